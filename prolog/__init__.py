@@ -1,0 +1,1 @@
+"""The Prolog runtime, shipped as package data."""

@@ -1,0 +1,1 @@
+"""Questions about a model: faults, differences, explanations and statistics."""

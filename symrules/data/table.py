@@ -1,0 +1,68 @@
+"""The one typed table that learners and engines read."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.rules import Value
+from symrules.schema import Column, Kind, from_days
+
+MISSING_CODE = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Cells:
+    """A column with its values, in one contiguous array that nobody may write to.
+
+    An ordered column holds float64 with NaN for a gap, and dates as `schema.to_days` gives
+    them. Any other holds int32 codes into `column.categories`, with `MISSING_CODE` for a gap;
+    a Boolean column's categories are `schema.BOOLEAN_CATEGORIES`.
+    """
+
+    column: Column
+    array: NDArray[Any]
+
+    @property
+    def known(self) -> NDArray[np.bool_]:
+        return ~np.isnan(self.array) if self.column.kind.is_ordered else self.array >= 0
+
+    def value(self, row: int) -> Value | None:
+        """One cell as a rule would write it, or None for a gap."""
+        cell, kind = self.array[row], self.column.kind
+        if kind.is_ordered:
+            if np.isnan(cell):
+                return None
+            return from_days(cell) if kind is Kind.DATE else float(cell)
+        if cell == MISSING_CODE:
+            return None
+        return bool(cell) if kind is Kind.BOOLEAN else self.column.categories[cell]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    """Typed columns by name, in order. It has a length even without columns."""
+
+    cells: dict[str, Cells]
+    n_rows: int
+
+    @classmethod
+    def of(cls, cells: Iterable[Cells], n_rows: int) -> Table:
+        return cls({each.column.name: each for each in cells}, n_rows)
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(cells.column for cells in self.cells.values())
+
+    def select(self, names: Iterable[str]) -> Table:
+        return Table.of((self.cells[name] for name in names), self.n_rows)
+
+    def take(self, rows: NDArray[np.integer[Any]] | slice) -> Table:
+        """The rows at these positions."""
+        n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)
+        taken = (Cells(cells.column, cells.array[rows]) for cells in self.cells.values())
+        return Table.of(taken, n_rows)

@@ -1,0 +1,142 @@
+"""What every learner is: a dataclass of options with a `learn` method."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from numbers import Integral, Real
+from os import PathLike
+from typing import Any, ClassVar, TypeVar
+
+import numpy as np
+
+from symrules.errors import OptionError
+from symrules.rules import Rule
+from symrules.schema import Label
+from symrules.search.examples import Examples
+
+UNLIMITED = 2**31 - 1
+
+FilePath = str | PathLike[str]
+_T = TypeVar("_T")
+
+
+@dataclass(frozen=True)
+class Allowed:
+    """The values that an option takes: in words, and as a test."""
+
+    wording: str
+    admits: Callable[[Any], bool]
+
+    def __or__(self, other: "Allowed") -> "Allowed":
+        return Allowed(
+            f"{self.wording}, or {other.wording}",
+            lambda value: self.admits(value) or other.admits(value),
+        )
+
+
+def whole(least: int, most: int = UNLIMITED) -> Allowed:
+    span = f"of at least {least}" if most == UNLIMITED else f"from {least} to {most}"
+    return Allowed(
+        f"a whole number {span}",
+        lambda value: _is_number(value, Integral) and least <= value <= most,
+    )
+
+
+def between(low: float, high: float) -> Allowed:
+    return Allowed(
+        f"a number above {low:g} and below {high:g}",
+        lambda value: _is_number(value, Real) and low < value < high,
+    )
+
+
+def one_of(*choices: str) -> Allowed:
+    return Allowed(" or ".join(choices), lambda value: isinstance(value, str) and value in choices)
+
+
+def _is_number(value: Any, kind: type) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _one_or_many(wording: str, *kinds: type) -> Allowed:
+    def admits(value: Any) -> bool:
+        values = value if isinstance(value, list | tuple) else [value]
+        return all(isinstance(each, kinds) for each in values)
+
+    return Allowed(f"{wording} or a list of them", admits)
+
+
+NONE = Allowed("none", lambda value: value is None)
+FLAG = Allowed("true or false", lambda value: isinstance(value, bool | np.bool_))
+_GENERATOR = Allowed(
+    "a numpy generator",
+    lambda value: isinstance(value, np.random.Generator | np.random.RandomState),
+)
+_WEIGHTS = Allowed("a weight for each class", lambda value: isinstance(value, Mapping))
+
+
+def option(default: _T, allowed: Allowed) -> _T:
+    """A field of a learner, with the values that `validate` admits."""
+    return field(default=default, metadata={"allowed": allowed})
+
+
+@dataclass(frozen=True)
+class Caps:
+    """The most rules, and conditions over all of them, that a learner may return."""
+
+    rules: int = UNLIMITED
+    conditions: int = UNLIMITED
+
+
+@dataclass(frozen=True)
+class Learned:
+    """Rules that end with a default. An estimator shows each detail as the attribute `name_`."""
+
+    rules: tuple[Rule, ...]
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class Learner:
+    """The options that all learners take. Training applies them, so `learn` need not.
+
+    Parameters
+    ----------
+    random_state
+        The seed.
+    max_rules, max_conditions
+        Caps on the model's `n_rules` and `n_conditions`.
+    class_weight
+        "balanced", or a weight by class; multiplies the sample weights.
+    knowledge
+        `.rules` and `.pl` files of concepts, features, expert rules and `never` lines.
+    trust
+        Whether to run `.pl` files without vetting them.
+    ignore
+        Columns that no learned rule may test. Knowledge may still read them.
+    keep_identifiers
+        Whether rules may test columns that look like identifiers.
+    """
+
+    is_regressor: ClassVar[bool] = False
+
+    random_state: Any = option(0, whole(0, 2**63 - 1) | _GENERATOR | NONE)
+    max_rules: int | None = option(None, whole(0) | NONE)
+    max_conditions: int | None = option(None, whole(0) | NONE)
+    class_weight: str | Mapping[Label, float] | None = option(
+        None, one_of("balanced") | _WEIGHTS | NONE
+    )
+    knowledge: FilePath | Sequence[FilePath] | None = option(
+        None, _one_or_many("a path", str, PathLike) | NONE
+    )
+    trust: bool = option(False, FLAG)
+    ignore: str | Sequence[str] | None = option(None, _one_or_many("a column", str) | NONE)
+    keep_identifiers: bool = option(False, FLAG)
+
+    def validate(self) -> None:
+        for each in fields(self):
+            allowed, value = each.metadata["allowed"], getattr(self, each.name)
+            if not allowed.admits(value):
+                raise OptionError(f"{each.name} cannot be {value!r}; give {allowed.wording}")
+
+    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+        """Rules for at least one row, within the caps, drawing only on `rng` for chance."""
+        raise NotImplementedError

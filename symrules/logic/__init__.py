@@ -1,0 +1,1 @@
+"""Running rules: as Prolog clauses, or with numpy."""

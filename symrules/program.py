@@ -1,0 +1,73 @@
+"""A checked rule file with its types and knowledge: all that is needed to run it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from symrules.rules import Condition, Expression, Rule, RuleFile, names_in
+from symrules.schema import Column, Label, Target, label_key
+
+
+@dataclass(frozen=True)
+class PrologFile:
+    """A Prolog knowledge file, read and vetted. Its text travels with the model.
+
+    `reads` names the columns that it reads, and is None if it computes their names.
+    """
+
+    path: Path
+    text: str
+    concepts: tuple[str, ...]
+    features: tuple[str, ...]
+    reads: tuple[str, ...] | None
+    trusted: bool = False
+
+
+@dataclass(frozen=True)
+class Program:
+    """Statements that the checker has passed, with every `.rules` file that they use inlined.
+
+    `columns` has each declared column or, without declarations, each that a rule names, typed
+    by its literals. `features` types the Prolog features likewise. Constants agree with the
+    type of what they are compared with.
+    """
+
+    file: RuleFile
+    target: Target
+    columns: dict[str, Column]
+    features: dict[str, Column]
+    knowledge: tuple[PrologFile, ...] = ()
+
+    @property
+    def rules(self) -> tuple[Rule, ...]:
+        return self.file.rules
+
+    @cached_property
+    def prolog_names(self) -> dict[str, PrologFile]:
+        """The concepts and features that Prolog knowledge offers, with their files."""
+        return {name: file for file in self.knowledge for name in file.concepts + file.features}
+
+    @cached_property
+    def class_indices(self) -> dict[tuple[type, Label], int]:
+        """Each class's position in `target.classes`, by `label_key`."""
+        return {label_key(label): index for index, label in enumerate(self.target.classes)}
+
+    @property
+    def bodies(self) -> list[Condition]:
+        """The bodies of the rules and of the bans."""
+        return [rule.body for rule in self.rules] + [ban.body for ban in self.file.bans]
+
+    def names_under(self, expressions: Iterable[Expression]) -> dict[str, None]:
+        """The names that expressions rest on, through any defines, as an ordered set."""
+        found: dict[str, None] = {}
+        pending = list(expressions)
+        for expression in pending:
+            for name in names_in(expression):
+                if name not in found and name in self.file.defines:
+                    pending.append(self.file.defines[name])
+                found[name] = None
+        return found
+
+    def rests_on_prolog(self, expression: Expression) -> bool:
+        return not self.prolog_names.keys().isdisjoint(self.names_under([expression]))

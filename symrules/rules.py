@@ -1,0 +1,276 @@
+"""The immutable rule model: terms, conditions, and the statements of a rule file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal, TypeVar
+
+from symrules.errors import Position
+from symrules.schema import Column, Label, Target
+
+Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
+Operation = Literal["+", "-", "*", "/"]
+Value = float | str | bool | datetime
+
+DEFAULT_NAME = "otherwise"
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """Anything written in a rule file. Where it stood is no part of its value."""
+
+    at: Position | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Name(Node):
+    """A column, a defined number, or a Prolog feature."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Node):
+    """A number (always a float), category, Boolean or date; `spelling` is a number as typed."""
+
+    value: Value
+    spelling: str | None = field(default=None, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Arithmetic(Node):
+    """Float arithmetic. A missing operand, or a result that is not finite, gives missing."""
+
+    left: Term
+    operation: Operation
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Negative(Node):
+    operand: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Compare(Node):
+    """Fails if either side is missing, whatever the comparison."""
+
+    left: Term
+    comparison: Comparison
+    right: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Between(Node):
+    """A chained range, such as `18 <= age < 65`."""
+
+    left: Term
+    left_comparison: Comparison
+    middle: Term
+    right_comparison: Comparison
+    right: Term
+
+    @property
+    def halves(self) -> tuple[Compare, Compare]:
+        return (
+            Compare(self.left, self.left_comparison, self.middle, at=self.at),
+            Compare(self.middle, self.right_comparison, self.right, at=self.at),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Member(Node):
+    """`in` or, negated, `not in`. Both fail on a missing value."""
+
+    term: Term
+    values: tuple[Constant, ...]
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Missing(Node):
+    term: Term
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Concept(Node):
+    """A defined condition, or a Prolog concept."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Not(Node):
+    """Negation as failure: holds where its operand fails for want of a value, too."""
+
+    operand: Condition
+
+
+@dataclass(frozen=True, slots=True)
+class And(Node):
+    operands: tuple[Condition, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Or(Node):
+    operands: tuple[Condition, ...]
+
+
+Term = Name | Constant | Arithmetic | Negative
+Condition = Compare | Between | Member | Missing | Concept | Not | And | Or
+Expression = Term | Condition
+
+ALWAYS = And(())
+
+
+def all_of(conditions: Iterable[Condition]) -> Condition:
+    """A flat conjunction, in the shape that the parser gives it."""
+    operands = tuple(part for condition in conditions for part in conjuncts(condition))
+    return operands[0] if len(operands) == 1 else And(operands)
+
+
+def conjuncts(condition: Condition) -> tuple[Condition, ...]:
+    return condition.operands if isinstance(condition, And) else (condition,)
+
+
+def children(expression: Expression) -> tuple[Expression, ...]:
+    match expression:
+        case Compare() | Arithmetic():
+            return expression.left, expression.right
+        case Between():
+            return expression.left, expression.middle, expression.right
+        case Member():
+            return expression.term, *expression.values
+        case Missing():
+            return (expression.term,)
+        case Not() | Negative():
+            return (expression.operand,)
+        case And() | Or():
+            return expression.operands
+    return ()
+
+
+def walk(expression: Expression) -> Iterator[Expression]:
+    """An expression and everything inside it, in reading order."""
+    pending = [expression]
+    while pending:
+        yield (current := pending.pop())
+        pending.extend(reversed(children(current)))
+
+
+def names_in(expression: Expression) -> Iterator[str]:
+    return (node.name for node in walk(expression) if isinstance(node, Name | Concept))
+
+
+@dataclass(frozen=True, slots=True)
+class Rule(Node):
+    """`if body then outcome`; the default's body is `ALWAYS`.
+
+    `counts` has the weight of each class among the rows that the rule decides.
+    """
+
+    body: Condition
+    outcome: Label
+    name: str | None = None
+    counts: tuple[tuple[Label, float], ...] | None = None
+
+    @property
+    def is_default(self) -> bool:
+        return self.body == ALWAYS
+
+
+@dataclass(frozen=True, slots=True)
+class Declaration(Node):
+    subject: Column | Target
+
+
+@dataclass(frozen=True, slots=True)
+class Use(Node):
+    path: str
+
+
+@dataclass(frozen=True, slots=True)
+class Define(Node):
+    """A concept if its expression is a condition, else a derived number."""
+
+    name: str
+    expression: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Ban(Node):
+    """`never outcome if body`."""
+
+    outcome: Label
+    body: Condition
+
+
+@dataclass(frozen=True, slots=True)
+class Comment(Node):
+    """The text after `#`; a trailing comment ends the line of the statement before it."""
+
+    text: str
+    trailing: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Blank(Node):
+    """An empty line between statements."""
+
+
+Statement = Declaration | Use | Define | Rule | Ban | Comment | Blank
+_S = TypeVar("_S", bound=Statement)
+
+
+@dataclass(frozen=True)
+class RuleFile:
+    """The statements of a rule file, in the order written.
+
+    `fingerprint` digests the logic that the counts were taken on. `seal` digests the whole
+    text as a learner wrote it, so it also reveals an edit to a comment.
+    """
+
+    target_name: str
+    statements: tuple[Statement, ...]
+    fingerprint: str | None = None
+    seal: str | None = None
+
+    def statements_of(self, kind: type[_S]) -> tuple[_S, ...]:
+        return tuple(statement for statement in self.statements if isinstance(statement, kind))
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """The rules in order. A model's last rule is its default."""
+        return self.statements_of(Rule)
+
+    @cached_property
+    def rule_names(self) -> tuple[str, ...]:
+        return tuple(
+            DEFAULT_NAME if rule.is_default else rule.name or f"r{position}"
+            for position, rule in enumerate(self.rules, 1)
+        )
+
+    @cached_property
+    def bans(self) -> tuple[Ban, ...]:
+        return self.statements_of(Ban)
+
+    @cached_property
+    def defines(self) -> dict[str, Expression]:
+        return {define.name: define.expression for define in self.statements_of(Define)}
+
+    def count_conditions(self, expression: Expression) -> int:
+        """A range counts two, a set one per value, and a defined concept its tests."""
+        match expression:
+            case Between():
+                return 2
+            case Member():
+                return len(expression.values)
+            case Concept(name) if name in self.defines:
+                return self.count_conditions(self.defines[name])
+            case Not() | And() | Or():
+                return sum(map(self.count_conditions, children(expression)))
+        return 1

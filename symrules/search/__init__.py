@@ -1,0 +1,1 @@
+"""What learners share: encoding, kernels, growing, pruning and covering."""

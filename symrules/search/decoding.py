@@ -1,0 +1,91 @@
+"""From a learner's tests on codes to rules that people read."""
+
+from collections.abc import Iterable, Sequence
+
+from symrules.rules import (
+    ALWAYS,
+    Between,
+    Compare,
+    Comparison,
+    Concept,
+    Condition,
+    Constant,
+    Member,
+    Missing,
+    Name,
+    Not,
+    Rule,
+    all_of,
+)
+from symrules.schema import Kind, from_days
+from symrules.search.examples import Examples, Operator, Test
+
+Body = Sequence[Test]
+
+
+def decode(examples: Examples, rules: Iterable[tuple[Body, int]], default: int) -> tuple[Rule, ...]:
+    """Rules from (tests, class index) pairs, then the default. No body may be empty."""
+    classes = examples.classes
+    decoded = (Rule(condition_of(examples, body), classes[label]) for body, label in rules)
+    return *decoded, Rule(ALWAYS, classes[default])
+
+
+def condition_of(examples: Examples, body: Body) -> Condition:
+    """A conjunction of tests, with those on one column merged."""
+    by_column: dict[int, list[Test]] = {}
+    for test in body:
+        by_column.setdefault(test.column, []).append(test)
+    return all_of(part for tests in by_column.values() for part in _merge(examples, tests))
+
+
+def _merge(examples: Examples, tests: list[Test]) -> list[Condition]:
+    column = examples.columns[tests[0].column]
+    name = Name(column.name)
+    distinct = list(dict.fromkeys(tests))
+    equal, unequal, upper, lower, missing = (
+        [test for test in distinct if test.operator == operator] for operator in Operator
+    )
+    parts: list[Condition] = [Missing(name)] if missing else []
+    if column.name in examples.concepts:
+        concept = Concept(column.name)
+        holds = (bool(test.code - 1) == (test in equal) for test in equal + unequal)
+        return parts + [concept if positive else Not(concept) for positive in dict.fromkeys(holds)]
+    parts += [Compare(name, "=", _constant(examples, test)) for test in equal]
+    excluded = tuple(
+        _constant(examples, test)
+        for test in unequal
+        if not equal or any(test.code == other.code for other in equal)
+    )
+    if excluded:
+        one = len(excluded) == 1
+        parts.append(Compare(name, "!=", excluded[0]) if one else Member(name, excluded, True))
+    return parts + _bounds(examples, name, lower, upper)
+
+
+def _bounds(
+    examples: Examples, name: Name, lower: list[Test], upper: list[Test]
+) -> list[Condition]:
+    """The tightest bound on each side, as a range if there are two."""
+    low = max(lower, key=lambda test: test.code, default=None)
+    high = min(upper, key=lambda test: test.code, default=None)
+    if low and high:
+        left, right = _constant(examples, low), _constant(examples, high)
+        return [Between(left, _below(low), name, _below(high), right)]
+    if low:
+        return [Compare(name, ">" if low.strict else ">=", _constant(examples, low))]
+    return [Compare(name, _below(high), _constant(examples, high))] if high else []
+
+
+def _below(test: Test) -> Comparison:
+    return "<" if test.strict else "<="
+
+
+def _constant(examples: Examples, test: Test) -> Constant:
+    column = examples.columns[test.column]
+    if column.kind is Kind.BOOLEAN:
+        return Constant(bool(test.code - 1))
+    if column.kind is Kind.TEXT:
+        return Constant(column.categories[test.code - 1])
+    levels = examples.levels[test.column]
+    value = float(levels[test.code - 1]) if test.threshold is None else test.threshold
+    return Constant(from_days(value) if column.kind is Kind.DATE else value)
