@@ -1,0 +1,21 @@
+"""Rule text cut into the pieces that a terminal or a page colours."""
+
+import re
+from collections.abc import Iterator
+
+_PIECE = re.compile(
+    r"""
+      (?P<comment> \#.* )
+    | (?P<value> "(?:\\.|[^"\\\n])*+" | (?:true|false)\b )
+    | (?P<number> \d (?:[eE][+-]|[\w.:]|-(?=\d))*+ )
+    | (?P<keyword>
+        (?:if|then|otherwise|and|or|not|in|is|missing|never|define|as|use|target|column)\b )
+    | (?P<plain> `(?:\\.|[^`\\\n])*+` | \w+ | \s+ | . )
+    """,
+    re.VERBOSE,
+)
+
+
+def spans(text: str) -> Iterator[tuple[str, str]]:
+    """Pieces that join up to the text, each with its role: a group name of `_PIECE`."""
+    return ((match[0], match.lastgroup or "plain") for match in _PIECE.finditer(text))

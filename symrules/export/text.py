@@ -1,0 +1,16 @@
+"""Plain tables with aligned columns."""
+
+from collections.abc import Container, Iterable, Sequence
+
+from symrules.errors import visible
+
+
+def aligned(rows: Iterable[Sequence[str]], left: Container[int] = (0,)) -> str:
+    """A line per row. The columns at the positions in `left` align left, the others right."""
+    shown = [[visible(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*shown, strict=True)]
+
+    def padded(position: int, cell: str) -> str:
+        return cell.ljust(widths[position]) if position in left else cell.rjust(widths[position])
+
+    return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in shown)
