@@ -49,7 +49,9 @@ class SymrulesError(ValueError):
 
 
 class RuleError(SymrulesError):
-    """A fault in a rule file."""
+    """A fault in a rule file. If the text did parse, `faults` has this one and any others."""
+
+    faults: tuple["RuleError", ...] = ()
 
 
 class KnowledgeError(RuleError):

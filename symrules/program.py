@@ -14,6 +14,7 @@ class PrologFile:
     """A Prolog knowledge file, read and vetted. Its text travels with the model.
 
     `reads` names the columns that it reads, and is None if it computes their names.
+    `predicates` has the name of everything that it defines.
     """
 
     path: Path
@@ -21,6 +22,7 @@ class PrologFile:
     concepts: tuple[str, ...]
     features: tuple[str, ...]
     reads: tuple[str, ...] | None
+    predicates: tuple[str, ...] = ()
     trusted: bool = False
 
 

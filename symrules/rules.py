@@ -9,13 +9,15 @@ from functools import cached_property
 from typing import Literal, TypeVar
 
 from symrules.errors import Position
-from symrules.schema import Column, Label, Target
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Label, Target
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 Operation = Literal["+", "-", "*", "/"]
 Value = float | str | bool | datetime
 
 DEFAULT_NAME = "otherwise"
+FORMAT_VERSION = 1
+MAX_DEPTH = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,17 @@ class Name(Node):
 
 @dataclass(frozen=True, slots=True)
 class Constant(Node):
-    """A number (always a float), category, Boolean or date; `spelling` is a number as typed."""
+    """A number (always a float), category, Boolean or date; `spelling` is as it was typed."""
 
     value: Value
     spelling: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def category(self) -> str:
+        """The category that this stands for in a text or Boolean column: `01` is not `1`."""
+        if isinstance(self.value, bool):
+            return BOOLEAN_CATEGORIES[self.value]
+        return self.spelling or str(self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,20 +176,29 @@ def names_in(expression: Expression) -> Iterator[str]:
 
 
 @dataclass(frozen=True, slots=True)
-class Rule(Node):
+class Verdict(Node):
+    """A statement that names an outcome."""
+
+    outcome_at: Position | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule(Verdict):
     """`if body then outcome`; the default's body is `ALWAYS`.
 
-    `counts` has the weight of each class among the rows that the rule decides.
+    `counts` has the weight of each class among the rows that the rule decides. A rule that its
+    author `wrapped` over several lines is printed so again.
     """
 
     body: Condition
     outcome: Label
     name: str | None = None
     counts: tuple[tuple[Label, float], ...] | None = None
+    wrapped: bool = field(default=False, compare=False, repr=False)
 
     @property
     def is_default(self) -> bool:
-        return self.body == ALWAYS
+        return isinstance(self.body, And) and not self.body.operands
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,7 +220,7 @@ class Define(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Ban(Node):
+class Ban(Verdict):
     """`never outcome if body`."""
 
     outcome: Label
@@ -224,6 +242,15 @@ class Blank(Node):
 
 Statement = Declaration | Use | Define | Rule | Ban | Comment | Blank
 _S = TypeVar("_S", bound=Statement)
+
+
+def without_spare_blanks(statements: Iterable[Statement]) -> tuple[Statement, ...]:
+    """Keep one blank of a run, and none at either end."""
+    kept: list[Statement] = []
+    for statement in statements:
+        if not isinstance(statement, Blank) or (kept and not isinstance(kept[-1], Blank)):
+            kept.append(statement)
+    return tuple(kept[:-1] if kept and isinstance(kept[-1], Blank) else kept)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,230 @@
+"""From statements to a typed program, or to a list of its faults."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+
+from symrules.errors import Position, RuleError, quoted, suggestion
+from symrules.language.expressions import TOO_DEEP
+from symrules.language.inference import infer_kinds
+from symrules.language.scope import Scope
+from symrules.language.words import print_label
+from symrules.program import Program, PrologFile
+from symrules.rules import (
+    DEFAULT_NAME,
+    MAX_DEPTH,
+    Ban,
+    Concept,
+    Declaration,
+    Define,
+    Expression,
+    Name,
+    Rule,
+    RuleFile,
+    Statement,
+    Term,
+    children,
+    names_in,
+)
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key
+
+MAX_SIZE = 100_000
+MAX_FAULTS = 100
+_RESERVED_RULE_NAME = re.compile(f"r[0-9]+|{DEFAULT_NAME}")
+
+
+def check_file(file: RuleFile, knowledge: Sequence[PrologFile] = ()) -> Program:
+    """Check names, values and types. Raises the first fault, with all of them in `faults`."""
+    checker = _Checker(file, tuple(knowledge))
+    with checker.noting_faults():
+        program = checker.check()
+    if checker.faults:
+        checker.faults[0].faults = tuple(checker.faults)
+        raise checker.faults[0]
+    return program
+
+
+class _Checker:
+    def __init__(self, file: RuleFile, knowledge: tuple[PrologFile, ...]) -> None:
+        self.file = file
+        self.knowledge = knowledge
+        self.scope = Scope(file.target_name)
+        self.faults: list[RuleError] = []
+        self.taken = {file.target_name: "the target"}
+        self.defines: dict[str, Define] = {}
+        self.extents: dict[str, tuple[int, int]] = {}
+        self.rule_names: set[str] = set()
+        self.target = self._target()
+        self.classes = set(map(label_key, self.target.classes))
+
+    @contextmanager
+    def noting_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except RuleError as fault:
+            self.faults.append(fault)
+
+    def check(self) -> Program:
+        columns, features = self._type_names()
+        self._check_defines()
+        statements = []
+        for statement in self.file.statements:
+            if len(self.faults) < MAX_FAULTS:
+                with self.noting_faults():
+                    statements.append(self._statement(statement))
+        self._check_default()
+        file = replace(self.file, statements=tuple(statements))
+        return Program(file, self.target, columns, features, self.knowledge)
+
+    def _target(self) -> Target:
+        declared = [d for d in self.file.statements_of(Declaration) if type(d.subject) is Target]
+        if len(declared) > 1:
+            self.faults.append(RuleError("the target is declared twice", declared[1].at))
+        labels = [each.outcome for each in (*self.file.rules, *self.file.bans)]
+        labels += [label for rule in self.file.rules for label, _ in rule.counts or ()]
+        if declared and isinstance(declared[0].subject, Target):
+            labels = list(declared[0].subject.classes)
+        distinct = {label_key(label): label for label in labels}
+        return Target(self.file.target_name, tuple(distinct.values()))
+
+    def _claim(self, name: str, role: str, at: Position | None) -> None:
+        if name in self.taken:
+            raise RuleError(f"{quoted(name)} is {self.taken[name]} already; rename one", at)
+        self.taken[name] = role
+
+    def _type_names(self) -> tuple[dict[str, Column], dict[str, Column]]:
+        """Enter the columns and what Prolog offers; gives the columns and the features."""
+        for declaration in self.file.statements_of(Declaration):
+            if isinstance(declaration.subject, Column):
+                self._claim(declaration.subject.name, "a column", declaration.at)
+                self.scope.add(declaration.subject)
+        declared = {name: column.kind for name, column in self.scope.values.items()}
+        for source in self.knowledge:
+            for name in source.concepts + source.features:
+                self._claim(name, f"offered by {source.path}", Position(str(source.path), 1, 1))
+            self.scope.concepts.update(source.concepts)
+        offered = dict.fromkeys(name for source in self.knowledge for name in source.features)
+        self.taken |= {n: f"defined in {s.path}" for s in self.knowledge for n in s.predicates}
+        for define in self.file.statements_of(Define):
+            self._claim(define.name, "defined", define.at)
+            self.defines[define.name] = define
+        not_columns = {self.file.target_name, *self.defines, *self.scope.concepts}
+        inferred = infer_kinds(
+            self._expressions() if offered or not declared else (),
+            lambda name: name in offered or not (declared or name in not_columns),
+            declared,
+        )
+        for name, kind in (dict.fromkeys(offered, Kind.TEXT) | inferred).items():
+            self.scope.add(_column(name, kind))
+        columns = dict(self.scope.values)
+        return columns, {name: columns.pop(name) for name in offered}
+
+    def _expressions(self) -> list[Expression]:
+        bodies = [each.body for each in (*self.file.rules, *self.file.bans)]
+        return [*self.file.defines.values(), *bodies]
+
+    def _check_defines(self) -> None:
+        """Each define after those that it uses, since their types decide its own."""
+        uses = {
+            name: [used for used in names_in(define.expression) if used in self.defines]
+            for name, define in self.defines.items()
+        }
+        try:
+            order = list(TopologicalSorter(uses).static_order())
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            message = f"a define may not rest on itself: {' uses '.join(map(quoted, cycle[:9]))}"
+            raise RuleError(message, self.defines[cycle[0]].at) from None
+        for name in order:
+            self.defines[name] = self._define(self.defines[name])
+
+    def _define(self, define: Define) -> Define:
+        expression = define.expression
+        self.extents[define.name] = self._within_limits(expression, define.at)
+        if isinstance(expression, Name) and expression.name in self.scope.concepts:
+            expression = Concept(expression.name, at=expression.at)
+        if not isinstance(expression, Term):
+            self.scope.concepts.add(define.name)
+            with self.noting_faults():
+                expression = self.scope.checked(expression)
+        elif isinstance(expression, Name) and expression.name in self.scope.values:
+            self.scope.add(replace(self.scope.values[expression.name], name=define.name))
+        else:
+            self.scope.add(_column(define.name, self.scope.kind(expression)))
+        return replace(define, expression=expression)
+
+    def _within_limits(self, expression: Expression, at: Position | None) -> tuple[int, int]:
+        """Depth and size with defines written out, as SQL must and as Prolog in effect does."""
+        depth, size = self._extent(expression)
+        if depth > MAX_DEPTH:
+            raise RuleError(TOO_DEEP, at)
+        if size > MAX_SIZE:
+            message = f"with its defines written out, this passes the limit of {MAX_SIZE:,} parts"
+            raise RuleError(message, at)
+        return depth, size
+
+    def _extent(self, expression: Expression) -> tuple[int, int]:
+        if isinstance(expression, Name | Concept) and expression.name in self.extents:
+            depth, size = self.extents[expression.name]
+            return depth + 1, size
+        parts = [self._extent(child) for child in children(expression)]
+        return max((d + 1 for d, _ in parts), default=0), 1 + sum(size for _, size in parts)
+
+    def _statement(self, statement: Statement) -> Statement:
+        if isinstance(statement, Define):
+            return self.defines[statement.name]
+        if not isinstance(statement, Rule | Ban):
+            return statement
+        if self.extents:
+            self._within_limits(statement.body, statement.at)
+        body = self.scope.checked(statement.body)
+        if isinstance(statement, Rule):
+            self._check_rule(statement)
+        elif self.target.is_numeric:
+            raise RuleError('"never" bans a class, but this target is a number', statement.at)
+        return replace(statement, body=body, outcome=self._outcome(statement.outcome, statement))
+
+    def _check_rule(self, rule: Rule) -> None:
+        for label, _ in rule.counts or ():
+            self._outcome(label, rule)
+        if rule.name is None:
+            return
+        if _RESERVED_RULE_NAME.fullmatch(rule.name) or not rule.name:
+            message = f"the name {quoted(rule.name)} is kept for unnamed rules; choose another"
+            raise RuleError(message, rule.at)
+        if rule.name in self.rule_names:
+            raise RuleError(f"two rules are named {quoted(rule.name)}; rename one", rule.at)
+        self.rule_names.add(rule.name)
+
+    def _outcome(self, label: Label, statement: Rule | Ban) -> Label:
+        if label_key(label) in self.classes:
+            return label
+        name = quoted(self.target.name)
+        if not self.target.is_numeric:
+            hint = suggestion(str(label), map(str, self.target.classes))
+            for twin in self.target.classes:
+                if twin == label or str(twin) == str(label):
+                    hint = f"; a label keeps its type, so write {print_label(twin)}"
+            message = f"{name} has no class {quoted(str(label))}{hint}"
+        elif type(label) in (int, float) and math.isfinite(float(str(label))):
+            return float(label)
+        else:
+            message = f"{name} is a number, so it cannot be {print_label(label)}"
+        raise RuleError(message, statement.outcome_at or statement.at)
+
+    def _check_default(self) -> None:
+        rules = self.file.rules
+        defaults = [index for index, rule in enumerate(rules) if rule.is_default]
+        if not defaults:
+            message = 'a model needs a last line for the other rows: "otherwise TARGET = CLASS"'
+            raise RuleError(message, rules[-1].at if rules else None)
+        if defaults[0] < len(rules) - 1:
+            message = 'no row gets past "otherwise"; move this above it, or delete it'
+            raise RuleError(message, rules[defaults[0] + 1].at)
+
+
+def _column(name: str, kind: Kind) -> Column:
+    return Column(name, kind, BOOLEAN_CATEGORIES if kind is Kind.BOOLEAN else ())

@@ -1,0 +1,197 @@
+"""From text to statements, with their comments and blank lines."""
+
+import math
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+
+from symrules.errors import Position, RuleError, quoted, suggestion
+from symrules.language import syntax_errors
+from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
+from symrules.rules import (
+    ALWAYS,
+    FORMAT_VERSION,
+    MAX_DEPTH,
+    Ban,
+    Blank,
+    Comment,
+    Declaration,
+    Define,
+    Rule,
+    RuleFile,
+    Statement,
+    Use,
+    without_spare_blanks,
+)
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target
+
+MAX_TESTS = 2_000
+# Each level of nesting holds a few tokens on the parser's stack.
+_MAX_PENDING_TOKENS = 8 * MAX_DEPTH
+_FORMAT_LINE = re.compile(r"^format[ \t]+([0-9]{1,9})\b", re.MULTILINE)
+
+
+def parse_file(text: str, source: str = "<text>") -> RuleFile:
+    """Parse a rule file without checking its names or types. `source` names it in errors."""
+    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
+    return _FileReader(text, source).read()
+
+
+@cache
+def _lark() -> Lark:
+    grammar = files("symrules._grammar").joinpath("rules.lark").read_text(encoding="utf-8")
+    # The basic lexer reserves keywords everywhere; the contextual one would let some slip by.
+    return Lark(grammar, parser="lalr", lexer="basic")
+
+
+class _FileReader(ExpressionReader):
+    def __init__(self, text: str, source: str) -> None:
+        super().__init__(text, source)
+        self.whole_text = text
+        self.tokens: list[Any] = []
+        self.target_name: str | None = None
+
+    def read(self) -> RuleFile:
+        self._refuse_other_formats()
+        parts: list[Any] = self._parse().children
+        statements = without_spare_blanks(self._statements(parts))
+        digests = [part.split()[1] for part in parts if getattr(part, "type", "") == "FINGERPRINT"]
+        fingerprint, _, seal = (digests or [""])[-1].partition("-")
+        return RuleFile(self.target_name or "", statements, fingerprint or None, seal or None)
+
+    def _refuse_other_formats(self) -> None:
+        """Done before parsing, since a later format may not parse at all."""
+        for found in _FORMAT_LINE.finditer(self.whole_text):
+            if int(found[1]) != FORMAT_VERSION:
+                raise RuleError(
+                    f"this file is in format {found[1]}, but this symrules reads format "
+                    f"{FORMAT_VERSION}; upgrade symrules",
+                    self.position(self.whole_text.count("\n", 0, found.start()) + 1, 1),
+                )
+
+    def _parse(self) -> Tree[Any]:
+        parser = _lark().parse_interactive(self.whole_text)
+        state = parser.parser_state
+        try:
+            for token in parser.lexer_thread.lex(state):
+                state.feed_token(token)
+                self.tokens.append(token)
+                if len(state.state_stack) > _MAX_PENDING_TOKENS:
+                    raise RuleError(TOO_DEEP, self.at(token))
+            return parser.feed_eof(self.tokens[-1] if self.tokens else None)
+        except UnexpectedCharacters as error:
+            message = syntax_errors.unexpected_character(error.char)
+            raise RuleError(message, self.position(error.line, error.column)) from None
+        except UnexpectedToken as error:
+            message, culprit = syntax_errors.unexpected_token(
+                error.token, self.tokens, parser.accepts()
+            )
+            raise RuleError(message, self.at(culprit)) from None
+
+    def _statements(self, parts: list[Syntax]) -> Iterator[Statement]:
+        """Statements with what lies between; a comment inside a statement moves above it."""
+        offsets = [token.start_pos for token in self.tokens]
+        starts = [bisect_left(offsets, first_token(part).start_pos or 0) for part in parts]
+        ends = [*starts[1:], len(offsets)]
+        # Only a comment can follow the last token of a line.
+        last_column = {token.line: token.end_column for token in self.tokens}
+        done = 0
+        for part, start, end in zip(parts, starts, ends, strict=False):
+            first, last = self.tokens[start].line, self.tokens[end - 1].line
+            yield from self._gap(done, first - 1)
+            for line in range(first, last):
+                yield from self._comment(line, last_column.get(line, 1))
+            if isinstance(part, Tree):
+                _refuse_too_many_tests(self.tokens[start:end], self.at(part))
+                yield self._statement(part, wrapped=first < last)
+            if end == len(offsets) or self.tokens[end].line > last:
+                yield from self._comment(last, last_column[last], trailing=isinstance(part, Tree))
+            done = last
+        yield from self._gap(done, len(self.lines))
+
+    def _gap(self, after: int, through: int) -> Iterator[Statement]:
+        for line in range(after + 1, through + 1):
+            yield from self._comment(line, 1) or [Blank()]
+
+    def _comment(self, line: int, column: int, trailing: bool = False) -> list[Comment]:
+        rest = self.lines[line - 1][column - 1 :].strip()
+        return [Comment(rest[1:], trailing)] if rest else []
+
+    def _statement(self, tree: Tree[Any], wrapped: bool) -> Statement:
+        parts: list[Any] = tree.children
+        match tree.data:
+            case "rule":
+                name, _, body, target, _, label, counts = parts
+                return Rule(
+                    self.condition(body),
+                    name=None if name is None else self.text(name),
+                    counts=self._counts(counts),
+                    wrapped=wrapped,
+                    **self._verdict(tree, target, label),
+                )
+            case "default":
+                _, target, _, label, counts = parts
+                verdict = self._verdict(tree, target, label)
+                return Rule(ALWAYS, counts=self._counts(counts), **verdict)
+            case "ban":
+                _, target, _, label, _, body = parts
+                return Ban(body=self.condition(body), **self._verdict(tree, target, label))
+            case "define":
+                return Define(self.text(parts[1]), self.expression(parts[2]), at=self.at(parts[1]))
+            case "use":
+                return Use(self.text(parts[1]), at=self.at(parts[1]))
+            case "target":
+                return Declaration(self._target(parts[1], parts[2:]), at=self.at(parts[1]))
+        return Declaration(self._column(parts[1], parts[2:]), at=self.at(parts[1]))
+
+    def _name_target(self, token: Token) -> str:
+        name = self.text(token)
+        if self.target_name is None:
+            self.target_name = name
+        elif name != self.target_name:
+            hint = suggestion(name, [self.target_name])
+            raise RuleError(f"{quoted(name)} is not the target{hint}", self.at(token))
+        return name
+
+    def _verdict(self, tree: Tree[Any], target: Token, label: Syntax) -> dict[str, Any]:
+        self._name_target(target)
+        return {"outcome": self.label(label), "outcome_at": self.at(label), "at": self.at(tree)}
+
+    def _counts(self, tree: Tree[Any] | None) -> tuple[tuple[Label, float], ...] | None:
+        if tree is None:
+            return None
+        parts: list[Any] = tree.children
+        counts = tuple(zip(map(self.label, parts[::2]), map(float, parts[1::2]), strict=True))
+        if not math.isfinite(2 * sum(count for _, count in counts)):
+            raise RuleError("these counts are too large; delete them", self.at(tree))
+        return counts
+
+    def _target(self, name: Token, domain: list[Syntax]) -> Target:
+        kind = _kind(domain)
+        if kind in (Kind.TEXT, Kind.DATE):
+            raise RuleError('list the classes of the target, or write "number"', self.at(domain[0]))
+        classes = (False, True) if kind is Kind.BOOLEAN else () if kind else map(self.label, domain)
+        return Target(self._name_target(name), tuple(classes))
+
+    def _column(self, name: Token, domain: list[Syntax]) -> Column:
+        kind = _kind(domain)
+        constants = [] if kind else [self.constant(each) for each in domain]
+        if kind is Kind.BOOLEAN or (constants and all(type(c.value) is bool for c in constants)):
+            return Column(self.text(name), Kind.BOOLEAN, BOOLEAN_CATEGORIES)
+        categories = dict.fromkeys(constant.category for constant in constants)
+        return Column(self.text(name), kind or Kind.TEXT, tuple(categories))
+
+
+def _refuse_too_many_tests(tokens: list[Token], at: Position) -> None:
+    if len(tokens) > MAX_TESTS and sum(token in ("and", "or") for token in tokens) >= MAX_TESTS:
+        raise RuleError(f"this joins more than {MAX_TESTS:,} tests, which is the limit", at)
+
+
+def _kind(domain: list[Syntax]) -> Kind | None:
+    """The type that a declaration names, or None if it lists values."""
+    return Kind(str(domain[0])) if len(domain) == 1 and domain[0] in tuple(Kind) else None

@@ -1,0 +1,155 @@
+"""Rules as text, in the one layout that `fmt` gives."""
+
+from symrules.errors import quoted
+from symrules.language.words import backticked, print_label, print_name, print_number, print_value
+from symrules.rules import (
+    FORMAT_VERSION,
+    And,
+    Arithmetic,
+    Ban,
+    Between,
+    Blank,
+    Comment,
+    Compare,
+    Concept,
+    Constant,
+    Declaration,
+    Define,
+    Expression,
+    Member,
+    Missing,
+    Name,
+    Negative,
+    Not,
+    Or,
+    Rule,
+    RuleFile,
+    Statement,
+    Use,
+    conjuncts,
+)
+from symrules.schema import Column, Kind, Label, Target
+
+__all__ = [
+    "print_expression",
+    "print_file",
+    "print_label",
+    "print_name",
+    "print_rule",
+    "print_statement",
+    "print_value",
+]
+
+_OR, _AND, _TEST, _SUM, _PRODUCT, _ATOM = range(6)
+_INDENT = "\n    "
+
+
+def print_file(file: RuleFile) -> str:
+    lines: list[str] = []
+    for statement in file.statements:
+        text = print_statement(statement, file.target_name)
+        if isinstance(statement, Comment) and statement.trailing:
+            lines[-1] += f"  {text}"
+        else:
+            lines.append(text)
+    lines += ["", f"format {FORMAT_VERSION}"]
+    if file.fingerprint:
+        lines.append(f"fingerprint {file.fingerprint}" + (f"-{file.seal}" if file.seal else ""))
+    return "\n".join(lines).lstrip("\n") + "\n"
+
+
+def print_statement(statement: Statement, target_name: str) -> str:
+    match statement:
+        case Rule():
+            text = print_rule(statement, target_name, _INDENT if statement.wrapped else " ")
+            if statement.counts is None:
+                return text
+            counts = (f"{print_label(label)}: {print_number(n)}" for label, n in statement.counts)
+            return f"{text}  [{', '.join(counts)}]"
+        case Declaration(Target(name, classes)):
+            return f"target {print_name(name)}: {_domain(classes) or Kind.NUMBER}"
+        case Declaration(Column(name, kind, categories)):
+            listed = _domain(categories) if kind is Kind.TEXT else ""
+            return f"column {print_name(name)}: {listed or kind}"
+        case Use(path):
+            return f"use {quoted(path)}"
+        case Define(name, expression):
+            return f"define {print_name(name)} as {print_expression(expression)}"
+        case Ban(outcome, body):
+            return f"never {_outcome(target_name, outcome)} if {print_expression(body)}"
+        case Comment(text):
+            return f"#{text}"
+    assert isinstance(statement, Blank)
+    return ""
+
+
+def print_rule(rule: Rule, target_name: str, gap: str = " ") -> str:
+    """A rule without its counts; `gap` comes before each `and`, and before `then`."""
+    outcome = _outcome(target_name, rule.outcome)
+    if rule.is_default:
+        return f"otherwise {outcome}"
+    tests = conjuncts(rule.body)
+    body = f"{gap}and ".join(_within(test, _TEST if tests[1:] else _OR) for test in tests)
+    name = "" if rule.name is None else f"{print_name(rule.name)}: "
+    return f"{name}if {body}{gap}then {outcome}"
+
+
+def print_expression(expression: Expression) -> str:
+    return _within(expression, _OR)
+
+
+def _outcome(target_name: str, outcome: Label) -> str:
+    return f"{print_name(target_name)} = {print_label(outcome)}"
+
+
+def _domain(values: tuple[Label, ...]) -> str:
+    if len(values) == 1 and values[0] in tuple(Kind):
+        return quoted(str(values[0]))
+    return ", ".join(map(print_label, values))
+
+
+def _within(expression: Expression, context: int) -> str:
+    """The text, in brackets if it binds less tightly than its context."""
+    text, binding = _text(expression)
+    return text if binding >= context else f"({text})"
+
+
+def _text(expression: Expression) -> tuple[str, int]:
+    match expression:
+        case Name(name) | Concept(name):
+            return print_name(name), _ATOM
+        case Constant(value):
+            return quoted(value) if isinstance(value, str) else _literal(expression), _ATOM
+        case Compare(left, comparison, right):
+            other = _equated(right) if comparison in ("=", "!=") else _within(right, _SUM)
+            return f"{_within(left, _SUM)} {comparison} {other}", _TEST
+        case Between(left, first, middle, second, right):
+            low, term, high = (_within(each, _SUM) for each in (left, middle, right))
+            return f"{low} {first} {term} {second} {high}", _TEST
+        case Member(term, values, negated):
+            members = ", ".join(map(_literal, values))
+            return f"{_within(term, _SUM)} {'not in' if negated else 'in'} {{{members}}}", _TEST
+        case Missing(term, negated):
+            return f"{_within(term, _SUM)} {'is not' if negated else 'is'} missing", _TEST
+        case Not(operand):
+            return f"not {_within(operand, _ATOM)}", _TEST
+        case And(operands):
+            return " and ".join(_within(operand, _TEST) for operand in operands), _AND
+        case Or(operands):
+            return " or ".join(_within(operand, _AND) for operand in operands), _OR
+        case Negative(operand):
+            return f"-{_within(operand, _ATOM)}", _ATOM
+        case Arithmetic(left, operation, right):
+            binding = _SUM if operation in "+-" else _PRODUCT
+            return f"{_within(left, binding)} {operation} {_within(right, binding + 1)}", binding
+
+
+def _equated(term: Expression) -> str:
+    """After `=` a bare word is a value, so a name needs backticks."""
+    if isinstance(term, Name):
+        return backticked(term.name)
+    return _literal(term) if isinstance(term, Constant) else _within(term, _SUM)
+
+
+def _literal(constant: Constant) -> str:
+    return constant.spelling or print_value(constant.value)

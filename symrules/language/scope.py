@@ -1,0 +1,158 @@
+"""The types of a file's names, and the checking of expressions against them."""
+
+from dataclasses import dataclass, field, replace
+from typing import cast
+
+from symrules.errors import RuleError, quoted, suggestion
+from symrules.language.inference import kind_of_value
+from symrules.language.printer import print_expression
+from symrules.language.words import backticked
+from symrules.rules import (
+    And,
+    Arithmetic,
+    Between,
+    Compare,
+    Concept,
+    Condition,
+    Constant,
+    Member,
+    Missing,
+    Name,
+    Negative,
+    Not,
+    Or,
+    Term,
+)
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+
+_HOLDS = {
+    Kind.NUMBER: "a number",
+    Kind.DATE: "a date",
+    Kind.BOOLEAN: "true or false",
+    Kind.TEXT: "text",
+}
+_DATE_ARITHMETIC = {
+    (Kind.DATE, "-", Kind.DATE): Kind.NUMBER,
+    (Kind.DATE, "-", Kind.NUMBER): Kind.DATE,
+    (Kind.DATE, "+", Kind.NUMBER): Kind.DATE,
+    (Kind.NUMBER, "+", Kind.DATE): Kind.DATE,
+}
+
+
+@dataclass
+class Scope:
+    """`values` types the columns, features and derived values; `concepts` are the named tests."""
+
+    target_name: str
+    values: dict[str, Column] = field(default_factory=dict)
+    concepts: set[str] = field(default_factory=set)
+    _categories: dict[str, frozenset[str]] = field(default_factory=dict)
+
+    def add(self, column: Column) -> None:
+        self.values[column.name] = column
+        self._categories[column.name] = frozenset(column.categories)
+
+    def kind(self, term: Term) -> Kind:
+        """The type of a term; an integer is a number like any other."""
+        match term:
+            case Constant(value):
+                return kind_of_value(value)
+            case Name():
+                kind = self._column(term).kind
+                return Kind.NUMBER if kind is Kind.INTEGER else kind
+            case Negative(operand):
+                return self._computed(term, self.kind(operand), "*", Kind.NUMBER)
+            case Arithmetic(left, operation, right):
+                return self._computed(term, self.kind(left), operation, self.kind(right))
+
+    def checked(self, condition: Condition) -> Condition:
+        """The condition with each literal in the type of what it is compared with."""
+        match condition:
+            case Compare():
+                return self._comparison(condition)
+            case And(operands) | Or(operands):
+                return type(condition)(tuple(map(self.checked, operands)), at=condition.at)
+            case Not(operand):
+                return replace(condition, operand=self.checked(operand))
+            case Member(term, values):
+                return replace(condition, values=tuple(self._literal(v, term) for v in values))
+            case Between():
+                for half in condition.halves:
+                    self._comparison(half)
+            case Missing(term):
+                self.kind(term)
+            case Concept(name) if name not in self.concepts:
+                raise self._not_a_concept(condition)
+        return condition
+
+    def _column(self, name: Name) -> Column:
+        if name.name in self.values:
+            return self.values[name.name]
+        if name.name == self.target_name:
+            message = f"{quoted(name.name)} is the target, so no test may read it"
+        elif name.name in self.concepts:
+            message = f'{quoted(name.name)} is a test already; write it alone, or after "not"'
+        else:
+            message = f"no column {quoted(name.name)}{suggestion(name.name, self.values)}"
+        raise RuleError(message, name.at)
+
+    def _not_a_concept(self, concept: Concept) -> RuleError:
+        name = concept.name
+        if name in self.values:
+            example = "= true" if self.values[name].kind is Kind.BOOLEAN else "is not missing"
+            written = print_expression(concept)
+            message = f"{quoted(name)} is a value, not a test; write, say, {written} {example}"
+        else:
+            hint = suggestion(name, sorted(self.concepts)) or "; define it, or compare it"
+            message = f"no concept {quoted(name)}{hint}"
+        return RuleError(message, concept.at)
+
+    def _computed(self, term: Term, left: Kind, operation: str, right: Kind) -> Kind:
+        if left is right is Kind.NUMBER:
+            return Kind.NUMBER
+        if (left, operation, right) in _DATE_ARITHMETIC:
+            return _DATE_ARITHMETIC[left, operation, right]
+        culprit = right if left is Kind.NUMBER else left
+        message = f"cannot compute {print_expression(term)}, since part of it is {_HOLDS[culprit]}"
+        raise RuleError(message, term.at)
+
+    def _comparison(self, test: Compare) -> Compare:
+        left, right = test.left, test.right
+        kind = self.kind(left)
+        if not kind.is_ordered and test.comparison not in ("=", "!="):
+            message = f'{print_expression(left)} is {_HOLDS[kind]}, which has no order; use "in"'
+            raise RuleError(message, test.at)
+        if not kind.is_ordered and isinstance(right, Arithmetic | Negative):
+            raise RuleError("a value with symbols in it needs double quotes", right.at)
+        if isinstance(right, Constant):
+            right = self._literal(right, left)
+        elif isinstance(left, Constant) and test.comparison in ("=", "!="):
+            left = self._literal(left, right)
+        elif self.kind(right) is not kind:
+            raise self._mismatch(left, right)
+        unchanged = left is test.left and right is test.right
+        return test if unchanged else replace(test, left=left, right=right)
+
+    def _literal(self, constant: Constant, term: Term) -> Constant:
+        """A literal as a value of the term that it is compared with."""
+        kind = self.kind(term)
+        if kind.is_ordered or not isinstance(term, Name):
+            if kind_of_value(constant.value) is not kind:
+                raise self._mismatch(term, constant)
+            return constant
+        category, column = constant.category, self.values[term.name]
+        if column.categories and category not in self._categories[column.name]:
+            hint = suggestion(category, column.categories)
+            message = f"{quoted(column.name)} has no value {quoted(category)}"
+            raise RuleError(message + (self._backtick_hint(constant) or hint), constant.at)
+        value = category if kind is Kind.TEXT else category == BOOLEAN_CATEGORIES[True]
+        return constant if value is constant.value else Constant(value, at=constant.at)
+
+    def _mismatch(self, term: Term, other: Term) -> RuleError:
+        sides = (f"{print_expression(each)} is {_HOLDS[self.kind(each)]}" for each in (term, other))
+        return RuleError(", but ".join(sides) + self._backtick_hint(other), other.at)
+
+    def _backtick_hint(self, term: Term) -> str:
+        if isinstance(term, Constant) and term.value in self.values:
+            return f"; to compare with that column, write {backticked(cast(str, term.value))}"
+        return ""

@@ -1,0 +1,86 @@
+"""What to tell someone whose rule file does not parse."""
+
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+
+from lark import Token
+
+from symrules.errors import quoted
+from symrules.language.words import KEYWORDS
+
+_STATEMENTS = ("target", "column", "use", "define", "if", "otherwise", "never")
+_EXPECTED = {
+    "THEN": '"then"',
+    "RPAR": '")"',
+    "RBRACE": '"}"',
+    "RSQB": '"]"',
+    "LBRACE": 'a set of values in "{ }"',
+    "MISSING": '"missing"',
+    "AS": '"as"',
+    "COLON": '":"',
+    "LPAR": "a column, a number or a value",
+    "TRUE": "a value",
+    "NUMBER": "a number",
+    "STRING": "a file name in double quotes",
+    "OTHERWISE": "a new rule or declaration",
+    "QUOTED_NAME": "a name",
+    "EQUALS": '"="',
+    "IN": '"in"',
+    "IF": '"if"',
+}
+_BORROWED_SYMBOLS = {"&": '"and"', "|": '"or"', "!": '"not" or "!="', "≤": '"<="', "≥": '">="'}
+_BORROWED_SYMBOLS |= {"≠": '"!="'} | dict.fromkeys("'“”\u2018\u2019", "plain double quotes")
+_QUOTING = "put a value in double quotes and a column's name in backticks"
+
+
+def unexpected_character(character: str) -> str:
+    if character in '"`':
+        return f"this {character} is not closed on its line"
+    if character in _BORROWED_SYMBOLS:
+        return f"unexpected {character}; write {_BORROWED_SYMBOLS[character]}"
+    return f"unexpected {quoted(character)}; if it is part of a name or a value, {_QUOTING}"
+
+
+def unexpected_token(
+    token: Token, before: Sequence[Token], acceptable: Collection[str]
+) -> tuple[str, Token]:
+    """A message, and the token to point at, given the tokens before and what could follow."""
+    previous = before[-1] if before else token
+    if set(acceptable) == {"COLON"} and [*before][-2:-1] not in (["target"], ["column"]):
+        # The parser took the last word for the name of a new rule.
+        follows_on = len(before) > 1 and before[-2].line == previous.line
+        return _stray_word(previous, follows_on), previous
+    wanted = next((words for name, words in _EXPECTED.items() if name in acceptable), "more")
+    if token.type == "$END":
+        return f"the file ends too early; expected {wanted} after {_shown(previous)}", previous
+    hint = _hint(token, previous, acceptable)
+    return f"expected {wanted}, but found {_shown(token)}{hint}", token
+
+
+def _stray_word(word: Token, follows_on: bool) -> str:
+    if word.lower() == "else":
+        return 'unexpected "else"; write "otherwise"'
+    if nearest := get_close_matches(word.lower()[:20], _STATEMENTS, n=1, cutoff=0.7):
+        return f'unexpected {_shown(word)}; did you mean "{nearest[0]}"?'
+    if follows_on:
+        return f"unexpected {_shown(word)}; a value of several words needs double quotes"
+    return f"unexpected {_shown(word)}; start with {', '.join(_STATEMENTS)} or a name and a colon"
+
+
+def _hint(token: Token, previous: Token, acceptable: Collection[str]) -> str:
+    if token == "=" and previous == "=":
+        return '; write one "=" to compare'
+    if previous + token in ("<>", "=<", "=>"):
+        return '; the comparisons are "=", "!=", "<", "<=", ">" and ">="'
+    if token in KEYWORDS and "WORD" in acceptable:
+        return f"; it is a keyword, so to use it otherwise, {_QUOTING}"
+    keywords = [keyword for keyword in sorted(KEYWORDS) if keyword.upper() in acceptable]
+    if token.type == "WORD" and (nearest := get_close_matches(token.lower()[:20], keywords, n=1)):
+        return f'; did you mean "{nearest[0]}"?'
+    if token.type in ("WORD", "MINUS") and previous.type in ("WORD", "NUMBER"):
+        return f"; if it is part of a name or a value, {_QUOTING}"
+    return ""
+
+
+def _shown(token: Token) -> str:
+    return quoted(token.strip('"')[:40])

@@ -1,0 +1,175 @@
+"""Rules evaluated with numpy: for training, and for hosts without SWI-Prolog."""
+
+import operator
+from datetime import datetime
+from functools import reduce
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.table import Cells, Table
+from symrules.program import Program
+from symrules.rules import (
+    And,
+    Arithmetic,
+    Between,
+    Compare,
+    Concept,
+    Condition,
+    Constant,
+    Member,
+    Missing,
+    Name,
+    Negative,
+    Not,
+    Or,
+    Term,
+)
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, to_days
+
+Mask = NDArray[np.bool_]
+# A bit for each row, so that joining tests touches an eighth of the memory.
+Bits = NDArray[np.uint8]
+
+_ORDERINGS = {"=": operator.eq, "<": operator.lt, "<=": operator.le}
+_ORDERINGS |= {">": operator.gt, ">=": operator.ge}
+_OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
+_REMEMBERED_BYTES = 2**26
+_NO_CODE = -2
+
+
+class Evaluator:
+    """The value of a program's expressions on each row of a table.
+
+    Whatever Prolog knowledge offers must be a column of the table already.
+    """
+
+    def __init__(self, program: Program, table: Table) -> None:
+        self.program = program
+        self.n_rows = table.n_rows
+        self._cells = dict(table.cells)
+        self._codes: dict[str, dict[str, int]] = {}
+        self._remembered: dict[Any, Bits] = {}
+        self._everything = np.packbits(np.ones(table.n_rows, np.bool_))
+
+    def decide(self) -> NDArray[np.intp]:
+        """The index of the first rule that fires on each row."""
+        rules = self.program.rules
+        undecided = self._everything.copy()
+        # Plane b has the rows whose rule's index has bit b set.
+        planes = np.zeros(((len(rules) - 1).bit_length(), len(undecided)), np.uint8)
+        for index, rule in enumerate(rules):
+            decided = self._bits(rule.body) & undecided
+            undecided ^= decided
+            for bit in range(index.bit_length()):
+                if index >> bit & 1:
+                    planes[bit] |= decided
+        indices = np.zeros(self.n_rows, np.min_scalar_type(len(rules)))
+        for plane in planes[::-1]:
+            indices += indices
+            indices += np.unpackbits(plane, count=self.n_rows)
+        return indices.astype(np.intp)
+
+    def holds(self, condition: Condition) -> Mask:
+        return np.unpackbits(self._bits(condition), count=self.n_rows).view(np.bool_)
+
+    def cells(self, term: Term) -> Cells:
+        match term:
+            case Name(name):
+                if name not in self._cells:
+                    defined = self.program.file.defines[name]
+                    assert isinstance(defined, Term)
+                    self._cells[name] = self.cells(defined)
+                return self._cells[name]
+            case Constant(str() | bool() as value):
+                kind = Kind.BOOLEAN if isinstance(value, bool) else Kind.TEXT
+                categories = BOOLEAN_CATEGORIES if kind is Kind.BOOLEAN else (term.category,)
+                codes = np.full(self.n_rows, categories.index(term.category), np.int32)
+                return Cells(Column("", kind, categories), codes)
+            case Constant(value):
+                kind = Kind.DATE if isinstance(value, datetime) else Kind.NUMBER
+                return Cells(Column("", kind), np.full(self.n_rows, _number(term)))
+            case Negative(operand):
+                return self.cells(Arithmetic(operand, "*", Constant(-1.0)))
+            case Arithmetic(left, operation, right):
+                return _calculate(self.cells(left), operation, self.cells(right))
+
+    def _bits(self, condition: Condition) -> Bits:
+        match condition:
+            case And(operands):
+                return reduce(np.bitwise_and, map(self._bits, operands), self._everything)
+            case Or(operands):
+                return reduce(np.bitwise_or, map(self._bits, operands))
+            case Not(operand):
+                return self._bits(operand) ^ self._everything
+            case Between():
+                return self._bits(And(condition.halves))
+        bits = self._remembered.get(condition)
+        if bits is None:
+            if len(self._remembered) * len(self._everything) > _REMEMBERED_BYTES:
+                self._remembered.clear()
+            bits = self._remembered[condition] = np.packbits(self._test(condition))
+        return bits
+
+    def _test(self, test: Compare | Member | Missing | Concept) -> Mask:
+        match test:
+            case Compare(left, "=" | "!=" as comparison, Constant() as constant):
+                return self._among(left, (constant,), comparison == "!=")
+            case Compare(left, comparison, right):
+                return self._compare(left, comparison, right)
+            case Member(term, values, negated):
+                return self._among(term, values, negated)
+            case Missing(term, negated):
+                return self.cells(term).known == negated
+            case Concept(name):
+                defined = self.program.file.defines.get(name)
+                if defined is None:
+                    return self._cells[name].array == 1
+                assert not isinstance(defined, Term)
+                return self.holds(defined)
+
+    def _compare(self, left: Term, comparison: str, right: Term) -> Mask:
+        if comparison not in ("=", "!="):
+            sides = [self._ordered(side) for side in (left, right)]
+            return np.broadcast_to(_ORDERINGS[comparison](*sides), self.n_rows)
+        first, second = self.cells(left), self.cells(right)
+        others = second.array
+        if not first.column.kind.is_ordered:
+            codes = self._code_of(left, first)
+            recoded = [codes.get(category, _NO_CODE) for category in second.column.categories]
+            others = np.array([*recoded, _NO_CODE])[others]
+        return ((first.array == others) == (comparison == "=")) & first.known & second.known
+
+    def _ordered(self, term: Term) -> Any:
+        return _number(term) if isinstance(term, Constant) else self.cells(term).array
+
+    def _among(self, term: Term, values: tuple[Constant, ...], negated: bool) -> Mask:
+        cells = self.cells(term)
+        if cells.column.kind.is_ordered:
+            wanted = [_number(value) for value in values]
+        else:
+            codes = self._code_of(term, cells)
+            wanted = [codes.get(value.category, _NO_CODE) for value in values]
+        found = cells.array == wanted[0] if len(wanted) == 1 else np.isin(cells.array, wanted)
+        return ~found & cells.known if negated else found
+
+    def _code_of(self, term: Term, cells: Cells) -> dict[str, int]:
+        name = term.name if isinstance(term, Name) else None
+        if name is not None and name in self._codes:
+            return self._codes[name]
+        codes = {category: code for code, category in enumerate(cells.column.categories)}
+        return codes if name is None else self._codes.setdefault(name, codes)
+
+
+def _number(constant: Constant) -> float:
+    value = constant.value
+    return to_days(value) if isinstance(value, datetime) else float(value)
+
+
+def _calculate(left: Cells, operation: str, right: Cells) -> Cells:
+    with np.errstate(all="ignore"):
+        result = _OPERATIONS[operation](left.array, right.array)
+    result[np.isinf(result)] = np.nan
+    is_date = (left.column.kind is Kind.DATE) != (right.column.kind is Kind.DATE)
+    return Cells(Column("", Kind.DATE if is_date else Kind.NUMBER), result)

@@ -1,0 +1,70 @@
+"""Python values as Prolog text that reads back as the same data, and never as code."""
+
+import math
+import re
+from datetime import datetime
+
+from symrules.errors import visible
+from symrules.rules import Value
+from symrules.schema import Label, to_days
+
+# Floats hold every whole number up to here, so Prolog compares the two kinds exactly.
+EXACT_INTEGERS = 2.0**53
+
+_PLAIN_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
+_UNUSUAL = re.compile(r"[^ !#-&(-\[\]-~]")
+_OPERATOR_WORDS = frozenset(
+    {"as", "discontiguous", "div", "divmod", "dynamic", "in", "initialization", "ins", "is"}
+    | {"meta_predicate", "mod", "module_transparent", "multifile", "public", "rdiv", "rem"}
+    | {"table", "tdiv", "thread_initialization", "thread_local", "tnot", "volatile", "xor"}
+)
+
+
+def atom(text: str) -> str:
+    """An atom, fit to be an argument or an item of a list."""
+    return text if _PLAIN_ATOM.fullmatch(text) else f"'{_UNUSUAL.sub(_escape, text)}'"
+
+
+def _escape(match: re.Match[str]) -> str:
+    character = match[0]
+    if character in "'\\":
+        return f"\\{character}"
+    return character if character.isprintable() else f"\\x{ord(character):x}\\"
+
+
+def number(number: float) -> str:
+    """A whole number is an integer, so that it unifies with the facts that people write."""
+    if abs(number) <= EXACT_INTEGERS and number == int(number):
+        return str(int(number))
+    return _float(float(number))
+
+
+def _float(number: float) -> str:
+    if math.isinf(number):
+        return "1.0Inf" if number > 0 else "-1.0Inf"
+    text = repr(number)
+    return text if "." in text else text.replace("e", ".0e")
+
+
+def value(value: Value) -> str:
+    if isinstance(value, datetime):
+        return number(to_days(value))
+    return label(value) if isinstance(value, str | bool) else number(value)
+
+
+def label(label: Label) -> str:
+    if isinstance(label, bool):
+        return "true" if label else "false"
+    if isinstance(label, str):
+        return atom(label)
+    return str(label) if isinstance(label, int) else _float(label)
+
+
+def operand(text: str) -> str:
+    """An atom's text, bracketed if it could be taken for an operator beside another."""
+    is_symbolic = text.startswith("'") and not any(map(str.isalnum, text))
+    return f"({text})" if is_symbolic or text in _OPERATOR_WORDS else text
+
+
+def comment(text: str) -> str:
+    return "\n".join(f"% {visible(line)}".rstrip() for line in text.split("\n"))
