@@ -1,4 +1,4 @@
-"""Plain tables with aligned columns."""
+"""Figures and aligned tables as plain text."""
 
 from collections.abc import Container, Iterable, Sequence
 
@@ -14,3 +14,14 @@ def aligned(rows: Iterable[Sequence[str]], left: Container[int] = (0,)) -> str:
         return cell.ljust(widths[position]) if position in left else cell.rjust(widths[position])
 
     return "\n".join("  ".join(map(padded, range(len(row)), row)).rstrip() for row in shown)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def figure(number: float | None) -> str:
+    """A measurement to four digits, or in full if it is in the thousands; None is blank."""
+    if number is None:
+        return ""
+    return f"{number:,.0f}" if 1e3 <= abs(number) < 1e15 else f"{number:.4g}"
