@@ -1,0 +1,73 @@
+"""What the reader of each file format gives: column names, and the rows a block at a time."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import islice
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.raw import Raw, Scalar
+from symrules.errors import DataError, visible
+
+MAX_COLUMNS = 100_000
+MAX_LINE = 2**24  # characters
+
+_CELLS_PER_BLOCK = 500_000
+
+Item = TypeVar("Item")
+
+
+class Block(NamedTuple):
+    """Some rows, by their numbers in the file, and the columns that were asked for."""
+
+    rows: NDArray[np.int64]
+    columns: dict[int, Raw]
+
+
+class Format:
+    """An open file.
+
+    Attributes
+    ----------
+    sample
+        The first cells of each column, where cells are spelled out rather than typed.
+    is_large
+        Whether the file is worth reading with polars.
+    point_is_doubtful
+        Whether the file is of a sort in which 1.234 often means a thousand and more.
+    """
+
+    names: list[str]
+    sample: Sequence[Sequence[Scalar]] = ()
+    is_large = False
+    point_is_doubtful = False
+
+    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
+        """These columns. Those in `numeric` will be numbers, with this decimal mark if known."""
+        raise NotImplementedError
+
+
+def in_lots(rows: Iterable[Item], width: int) -> Iterator[list[Item]]:
+    """As many rows at a time as are cheap to hold as Python objects."""
+    rows = iter(rows)
+    while lot := list(islice(rows, _CELLS_PER_BLOCK // (width + 2) + 1)):
+        yield lot
+
+
+def check_width(n_columns: int, file: str) -> None:
+    if n_columns > MAX_COLUMNS:
+        raise DataError(f"{file} has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}")
+
+
+@contextmanager
+def library_errors(file: str, format_name: str) -> Iterator[None]:
+    """Report whatever a damaged file makes a library raise; Rust's panics are no `Exception`."""
+    try:
+        yield
+    except (DataError, KeyboardInterrupt, SystemExit, MemoryError, Warning):
+        raise
+    except BaseException as error:
+        reason = visible(str(error).partition("\n")[0][:200])
+        raise DataError(f"{file} cannot be read as {format_name}: {reason}") from None

@@ -1,0 +1,107 @@
+"""Typing new data as a model declares it, never by what the data looks like."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from symrules.data.containers import Container, container, positional_names
+from symrules.data.conversion import Misfit, Origin, convert, to_category, to_float, to_truth
+from symrules.data.matching import categories_of, positions
+from symrules.data.raw import scalar
+from symrules.data.reader import Source
+from symrules.data.table import Table
+from symrules.data.unseen import Unseen
+from symrules.errors import DataError, quoted
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+
+_NUMERIC = (Kind.NUMBER, Kind.INTEGER)
+_EXACT_INTEGERS = range(-(2**53), 2**53)
+
+
+def column_names(data: Any) -> list[str] | None:
+    """The names that the data gives its columns; a bare array has none."""
+    return data.names if isinstance(data, Source) else container(data).names
+
+
+def conform(data: Any, wanted: Sequence[Column], order: Sequence[str] = ()) -> Table:
+    """The wanted columns of `data`, in that order and under those names.
+
+    `order` has all of the model's columns, which are those of a bare array. A text column has
+    the wanted categories first, and then any others; a notice counts the rows with those.
+    """
+    if isinstance(data, Source):
+        return data.table(wanted, order)
+    held = container(data)
+    if held.n_rows == 0 and held.n_columns == 0:
+        held = container({column.name: [] for column in wanted} or {"": []})
+    found = positions([c.name for c in wanted], _names(held, order), "the table", order)
+    table = Table.of(
+        (
+            convert(held.column(index, column.name), column, Origin(column.name))
+            for index, column in zip(found, wanted, strict=True)
+        ),
+        held.n_rows,
+    )
+    # A Table was counted when it was made.
+    if not isinstance(data, Table):
+        unseen = Unseen()
+        unseen.count(table, wanted)
+        unseen.report()
+    return table
+
+
+def _names(held: Container, order: Sequence[str]) -> Sequence[str]:
+    if held.names is not None:
+        return held.names
+    if order and len(order) != held.n_columns:
+        raise DataError(
+            f"the array has {held.n_columns} columns, but the model has {len(order)}; "
+            "pass them all in the model's order, or pass a data frame"
+        )
+    return order or positional_names(held.n_columns)
+
+
+def conform_row(
+    row: Mapping[Any, Any], wanted: Sequence[Column], order: Sequence[str] = ()
+) -> list[float | str | None]:
+    """One row as `conform` would type it: floats, category text, and None for a gap."""
+    try:
+        return [_cell(row[column.name], column) for column in wanted]
+    except KeyError:
+        names, values = list(map(str, row)), list(row.values())
+        found = positions([column.name for column in wanted], names, "the row", order)
+        return [_cell(values[index], column) for index, column in zip(found, wanted, strict=True)]
+
+
+def _cell(value: Any, column: Column) -> float | str | None:
+    """The commonest cells need no conversion."""
+    given, kind = type(value), column.kind
+    if given is float and kind in _NUMERIC:
+        return value if value == value else None
+    if given is int and kind in _NUMERIC and value in _EXACT_INTEGERS:
+        return float(value)
+    if given is str and kind is Kind.TEXT and value in categories_of(column.categories).exact:
+        return value
+    if given is bool and kind is Kind.BOOLEAN:
+        return BOOLEAN_CATEGORIES[value]
+    return _converted(value, column)
+
+
+def _converted(value: Any, column: Column) -> float | str | None:
+    origin = Origin(column.name)
+    try:
+        value = scalar(value)
+        if column.kind.is_ordered:
+            return to_float(value, column.kind, origin)
+        if column.kind is Kind.BOOLEAN:
+            return to_truth(value, origin)
+    except Misfit as misfit:
+        raise DataError(f"{origin.cell(0, value)} {misfit}") from None
+    except DataError as error:
+        raise DataError(f"column {quoted(column.name)}: {error}") from None
+    known = categories_of(column.categories)
+    text = to_category(value, known, origin, written=False)
+    if text is not None and known.names and text not in known.exact:
+        unseen = Unseen()
+        unseen.add(column.name, 1, [text])
+        unseen.report()
+    return text

@@ -1,0 +1,53 @@
+"""A training table from a frame, an array or a list of rows, and a frame from a table."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from symrules.data.containers import container, positional_names
+from symrules.data.conversion import Origin
+from symrules.data.inference import infer
+from symrules.data.matching import positions
+from symrules.data.table import Cells, Table
+from symrules.schema import MILLISECONDS_PER_DAY, Kind
+
+if TYPE_CHECKING:
+    import polars as pl
+
+
+def to_table(data: Any) -> Table:
+    """Type each column by its values. The table may share memory with `data`, which it never
+    changes; the columns of a bare array are named x0, x1 and so on.
+    """
+    if isinstance(data, Table):
+        return data
+    held = container(data)
+    names = positional_names(held.n_columns) if held.names is None else held.names
+    pairs = zip(positions(names, names, "the table"), names, strict=True)
+    return Table.of((infer(held.column(i, name), Origin(name)) for i, name in pairs), held.n_rows)
+
+
+def to_polars(table: Table) -> pl.DataFrame:
+    """A frame from which `to_table` gives the same table again."""
+    import polars as pl
+
+    return pl.DataFrame({name: _series(cells) for name, cells in table.cells.items()})
+
+
+def _series(cells: Cells) -> pl.Series:
+    import polars as pl
+
+    array, kind = cells.array, cells.column.kind
+    if not kind.is_ordered:
+        categories = pl.Series(cells.column.categories, dtype=pl.Enum(cells.column.categories))
+        values = pl.Series([False, True]) if kind is Kind.BOOLEAN else categories
+        return values.extend_constant(None, 1).gather(array)
+    if kind is Kind.DATE:
+        moments = pl.Series(np.round(array * MILLISECONDS_PER_DAY), nan_to_null=True)
+        moments = moments.cast(pl.Int64).cast(pl.Datetime("ms"))
+        return moments if np.any(array % 1 > 0) else moments.cast(pl.Date)
+    numbers = pl.Series(array, nan_to_null=True)
+    fits = kind is Kind.INTEGER and not np.any(np.abs(array) >= 2**63)
+    return numbers.cast(pl.Int64) if fits else numbers

@@ -1,0 +1,142 @@
+"""The target column, whose labels keep the value and the type that they came with."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.containers import container, is_sequence, raw_column
+from symrules.data.conversion import Origin, convert, recoded, to_category
+from symrules.data.matching import Categories
+from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, from_cells, type_name
+from symrules.data.spelling import plain_text
+from symrules.data.table import MISSING_CODE, Cells
+from symrules.errors import DataError, quoted
+from symrules.schema import Column, Kind, Label, Target, label_key
+
+DEFAULT_NAME = "y"
+MOST_NUMERIC_CLASSES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Labels:
+    """Each row's label, as an int32 index into `classes`, with `MISSING_CODE` for a gap."""
+
+    name: str
+    classes: tuple[Label, ...]
+    indices: NDArray[np.int32]
+
+    def take(self, rows: NDArray[Any] | slice) -> Labels:
+        return replace(self, indices=self.indices[rows])
+
+
+def to_labels(y: Any, *, numeric: bool = False, name: str | None = None) -> Labels:
+    """The labels of a series, array or list, with the classes that occur in sorted order.
+
+    With `numeric`, the classes are the distinct values as floats.
+    """
+    if isinstance(y, Labels) and not numeric:
+        return replace(y, name=name or y.name)
+    raw, name = _column(y, name)
+    return numeric_labels(raw, Origin(name)) if numeric else _classes(raw, name)
+
+
+def conform_labels(y: Any, target: Target) -> Labels:
+    """Labels as a model knows them: its classes first, then any others."""
+    raw, _ = _column(y, target.name)
+    return matched_labels(raw, target, Origin(target.name))
+
+
+def is_regression(labels: Labels) -> bool:
+    """Whether the labels are numbers that have fractions or are too many to be classes."""
+    numbers = [c for c in labels.classes if isinstance(c, int | float) and not isinstance(c, bool)]
+    if len(numbers) < len(labels.classes):
+        return False
+    return len(numbers) > MOST_NUMERIC_CLASSES or any(number % 1 for number in numbers)
+
+
+def _column(y: Any, name: str | None) -> tuple[Raw, str]:
+    if isinstance(y, Labels):
+        return Coded(y.indices, y.classes), name or y.name
+    if not is_sequence(y) and hasattr(y, "__array__"):
+        y = np.asarray(y)
+    if not is_sequence(y):
+        raise DataError(f"y must be a series, an array or a list of labels, not {type_name(y)}")
+    own_name = getattr(y, "name", None)
+    if len(getattr(y, "shape", ())) > 1:
+        held = container(y)
+        if held.n_columns != 1:
+            raise DataError(f"y must be one column, not {held.n_columns}")
+        y, own_name = held.fetch(0), held.names and held.names[0]
+    name = name or (own_name if isinstance(own_name, str) and own_name else DEFAULT_NAME)
+    return raw_column(y, name), name
+
+
+def _classes(raw: Raw, name: str, *, keep_order: bool = False) -> Labels:
+    coded = raw.coded() if isinstance(raw, Numbers) else raw
+    pairs = zip(coded.values, coded.counts(), strict=True)
+    labels = [_label(value, name) if count else None for value, count in pairs]
+    classes = list({label_key(label): label for label in labels if label is not None}.values())
+    if not keep_order:
+        classes.sort(key=lambda label: (isinstance(label, str), label, type_name(label)))
+    return _indexed(coded, labels, classes, name)
+
+
+def _label(value: Scalar, name: str) -> Label | None:
+    if isinstance(value, float) and math.isinf(value):
+        raise DataError(f"the target {quoted(name)} contains infinity; correct or drop those rows")
+    return plain_text(value) if isinstance(value, date) else value
+
+
+def _indexed(raw: Coded, labels: list[Label | None], classes: list[Label], name: str) -> Labels:
+    """Index the rows by their value's label, adding to `classes` any that it lacks."""
+    known = [*classes, *(label for label in labels if label is not None)]
+    index_of = {key: index for index, key in enumerate(dict.fromkeys(map(label_key, known)))}
+    codes = [MISSING_CODE if label is None else index_of[label_key(label)] for label in labels]
+    return Labels(name, tuple(label for _, label in index_of), recoded(raw, codes))
+
+
+def numeric_labels(raw: Raw, origin: Origin) -> Labels:
+    numbers = convert(raw, Column(origin.column, Kind.NUMBER), origin).array
+    distinct, indices = np.unique(numbers, return_inverse=True)
+    classes = distinct[~np.isnan(distinct)].tolist()
+    for extreme in classes[:1] + classes[-1:]:
+        _label(extreme, origin.column)
+    indices = np.where(indices < len(classes), indices, MISSING_CODE).astype(np.int32)
+    return Labels(origin.column, tuple(classes), indices)
+
+
+def labels_of(cells: Cells) -> Labels:
+    """The labels of a file's column: whole numbers are ints, and categories keep their order."""
+    name, kind = cells.column.name, cells.column.kind
+    if kind not in (Kind.NUMBER, Kind.INTEGER):
+        return _classes(from_cells(cells), name, keep_order=True)
+    labels = numeric_labels(from_cells(cells), Origin(name))
+    is_whole = kind is Kind.INTEGER
+    return replace(labels, classes=tuple(map(int, labels.classes))) if is_whole else labels
+
+
+def matched_labels(raw: Raw, target: Target, origin: Origin) -> Labels:
+    """A label that is none of the target's classes may still be a spelling of one."""
+    if target.is_numeric:
+        return replace(numeric_labels(raw, origin), name=target.name)
+    coded = raw.coded() if isinstance(raw, Numbers) else raw
+    keys = set(map(label_key, target.classes))
+    known = Categories([plain_text(label) for label in target.classes])
+
+    def match(value: Scalar) -> Label | None:
+        if (type(value), value) in keys:
+            return _label(value, target.name)
+        text = to_category(value, known, origin, coded.style is Style.WRITTEN)
+        if text in known.exact:
+            return target.classes[known.exact[text]]
+        return text if text is None or isinstance(value, str) else _label(value, target.name)
+
+    pairs = zip(coded.values, coded.counts(), strict=True)
+    labels = [match(value) if count else None for value, count in pairs]
+    return _indexed(coded, labels, list(target.classes), target.name)

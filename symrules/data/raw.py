@@ -1,0 +1,180 @@
+"""A column as it arrives, before it has a type: numbers, or codes into its distinct values.
+
+Whatever needs thought is then done once per distinct value, and arrays do the rest.
+"""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from decimal import Decimal
+from enum import Enum, auto
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.table import MISSING_CODE, Cells
+from symrules.errors import DataError
+from symrules.schema import MILLISECONDS_PER_DAY, Kind, from_days
+
+Scalar = str | int | float | bool | date | None
+
+_DAY_RANGE = (-719_162, 2_932_897)  # the years 1 to 9999
+
+
+class Style(Enum):
+    """How far the values of a column can be taken at their word."""
+
+    TYPED = auto()  # text is text, exactly as given
+    DECLARED = auto()  # the values are categories, in a chosen order
+    WRITTEN = auto()  # text may spell a number, a date or a gap
+
+
+@dataclass(frozen=True, slots=True)
+class Coded:
+    """Integer codes into `values`, with `MISSING_CODE` for a gap. Values may repeat or be None."""
+
+    codes: NDArray[Any]
+    values: Sequence[Scalar]
+    style: Style = Style.TYPED
+
+    def mapped(self, results: Sequence[Any], gap: Any, dtype: type[np.generic]) -> NDArray[Any]:
+        """Each row's result, given each value's."""
+        return np.array([*results, gap], dtype).take(self.codes, mode="wrap")
+
+    def counts(self) -> list[int]:
+        """The rows that hold each value."""
+        shifted = np.add(self.codes, 1, dtype=np.intp)
+        return np.bincount(shifted, minlength=len(self.values) + 1)[1:].tolist()
+
+    def first_row(self, code: int) -> int:
+        return int(np.argmax(self.codes == code))
+
+
+@dataclass(frozen=True, slots=True)
+class Numbers:
+    """Integers or floats, with NaN for a gap. `unread` has any cells that need a closer look."""
+
+    array: NDArray[Any]
+    are_dates: bool = False
+    unread: Coded | None = None
+
+    def coded(self) -> Coded:
+        distinct, codes = np.unique(self.array, return_inverse=True)
+        values = [scalar(value) for value in distinct.tolist()]
+        if self.are_dates:
+            values = [from_days(value) if isinstance(value, float) else None for value in values]
+        return Coded(codes, values)
+
+
+Raw = Numbers | Coded
+
+
+def scalar(value: Any) -> Scalar:
+    """A cell as a plain Python value, or None for a gap."""
+    if value is None or type(value) in (str, bool):
+        return value
+    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
+        return None
+    match value:
+        case np.datetime64() | np.timedelta64():
+            return from_array(np.array([value])).coded().values[0]  # type: ignore[union-attr]
+        case np.bool_() | np.integer():
+            return value.item()
+        case Enum():
+            return scalar(value.value)
+        case str() | time():
+            return str(value)
+        case int() if abs(value) > sys.float_info.max:
+            raise DataError("a whole number is too large")
+        case int():
+            return int(value)
+        case Real() | Decimal():
+            return None if value != value else float(value)
+        case date():
+            return value
+        case timedelta():
+            return value / timedelta(days=1)
+    raise DataError(f"a cell must be text, a number, a date or a Boolean, not {type_name(value)}")
+
+
+def type_name(value: object) -> str:
+    return type(value).__name__
+
+
+def from_values(cells: Sequence[Any], style: Style = Style.TYPED) -> Raw:
+    """A column of Python objects."""
+    types = set(map(type, cells))
+    if types == {float}:
+        return Numbers(np.array(cells))
+    return factorised(cells if types <= {str, type(None)} else list(map(scalar, cells)), style)
+
+
+def factorised(cells: Sequence[Scalar], style: Style = Style.TYPED) -> Coded:
+    # True equals 1, so a column that holds both needs the types in its keys.
+    mixed = len({bool, int, float}.intersection(map(type, cells))) > 1
+    keys: Sequence[Any] = [(type(cell), cell) for cell in cells] if mixed else cells
+    code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
+    codes = np.fromiter(map(code_of.__getitem__, keys), np.int32, len(keys))
+    return Coded(codes, [key[1] for key in code_of] if mixed else list(code_of), style)
+
+
+def from_array(array: NDArray[Any]) -> Raw:
+    """A column of a numpy array."""
+    if isinstance(array, np.ma.MaskedArray):
+        return from_values(array.tolist())
+    match array.dtype.kind:
+        case "f" | "i" | "u":
+            return Numbers(array)
+        case "b":
+            return Coded(array.astype(np.int32), (False, True))
+        case "M":
+            return Numbers(_days(array), are_dates=True)
+        case "m":
+            return Numbers(array / np.timedelta64(1, "D"))
+        case "U" | "T":
+            # numpy turns a whole table into text as soon as one column is.
+            return from_values(array.tolist(), Style.WRITTEN)
+        case "O":
+            return from_values(array.tolist())
+    raise DataError(f"values of type {array.dtype} are not supported")
+
+
+def _days(moments: NDArray[np.datetime64]) -> NDArray[np.float64]:
+    days = moments.astype("datetime64[ms]").view(np.int64) / MILLISECONDS_PER_DAY
+    days[np.isnat(moments)] = np.nan
+    if np.any((days < _DAY_RANGE[0]) | (days >= _DAY_RANGE[1])):
+        raise DataError("dates must lie in the years 1 to 9999")
+    return days
+
+
+def from_cells(cells: Cells) -> Raw:
+    """A column that already has a type."""
+    kind = cells.column.kind
+    if kind.is_ordered:
+        return Numbers(cells.array, are_dates=kind is Kind.DATE)
+    if kind is Kind.BOOLEAN:
+        return Coded(cells.array, (False, True))
+    return Coded(cells.array, cells.column.categories, Style.DECLARED)
+
+
+def joined(pieces: Sequence[Raw]) -> Raw:
+    """The pieces of a column, end to end."""
+    if len(pieces) == 1:
+        return pieces[0]
+    numbers = [piece for piece in pieces if isinstance(piece, Numbers)]
+    if len(numbers) == len(pieces):
+        return Numbers(np.concatenate([piece.array for piece in numbers]), numbers[0].are_dates)
+    coded = [piece.coded() if isinstance(piece, Numbers) else piece for piece in pieces]
+    style = next(piece.style for piece in pieces if isinstance(piece, Coded))
+    distinct = factorised([value for piece in coded for value in piece.values])
+    recodings = np.split(distinct.codes, np.cumsum([len(piece.values) for piece in coded]))
+    codes = [
+        piece.mapped(recoding.tolist(), MISSING_CODE, np.int32)
+        for piece, recoding in zip(coded, recodings, strict=False)
+    ]
+    return Coded(np.concatenate(codes), distinct.values, style)

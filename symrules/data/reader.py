@@ -1,0 +1,210 @@
+"""A table in a file: typed by its cells for training, or as a model wants it."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.blocks import Block
+from symrules.data.conventions import Conventions
+from symrules.data.conversion import CellError, Origin, convert
+from symrules.data.formats import open_format, spooled
+from symrules.data.inference import infer, typed
+from symrules.data.labels import Labels, labels_of, matched_labels
+from symrules.data.matching import positions
+from symrules.data.options import Options
+from symrules.data.raw import Coded, Numbers, Raw, joined
+from symrules.data.table import Cells, Table
+from symrules.data.unseen import Unseen
+from symrules.errors import DataError, notice, visible
+from symrules.schema import Column, Kind, Target
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_NUMERIC = (Kind.NUMBER, Kind.INTEGER)
+
+
+class Source:
+    """A CSV, TSV, ARFF, xlsx or Parquet file, or standard input for "-".
+
+    The options are those of `read_table`. In every method, `others` names the model's columns
+    that are not wanted, so that none of them is mistaken for a wanted one.
+    """
+
+    def __init__(self, path: str | os.PathLike[str], **options: Any) -> None:
+        self.path = Path(path)
+        self.name = "standard input" if str(path) == "-" else visible(str(path))
+        self._options = Options.checked(options)
+        with self._reading():
+            stored = self.path.absolute()
+            if str(path) == "-" or stored.is_fifo() or stored.is_char_device():
+                self._copy = spooled(self.path)
+                stored = Path(self._copy.name)
+            self._file = open_format(stored, self.name, self._options)
+        self.names = self._file.names
+        self._conventions = Conventions(self._file, self._options)
+        types = self._options.types
+        self._types = dict(zip(self._positions(list(types)), types.values(), strict=True))
+
+    def whole(self) -> Table:
+        """Every column, typed by its cells."""
+        self._positions(self.names)
+        numeric = {i for i, kind in self._types.items() if kind in _NUMERIC}
+        guessed = self._conventions.plain_numbers() if self._file.is_large else set()
+        guessed -= self._types.keys()
+        while True:
+            try:
+                block = self._gathered(range(len(self.names)), numeric | guessed)
+                break
+            except CellError as error:
+                # The column's first cells misled; read it again, and judge it by all of them.
+                if (index := self.names.index(error.column)) not in guessed:
+                    raise
+                guessed.remove(index)
+        gaps = self._conventions.gap_words()
+        return Table.of((self._typed(block, i, gaps) for i in block.columns), len(block.rows))
+
+    def training(self, target: str | None = None) -> tuple[Table, Labels]:
+        """The inputs and the labels; the target defaults to the last column."""
+        name = self.names[-1 if target is None else self._positions([target])[0]]
+        table = self.whole()
+        if table.n_rows == 0:
+            raise DataError(f"{self.name} has a header, but no rows")
+        return table.select(n for n in self.names if n != name), labels_of(table.cells[name])
+
+    def table(self, wanted: Sequence[Column], others: Iterable[str] = ()) -> Table:
+        """The wanted columns, as `conform` gives them."""
+        return self._table_and_block(wanted, others, [])[0]
+
+    def labelled(
+        self, wanted: Sequence[Column], target: Target, others: Iterable[str] = ()
+    ) -> tuple[Table, Labels]:
+        """The wanted columns, and the labels as `conform_labels` gives them."""
+        others = [*others, target.name, *(column.name for column in wanted)]
+        [index] = self._positions([target.name], others)
+        table, block = self._table_and_block(wanted, others, [index])
+        return table, matched_labels(block.columns[index], target, self._origin(index, block.rows))
+
+    def batches(self, wanted: Sequence[Column], others: Iterable[str] = ()) -> Iterator[Table]:
+        """`table`, some rows at a time. Notices come once, after the last."""
+        return (table for table, _ in self.batches_keeping(wanted, [], others))
+
+    def batches_keeping(
+        self, wanted: Sequence[Column], kept: Sequence[str], others: Iterable[str] = ()
+    ) -> Iterator[tuple[Table, list[Raw]]]:
+        """`batches`, each with the cells of the kept columns just as the file has them."""
+        columns, extra = self._located(wanted, others), self._positions(kept)
+        unseen, n_rows, span = Unseen(), 0, range(0)
+        for block in self._blocks([*columns, *extra], _numeric(columns).difference(extra)):
+            table = self._conformed(block, columns)
+            unseen.count(table, wanted)
+            span = range(span.start or block.rows[0], block.rows[-1] + 1)
+            n_rows += table.n_rows
+            yield table, [block.columns[index] for index in extra]
+        unseen.report()
+        if self._file.sample and len(span) > n_rows:
+            notice(f"{self.name}: empty rows among the data are left out ({len(span) - n_rows:,})")
+
+    def _table_and_block(
+        self, wanted: Sequence[Column], others: Iterable[str], extra: list[int]
+    ) -> tuple[Table, Block]:
+        columns = self._located(wanted, others)
+        block = self._gathered([*columns, *extra], _numeric(columns).difference(extra))
+        table, unseen = self._conformed(block, columns), Unseen()
+        unseen.count(table, wanted)
+        unseen.report()
+        return table, block
+
+    def _positions(self, names: Sequence[str], others: Iterable[str] = ()) -> list[int]:
+        return positions(names, self.names, self.name, others)
+
+    def _located(self, wanted: Sequence[Column], others: Iterable[str]) -> dict[int, Column]:
+        return dict(zip(self._positions([c.name for c in wanted], others), wanted, strict=True))
+
+    def _blocks(self, indices: Iterable[int], numeric: set[int]) -> Iterator[Block]:
+        glance = partial(self._conventions.at_a_glance, kind=Kind.NUMBER)
+        marks = {index: glance(index) for index in numeric} if self._file.is_large else {}
+        with self._reading():
+            yield from self._file.blocks(sorted(set(indices)), marks)
+
+    def _gathered(self, indices: Iterable[int], numeric: set[int]) -> Block:
+        """All the rows. Numbers are converted as they come, so that their text is never held."""
+        pieces: dict[int, list[Raw]] = {index: [] for index in indices}
+        rows = [np.empty(0, np.int64)]
+        for block in self._blocks(pieces, numeric):
+            rows.append(block.rows)
+            for index, raw in block.columns.items():
+                if index in numeric:
+                    column = Column(self.names[index], Kind.NUMBER)
+                    raw = Numbers(convert(raw, column, self._origin(index, block.rows)).array)
+                pieces[index].append(raw)
+        nothing = [Coded(np.empty(0, np.int32), ())]
+        columns = {index: joined(pieces.pop(index) or nothing) for index in list(pieces)}
+        return Block(np.concatenate(rows), columns)
+
+    def _typed(self, block: Block, index: int, gaps: frozenset[str]) -> Cells:
+        raw, origin = block.columns[index], self._origin(index, block.rows)
+        if index in self._types:
+            return typed(raw, self._types[index], origin)
+        return infer(raw, origin, gaps)
+
+    def _conformed(self, block: Block, columns: dict[int, Column]) -> Table:
+        cells = (
+            convert(block.columns[index], column, self._origin(index, block.rows))
+            for index, column in columns.items()
+        )
+        return Table.of(cells, len(block.rows))
+
+    def _origin(self, index: int, rows: NDArray[np.int64]) -> Origin:
+        gaps, convention = frozenset(self._options.missing), partial(self._conventions.of, index)
+        return Origin(self.names[index], self.name, rows, gaps, convention)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            raise DataError(f"cannot read {self.name}: {error.strerror or error}") from None
+
+
+def _numeric(columns: dict[int, Column]) -> set[int]:
+    return {index for index, column in columns.items() if column.kind in _NUMERIC}
+
+
+def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
+    """Read a CSV, TSV, ARFF, xlsx or Parquet file as the command line does.
+
+    Parameters
+    ----------
+    path
+        The file, or "-" for standard input.
+    encoding : str, default UTF-8
+    separator : str, default found from the first lines
+    sheet : str or int, default the first that holds a table
+    header : bool, default True
+        Without one, the columns are named x0, x1 and so on.
+    header_row, first_row, last_row : int
+        The rows of the names, and of the first and last data, counted from 1.
+    decimal : {"point", "comma"}
+    date_order : {"dmy", "mdy"}
+    missing : str or list of str
+        More spellings of a gap.
+    types : dict
+        For any column: "number", "integer", "date", "boolean" or "text".
+
+    Returns
+    -------
+    polars.DataFrame
+        With text as `Enum`, and nulls for gaps.
+    """
+    from symrules.data.frames import to_polars
+
+    return to_polars(Source(path, **options).whole())

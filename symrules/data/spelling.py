@@ -1,0 +1,177 @@
+"""What a cell of text may mean: a gap, a number, a date or a truth value.
+
+`1,234` and `03/04/2024` each have two meanings. So a cell has *readings*: its value under each
+convention that can make sense of it.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+
+from symrules.schema import Kind, to_days
+
+Readings = dict[str, float]
+
+POINT, COMMA = DECIMAL_MARKS = (".", ",")
+DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
+TWO_DIGIT_YEARS = range(1950, 2050)
+
+_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
+GAPS = frozenset(
+    {"", "?", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "\\N"}
+    | {*_SPREADSHEET_ERRORS, "#SPILL!", "#CALC!"}
+)
+# These mean a gap among numbers, but may be real categories among words.
+_POSSIBLE_GAPS = frozenset(
+    {"na", "n.a.", "none", "nil", "missing", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
+    | {gap.casefold() for gap in GAPS}
+)
+TRUTH = {"false": False, "true": True}
+
+_PADDING = re.compile(r"[\s\x00\u200b\ufeff]*")
+_SPACING = re.compile(r"(?<!\d) | (?!\d)")
+_LONGEST_VALUE = 400  # characters; a float written out in full has 309 digits
+
+CURRENCY = re.compile("[$€£¥₹]")
+_WHOLE = re.compile(r"[+-]?[0-9]+")
+_SIGNED = re.compile(r"\((?P<a>.+)\)|-(?P<b>.+)|(?P<c>.+)-|\+?(?P<positive>.+)")
+_DIGITS = {
+    mark: re.compile(
+        rf"(?:(?P<whole>[0-9]+|[1-9][0-9]{{0,2}}(?:[{group} '\u2019][0-9]{{3}})+{lakhs})"
+        rf"|(?=[{mark}][0-9]))(?:[{mark}](?P<fraction>[0-9]*))?(?:[eE](?P<power>[+-]?[0-9]+))?"
+    )
+    for mark, group, lakhs in [
+        (POINT, COMMA, "|[1-9][0-9]?(?:,[0-9]{2})+,[0-9]{3}"),
+        (COMMA, POINT, ""),
+    ]
+}
+
+_MONTHS = "january february march april may june july august september october november december"
+_MONTH_NUMBERS = {
+    name[:length]: number
+    for number, name in enumerate(_MONTHS.split(), 1)
+    for length in (3, 4, len(name))
+}
+ISO_DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9].*)?")
+_CLOCK = (
+    r"(?:(?:T|,? )(?P<hour>\d\d?)(?P<rest>:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?P<half>[AP]M)?"
+    r" ?(?P<zone>Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)?)?"
+)
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_DATES = [
+    (re.compile(pattern + _CLOCK, re.ASCII | re.IGNORECASE), either_order)
+    for pattern, either_order in [
+        (r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)", False),
+        (rf"(?P<day>\d\d?)([-/])(?P<month>\d\d?)\2{_YEAR}", True),
+        (r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})", False),
+        (rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]+)\.?,?[- /]?{_YEAR}", False),
+        (rf"(?P<month>[a-z]+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}", False),
+    ]
+]
+
+
+def tidied(text: str) -> str:
+    """A cell of a file without its padding, and with accents composed."""
+    if text.isascii() and "\0" not in text:
+        return text.strip()
+    start, end = (_PADDING.match(side).end() for side in (text, text[::-1]))  # type: ignore[union-attr]
+    return unicodedata.normalize("NFC", text[start : len(text) - end])
+
+
+def folded(text: str) -> str:
+    """A key under which case, spacing and Unicode form make no difference."""
+    words = unicodedata.normalize("NFKC", tidied(text)).casefold().split()
+    return _SPACING.sub("", " ".join(words))
+
+
+def may_be_gap(text: str) -> bool:
+    return text.casefold() in _POSSIBLE_GAPS
+
+
+def readings(text: str, kind: Kind) -> Readings:
+    """A tidied cell as a date by each date order, or as a number by each decimal mark."""
+    if len(text) > _LONGEST_VALUE:
+        return {}
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text.translate(_LOOKALIKES))
+    return _date_readings(text) if kind is Kind.DATE else _number_readings(text)
+
+
+_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", "--   "
+)
+
+
+def _number_readings(text: str) -> Readings:
+    if _WHOLE.fullmatch(text):
+        return dict.fromkeys(DECIMAL_MARKS, float(text))
+    signed = _SIGNED.fullmatch(CURRENCY.sub("", text, count=1).strip())
+    if not signed or not signed.lastgroup:
+        return {}
+    sign, digits = "" if signed["positive"] else "-", signed[signed.lastgroup].strip()
+    if digits.lower() in ("inf", "infinity", "∞"):
+        return dict.fromkeys(DECIMAL_MARKS, float(f"{sign}inf"))
+    shift = 2 if digits.endswith("%") else 0
+    digits = digits.removesuffix("%").rstrip()
+    found = {}
+    for mark, pattern in _DIGITS.items():
+        if match := pattern.fullmatch(digits):
+            whole, fraction, power = match.groups("0")
+            whole = whole if whole.isdigit() else "".join(filter(str.isdigit, whole))
+            found[mark] = float(f"{sign}{whole}.{fraction}e{int(power) - shift}")
+    return found
+
+
+def _date_readings(text: str) -> Readings:
+    if ISO_DATE.fullmatch(text):
+        with suppress(ValueError, OverflowError):
+            return dict.fromkeys(DATE_ORDERS, days(datetime.fromisoformat(text)))
+    for pattern, either_order in _DATES:
+        if match := pattern.fullmatch(text):
+            usual = match["month"], match["day"]
+            fields = {DAY_FIRST: usual, MONTH_FIRST: usual[::-1] if either_order else usual}
+            found = {}
+            for order, (month, day) in fields.items():
+                with suppress(ValueError, OverflowError):
+                    found[order] = days(datetime.combine(_date(match, month, day), _time(match)))
+            return found
+    return {}
+
+
+def _date(match: re.Match[str], month: str, day: str) -> date:
+    year = int(match["year"])
+    if len(match["year"]) == 2:
+        year = TWO_DIGIT_YEARS[(year - TWO_DIGIT_YEARS.start) % 100]
+    return date(year, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
+
+
+def _time(match: re.Match[str]) -> time:
+    if not match["hour"]:
+        return time()
+    hour = int(match["hour"])
+    if match["half"]:
+        hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
+    zone = match["zone"] or ""
+    return time.fromisoformat(f"{hour:02}{match['rest']}{'' if zone.isalpha() else zone}")
+
+
+def days(moment: date) -> float:
+    """A date as a table holds it; one with a time zone is moved to UTC."""
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    elif moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
+    return to_days(moment)
+
+
+def plain_text(value: object) -> str:
+    """The category that a value stands for in a text column; 1.0 and 1 are both "1"."""
+    match value:
+        case bool():
+            return str(value).lower()
+        case float() if value.is_integer() and abs(value) < 1e16:
+            return str(int(value))
+        case datetime():
+            return value.isoformat().removesuffix("T00:00:00")
+    return str(value)

@@ -1,0 +1,33 @@
+"""Opening a table that is stored as text."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TextIO
+
+from symrules.data.blocks import MAX_LINE
+from symrules.errors import DataError
+
+
+@contextmanager
+def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
+    """The text, with every kind of line end as a newline."""
+    try:
+        with path.open(encoding=encoding or "utf-8-sig") as stream:
+            yield stream
+    except UnicodeError:
+        raise not_text(file, encoding) from None
+
+
+def not_text(file: str, encoding: str | None) -> DataError:
+    return DataError(
+        f"{file} is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
+        "as in --encoding cp1252 or --encoding utf-16"
+    )
+
+
+def lines(stream: TextIO, file: str) -> Iterator[str]:
+    while line := stream.readline(MAX_LINE + 1):
+        if len(line) > MAX_LINE:
+            raise DataError(f"{file} has a line beyond the limit of {MAX_LINE:,} characters")
+        yield line

@@ -1,0 +1,89 @@
+"""Excel workbooks, read by python-calamine."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from symrules.data.blocks import Block, Format, library_errors
+from symrules.data.header import Row
+from symrules.data.layout import Layout
+from symrules.data.matching import Categories
+from symrules.data.options import Options
+from symrules.data.raw import scalar
+from symrules.errors import DataError, listed, notice, quoted, suggestion
+
+MAX_UNPACKED = 2**30  # bytes
+MAX_CELLS = 50_000_000
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
+
+
+class Workbook(Format):
+    def __init__(self, path: Path, file: str, options: Options) -> None:
+        with library_errors(file, "an xlsx workbook"), path.open("rb") as stream:
+            _check_size(path, file)
+            with CalamineWorkbook.from_filelike(stream) as book:
+                self._rows = _chosen_sheet(book, file, options.sheet)
+        self._layout = Layout(self._rows, file, options)
+        self.names, self.sample = self._layout.names, self._layout.sample
+
+    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
+        return self._layout.without_totals(self._layout.blocks(self._rows, indices))
+
+
+def _check_size(path: Path, file: str) -> None:
+    """calamine fills the rectangle that a sheet's cells span, and aborts if it does not fit."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+            raise DataError(f"{file} unpacks to more than {MAX_UNPACKED >> 30} GB; save it as CSV")
+        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
+            raise DataError(f"{file} is not an xlsx workbook; save it as xlsx or CSV")
+        for member in archive.infolist():
+            n_rows, letters = 0, set()
+            for cell in _FILLED_CELL.finditer(archive.read(member)):
+                n_rows = max(n_rows, int(cell[2]))
+                letters.add(cell[1])
+            if n_rows * max(map(_column_number, letters), default=0) > MAX_CELLS:
+                raise DataError(
+                    f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
+                    "delete any stray cells far from the table, or save it as CSV"
+                )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter & 31) for place, letter in enumerate(letters[::-1][:8]))
+
+
+def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) -> list[Row]:
+    """The sheet of this name or number, or else the first that holds a table."""
+    names = book.sheet_names
+    if sheet is not None:
+        index = Categories(names).find(str(sheet))
+        numbers = {str(number): number - 1 for number in range(1, len(names) + 1)}
+        index = numbers.get(str(sheet)) if index is None else index
+        if index is None:
+            wanted = str(sheet)
+            raise DataError(f"{file} has no sheet {quoted(wanted)}{suggestion(wanted, names)}")
+        return _rows(book, names[index])
+    shown = [
+        each.name
+        for each in book.sheets_metadata
+        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+    ]
+    tables = [name for name in shown if _holds_table(book, name)] if len(shown) > 1 else shown
+    if len(tables) > 1:
+        notice(f"{file}: reading sheet {quoted(tables[0])}; --sheet picks from {listed(tables)}")
+    return _rows(book, (tables or shown or names)[0])
+
+
+def _holds_table(book: CalamineWorkbook, name: str) -> bool:
+    sheet = book.get_sheet_by_name(name)
+    return sheet.width > 1 and sheet.height > 1
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
+    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    return [Row(number, list(map(scalar, cells))) for number, cells in enumerate(rows, 1)]
