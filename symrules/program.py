@@ -1,19 +1,19 @@
 """A checked rule file with its types and knowledge: all that is needed to run it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from symrules.rules import Condition, Expression, Rule, RuleFile, names_in
-from symrules.schema import Column, Label, Target, label_key
+from symrules.schema import Column, Kind, Label, Target, label_key
 
 
 @dataclass(frozen=True)
 class PrologFile:
     """A Prolog knowledge file, read and vetted. Its text travels with the model.
 
-    `reads` names the columns that it reads, and is None if it computes their names.
+    `reads` names the columns that it reads; if it computes a name, it `reads_any`.
     `predicates` has the name of everything that it defines.
     """
 
@@ -21,7 +21,8 @@ class PrologFile:
     text: str
     concepts: tuple[str, ...]
     features: tuple[str, ...]
-    reads: tuple[str, ...] | None
+    reads: tuple[str, ...]
+    reads_any: bool = False
     predicates: tuple[str, ...] = ()
     trusted: bool = False
 
@@ -73,3 +74,24 @@ class Program:
 
     def rests_on_prolog(self, expression: Expression) -> bool:
         return not self.prolog_names.keys().isdisjoint(self.names_under([expression]))
+
+    @cached_property
+    def _tested(self) -> list[str]:
+        return [name for name in self.names_under(self.bodies) if name in self.columns]
+
+    def inputs(self, available: Sequence[str] = ()) -> list[Column]:
+        """The columns that classifying reads, from a table that has those `available`."""
+        names = self._tested + [name for source in self.knowledge for name in source.reads]
+        if any(source.reads_any for source in self.knowledge):
+            names += [name for name in available if name != self.target.name]
+        return [self.column(name) for name in dict.fromkeys(names)]
+
+    def column(self, name: str) -> Column:
+        """A column that nothing gives a type is read as text, which any value can be."""
+        return self.columns.get(name) or Column(name, Kind.TEXT)
+
+    @property
+    def paths(self) -> set[Path]:
+        """The files that the program was read from."""
+        sources = {each.at.source for each in self.file.statements if each.at is not None}
+        return {*map(Path, sources), *(source.path for source in self.knowledge)}

@@ -270,6 +270,10 @@ class RuleFile:
         return tuple(statement for statement in self.statements if isinstance(statement, kind))
 
     @cached_property
+    def declared(self) -> tuple[Column | Target, ...]:
+        return tuple(declaration.subject for declaration in self.statements_of(Declaration))
+
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """The rules in order. A model's last rule is its default."""
         return self.statements_of(Rule)

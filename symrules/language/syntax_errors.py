@@ -74,12 +74,19 @@ def _hint(token: Token, previous: Token, acceptable: Collection[str]) -> str:
         return '; the comparisons are "=", "!=", "<", "<=", ">" and ">="'
     if token in KEYWORDS and "WORD" in acceptable:
         return f"; it is a keyword, so to use it otherwise, {_QUOTING}"
+    if token.type == "WORD" and token.lower() in KEYWORDS:
+        return "; keywords are written in lower case"
     keywords = [keyword for keyword in sorted(KEYWORDS) if keyword.upper() in acceptable]
     if token.type == "WORD" and (nearest := get_close_matches(token.lower()[:20], keywords, n=1)):
         return f'; did you mean "{nearest[0]}"?'
-    if token.type in ("WORD", "MINUS") and previous.type in ("WORD", "NUMBER"):
+    if token.type in ("WORD", "MINUS", "NUMBER") and _could_be_one(previous, token):
         return f"; if it is part of a name or a value, {_QUOTING}"
     return ""
+
+
+def _could_be_one(previous: Token, token: Token) -> bool:
+    """Whether two tokens look like `net income`, `Self-emp` or `3rd`."""
+    return previous.type == "WORD" or previous.end_pos == token.start_pos
 
 
 def _shown(token: Token) -> str:

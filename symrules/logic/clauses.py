@@ -30,7 +30,8 @@ from symrules.rules import (
 _COMPARISONS = {"=": "=:=", "!=": "=\\=", "<": "<", "<=": "=<", ">": ">", ">=": ">="}
 # Of one or two arguments, and either closed to redefinition or needed by the runtime.
 _TAKEN = re.compile(
-    r"abolish|acyclic_term|append|assert[az]?|atom(_\w+|ic)?|call(able)?|calculate|case"
+    r"abolish|acyclic_term|append|assert[az]?|at_end_of_stream|atom(_\w+|ic)?"
+    r"|call(able)?|calculate|case"
     r"|char_\w+|classify|clause|close|compound|concept|copy_term|current_\w+|discontiguous"
     r"|dynamic|epoch_days|feature|float|flush_output|(get|peek|put)_(byte|char|code)|ground|halt"
     r"|initialization|integer|is|keysort|known_value|last|length|list|member(chk)?|message_\w+"

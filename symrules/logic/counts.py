@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.labels import Labels
+from symrules.errors import DataError, RuleError, listed, quoted
+from symrules.language.checker import check_file
 from symrules.language.printer import print_expression, print_file, print_label
 from symrules.program import Program
 from symrules.rules import Rule, RuleFile
@@ -34,8 +37,27 @@ def with_counts(
         return replace(rule, counts=tuple((classes[i], _rounded(row[i])) for i in order))
 
     statements = (counted(s) if isinstance(s, Rule) else s for s in program.file.statements)
-    file = replace(program.file, statements=tuple(statements), fingerprint=fingerprint(program))
+    file = replace(program.file, statements=tuple(statements))
     return replace(program, file=file)
+
+
+def recounted(program: Program, decided: NDArray[np.integer[Any]], labels: Labels) -> Program:
+    """With fresh counts and their fingerprint. `labels` has the target's classes first."""
+    target = program.target
+    if target.is_numeric:
+        raise RuleError("this model predicts a number, so it has no class counts to take")
+    others = labels.classes[len(target.classes) :]
+    if others and target in program.file.declared:
+        raise DataError(
+            f"the data has classes that the model lacks: {listed(map(str, others))}; "
+            'add them to its "target" line, or correct the data'
+        )
+    known = labels.indices >= 0
+    if not known.any():
+        raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
+    widened = replace(program, target=replace(target, classes=labels.classes))
+    file = with_counts(widened, decided[known], labels.indices[known]).file
+    return check_file(replace(file, fingerprint=fingerprint(program)), program.knowledge)
 
 
 def _rounded(weight: float) -> float:
@@ -57,7 +79,17 @@ def has_fresh_counts(program: Program) -> bool:
     )
 
 
-def seal(file: RuleFile) -> str:
+def sealed(program: Program) -> Program:
+    """Marked as a learner's own text, with its counts as fresh."""
+    file = replace(program.file, fingerprint=fingerprint(program))
+    return replace(program, file=replace(file, seal=_seal(file)))
+
+
+def is_as_learned(file: RuleFile) -> bool:
+    return file.seal is not None and file.seal == _seal(file)
+
+
+def _seal(file: RuleFile) -> str:
     """A digest of the whole text but the paths, which depend on where the file is saved."""
     lines = print_file(replace(file, seal=None)).split("\n")
     return _digest("use" if line.startswith("use ") else line for line in lines)

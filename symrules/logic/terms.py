@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from datetime import datetime
 
 from symrules.errors import visible
@@ -13,6 +14,7 @@ EXACT_INTEGERS = 2.0**53
 
 _PLAIN_ATOM = re.compile(r"[a-z][a-zA-Z0-9_]*")
 _UNUSUAL = re.compile(r"[^ !#-&(-\[\]-~]")
+_STRING_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\0": "\\x0\\"})
 _OPERATOR_WORDS = frozenset(
     {"as", "discontiguous", "div", "divmod", "dynamic", "in", "initialization", "ins", "is"}
     | {"meta_predicate", "mod", "module_transparent", "multifile", "public", "rdiv", "rem"}
@@ -30,6 +32,15 @@ def _escape(match: re.Match[str]) -> str:
     if character in "'\\":
         return f"\\{character}"
     return character if character.isprintable() else f"\\x{ord(character):x}\\"
+
+
+def string(text: str) -> str:
+    """A string: for long text, since Prolog frees strings at once but atoms only now and then."""
+    return '"' + text.translate(_STRING_ESCAPES) + '"'
+
+
+def listing(items: Iterable[str]) -> str:
+    return f"[{','.join(items)}]"
 
 
 def number(number: float) -> str:

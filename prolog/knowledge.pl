@@ -1,0 +1,289 @@
+:- module(symrules_knowledge,
+          [ add_knowledge/4,            % +Module, +Texts, +Trust, -Done
+            inspect_knowledge/4         % +Module, +Texts, +Trust, -Report
+          ]).
+
+/** <module> Knowledge files, read as data
+
+A file holds ordinary clauses, and offers some of them to rules:
+
+    concept(overextended).              % overextended(+Case)
+    feature(exposure).                  % exposure(+Case, -Value)
+
+Unless Trust is true, nothing in a file runs while it is read and vetted.
+*/
+
+:- use_module(models, [add_clause/2]).
+:- use_module(bridge, [error_text/2]).
+:- use_module(vetting).
+:- use_module(library(lists), [member/2, nth0/3, append/2, append/3, list_to_set/2]).
+
+max_term_depth(2000).
+
+%!  add_knowledge(+Module, +Texts, +Trust, -Done) is det.
+%
+%   Add files that inspect_knowledge/4 has passed.
+
+add_knowledge(Module, Texts, Trust, true) :-
+    read_files(Module, Texts, Trust, _).
+
+%!  inspect_knowledge(+Module, +Texts, +Trust, -Report) is det.
+%
+%   Add and vet the files. Report is fault(File, Line, Column, Message), or
+%   a list of file(Concepts, Features, Reads, Predicates). Files count from
+%   0, and Reads has Column-Line pairs as columns_read/2 names them.
+
+inspect_knowledge(Module, Texts, Trust, Report) :-
+    catch(inspect(Module, Texts, Trust, Report),
+          fault(place(File, Line, Column), Message),
+          Report = fault(File, Line, Column, Message)).
+
+inspect(Module, Texts, Trust, Report) :-
+    read_files(Module, Texts, Trust, Files),
+    append(Files, Clauses),
+    refuse_shared_predicates(Clauses),
+    (   Trust == true
+    ->  true
+    ;   vet_clauses(Module, Clauses)
+    ),
+    findall(Summary, (member(File, Files), summary(Module, File, Summary)), Report).
+
+read_files(Module, Texts, Trust, Files) :-
+    findall(Clauses,
+            ( nth0(File, Texts, Text),
+              setup_call_cleanup(
+                  open_string(Text, Stream),
+                  findall(Clause, added_clause(Stream, File, Module, Trust, Clause), Clauses),
+                  close(Stream))
+            ),
+            Files).
+
+%   added_clause(+Stream, +File, +Module, +Trust, -Clause) is nondet.
+%
+%   Clause is clause(Place, Name/Arity, Head, Body), and now part of Module.
+
+added_clause(Stream, File, Module, Trust, clause(Place, Name/Arity, Head, Body)) :-
+    repeat,
+    next_term(Stream, File, Module, Term, Place),
+    (   Term == end_of_file
+    ->  !,
+        fail
+    ;   at(Place, add_term(Term, Module, Trust, Head, Body)),
+        functor(Head, Name, Arity)
+    ).
+
+next_term(Stream, File, Module, Term, Place) :-
+    catch(read_term(Stream, Term,
+                    [module(Module), term_position(Position), quasi_quotations(Quotations)]),
+          error(Formal, Context),
+          syntax_fault(File, Formal, Context)),
+    stream_position_data(line_count, Position, Line),
+    stream_position_data(line_position, Position, Offset),
+    Column is Offset + 1,
+    Place = place(File, Line, Column),
+    (   Quotations \== []
+    ->  throw(fault(Place, "quasi quotations are not allowed"))
+    ;   too_deep(Term)
+    ->  throw(fault(Place, "this is nested more than 2,000 deep, which is the limit"))
+    ;   true
+    ).
+
+syntax_fault(File, Formal, Context) :-
+    error_text(error(Formal, _), Message),
+    (   nonvar(Context),
+        Context = stream(_, Line, Offset, _)
+    ->  Column is Offset + 1,
+        throw(fault(place(File, Line, Column), Message))
+    ;   throw(fault(place(File, 1, 1), Message))
+    ).
+
+too_deep(Term) :-
+    max_term_depth(Max),
+    term_size(Term, Size),
+    Size > Max,
+    deeper_than(Term, Max),
+    !.
+
+deeper_than(_, 0).
+deeper_than(Term, Depth) :-
+    compound(Term),
+    Less is Depth - 1,
+    (   is_list(Term)
+    ->  member(Part, Term)
+    ;   arg(_, Term, Part)
+    ),
+    deeper_than(Part, Less).
+
+at(Place, Goal) :-
+    catch(Goal, Error, fault(Place, Error)).
+
+fault(Place, Error) :-
+    (   Error = undefined(Predicate)
+    ->  format(string(Message), "unknown predicate ~q; define it, or declare it dynamic",
+               [Predicate])
+    ;   Error = refused(format(Format, Arguments))
+    ->  format(string(Reason), Format, Arguments),
+        format(string(Message), "refused: ~w. If you trust this file, give --trust (trust=True)",
+               [Reason])
+    ;   error_text(Error, Message)
+    ),
+    throw(fault(Place, Message)).
+
+%   add_term(+Term, +Module, +Trust, -Head, -Body) is semidet.
+%
+%   Fails for a directive.
+
+add_term(Term, Module, Trust, Head, Body) :-
+    must_be(callable, Term),
+    (   ( Term = (:- Directive) ; Term = (?- Directive) )
+    ->  must_be(callable, Directive),
+        obey(Directive, Module, Trust),
+        fail
+    ;   Term = (_ --> _)
+    ->  dcg_translate_rule(Term, Clause)
+    ;   Clause = Term
+    ),
+    clause_parts(Clause, Head, Body),
+    check_head(Head),
+    add_clause(Module, Clause).
+
+clause_parts(Clause, Head, Body) :-
+    (   Clause = (Head :- Body)
+    ->  true
+    ;   Clause = (Left => Right)
+    ->  (   nonvar(Left),
+            Left = (Head, Guard)
+        ->  Body = (Guard, Right)
+        ;   Head-Body = Left-Right
+        )
+    ;   Head-Body = Clause-true
+    ).
+
+check_head(Head) :-
+    must_be(callable, Head),
+    functor(Head, Name, Arity),
+    (   Head = _:_
+    ->  throw(format("a clause may not be added to another module", []))
+    ;   reserved(Name/Arity)
+    ->  throw(format("symrules or Prolog itself uses ~q; choose another name", [Name/Arity]))
+    ;   current_predicate(system:Name/Arity)
+    ->  throw(format("~q is built into Prolog; choose another name", [Name/Arity]))
+    ;   true
+    ).
+
+reserved(Predicate) :-
+    memberchk(Predicate,
+              [ calculate/2, case/2, classify/2, classify/3, epoch_days/4, fires/3,
+                goal_expansion/_, known_value/2, never/2, number_member/2, term_expansion/_,
+                value/3
+              ]).
+
+obey(Directive, Module, Trust) :-
+    (   memberchk(Directive, [discontiguous(_), encoding(utf8)])
+    ->  true
+    ;   Directive = module(_, _)
+    ->  throw(format("a knowledge file gets a module from symrules; delete this line", []))
+    ;   \+ ( Trust == true ; harmless(Directive) )
+    ->  functor(Directive, Name, Arity),
+        throw(refused(format("it runs the directive ~q", [Name/Arity])))
+    ;   Module:Directive
+    ->  true
+    ;   throw(format("this directive failed", []))
+    ).
+
+harmless(Directive) :-
+    (   memberchk(Directive, [use_module(Library), use_module(Library, _)])
+    ->  ground(Library),
+        Library = library(Name),
+        pure_library(Name)
+    ;   memberchk(Directive, [dynamic(Predicates), table(Predicates)]),
+        own_predicates(Predicates)
+    ).
+
+% A table's modes could name a predicate to call, so only the built-in ones pass.
+own_predicates(Predicates) :-
+    nonvar(Predicates),
+    (   Predicates = (First, Rest)
+    ->  own_predicates(First),
+        own_predicates(Rest)
+    ;   is_list(Predicates)
+    ->  forall(member(Each, Predicates), own_predicates(Each))
+    ;   memberchk(Predicates, [Name/Arity, Name//Arity])
+    ->  atom(Name),
+        between(0, 255, Arity),
+        functor(Head, Name, Arity),
+        check_head(Head)
+    ;   check_head(Predicates),
+        forall(arg(_, Predicates, Mode), memberchk(Mode, [index, min, max, first, last, sum]))
+    ).
+
+refuse_shared_predicates(Clauses) :-
+    findall(Predicate-File, member(clause(place(File, _, _), Predicate, _, _), Clauses), All),
+    sort(All, Owners),
+    (   append(_, [Predicate-_, Predicate-File|_], Owners),
+        \+ memberchk(Predicate, [concept/1, feature/1])
+    ->  Place = place(File, _, _),
+        memberchk(clause(Place, Predicate, _, _), Clauses),
+        fault(Place, format("another knowledge file defines ~q too; rename one", [Predicate]))
+    ;   true
+    ).
+
+% Direct calls go first, so that a fault is reported in the clause that has it.
+vet_clauses(Module, Clauses) :-
+    findall(Place-Predicate-Body,
+            ( member(clause(Place, Predicate, _, Body), Clauses),
+              Body \== true
+            ),
+            Rules),
+    forall(member(Place-Predicate-Body, Rules),
+           at(Place, refusing(Predicate, vet_goal(Module, Body)))),
+    findall(Predicate-Place, member(Place-Predicate-_, Rules), Places),
+    sort(1, @<, Places, FirstPlaces),
+    forall(member(Name/Arity-Place, FirstPlaces),
+           ( functor(Head, Name, Arity),
+             at(Place, refusing(Name/Arity, vet_reachable(Module, Head)))
+           )).
+
+refusing(Predicate, Goal) :-
+    catch(Goal, format(Format, Arguments),
+          ( format(string(Reason), Format, Arguments),
+            throw(refused(format("in ~q, ~w", [Predicate, Reason])))
+          )).
+
+summary(Module, Clauses, file(Concepts, Features, Reads, Predicates)) :-
+    offered(Module, Clauses, concept, 1, Concepts),
+    offered(Module, Clauses, feature, 2, Features),
+    findall(Column-Line,
+            ( member(clause(place(_, Line, _), _, _, Body), Clauses),
+              Body \== true,
+              columns_read(Body, Columns),
+              member(Column, Columns)
+            ),
+            Reads),
+    findall(Text,
+            ( member(clause(_, Name/Arity, _, _), Clauses),
+              between(1, 2, Arity),
+              atom_string(Name, Text)
+            ),
+            Names),
+    sort(Names, Predicates).
+
+offered(Module, Clauses, Kind, Arity, Names) :-
+    findall(Text,
+            ( member(clause(Place, Kind/1, Head, Body), Clauses),
+              arg(1, Head, Name),
+              at(Place, check_offer(Module, Kind, Name/Arity, Body)),
+              atom_string(Name, Text)
+            ),
+            All),
+    list_to_set(All, Names).
+
+check_offer(Module, Kind, Name/Arity, Body) :-
+    (   \+ ( atom(Name), Body == true )
+    ->  throw(format("write ~w(name) as a plain fact", [Kind]))
+    ;   functor(Head, Name, Arity),
+        check_head(Head),
+        current_predicate(Module:Name/Arity)
+    ->  true
+    ;   throw(format("the ~w ~q has no clauses for ~q", [Kind, Name, Name/Arity]))
+    ).

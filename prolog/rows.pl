@@ -1,0 +1,107 @@
+:- module(symrules_rows,
+          [ add_layout/4,               % +Module, +Layout, +Columns, -Done
+            all_rows/4,                 % +Job, +Limit, +Rows, -Results
+            first_row/3,                % +Job, +Row, -Result
+            one_row/5,                  % +Module, +Question, +Limit, +Row, -Result
+            within_limit/2,             % :Goal, +Limit
+            forget_tables/1             % -Done
+          ]).
+
+/** <module> Questions put to the rows of a table
+
+A row is one flat term, whose name is its _layout_ and whose arguments are
+its cells, with [] for a gap. A _question_ is one of:
+
+  - `rules`: which rule decides the row;
+  - concept(Name): 1 if the concept holds, else 0;
+  - feature(Name): the feature's value, or NaN.
+
+A _job_ is a question that unfold.pl has compiled for one layout.
+*/
+
+:- meta_predicate within_limit(0, +).
+
+%!  add_layout(+Module, +Layout, +Columns, -Done) is det.
+%
+%   Teach the value/3 of Module to read rows of these columns.
+
+add_layout(Module, Layout, Columns, true) :-
+    dynamic(Module:'$column'/3),
+    forall(nth1(Index, Columns, Column),
+           assertz(Module:'$column'(Layout, Column, Index))),
+    asserta(Module:(value(Row, Column, Value) :-
+                        nonvar(Row),
+                        functor(Row, Layout, _),
+                        !,
+                        symrules_rows:cell(Module, Layout, Row, Column, Value))).
+
+cell(Module, Layout, Row, Column, Value) :-
+    (   Module:'$column'(Layout, Column, Index)
+    *-> arg(Index, Row, Cell),
+        Cell \== [],
+        Value = Cell
+    ;   nonvar(Column),
+        throw(format("it reads ~q, which is not an input column", [Column]))
+    ).
+
+%!  all_rows(+Job, +Limit, +Rows, -Results) is det.
+%
+%   Results is `retry` if any row raises an error or they pass the limit on
+%   inferences together. one_row/5 then has the last word on each.
+
+all_rows(Job, Limit, Rows, Results) :-
+    catch(within_limit(call(Job, Rows, Results), Limit), _, Results = retry).
+
+%!  first_row(+Job, +Row, -Result) is det.
+%
+%   As all_rows/4 for a single row, without a limit.
+
+first_row(Job, Row, Result) :-
+    catch(call(Job, [Row], [Result]), _, Result = retry).
+
+%!  one_row(+Module, +Question, +Limit, +Row, -Result) is det.
+%
+%   Answer with the clauses as written. For `rules`, Result is [Name].
+
+one_row(Module, Question, Limit, Row, Result) :-
+    within_limit(answer(Question, Module, Row, Result), Limit).
+
+answer(rules, Module, Row, [Name]) :-
+    Module:fires(Rule, Row, _),
+    atom_string(Rule, Name).
+answer(concept(Name), Module, Row, Truth) :-
+    (   call(Module:Name, Row)
+    ->  Truth = 1
+    ;   Truth = 0
+    ).
+answer(feature(Name), Module, Row, Value) :-
+    (   once(call(Module:Name, Row, Found)),
+        Module:known_value(Found, Known)
+    ->  Value = Known
+    ;   Value is nan
+    ).
+
+%!  within_limit(:Goal, +Limit) is semidet.
+%
+%   As once/1, with an error past Limit inferences. A Limit of 0 is none.
+
+within_limit(Goal, 0) :-
+    !,
+    once(Goal).
+within_limit(Goal, Limit) :-
+    call_with_inference_limit(Goal, Limit, Outcome),
+    !,
+    (   Outcome == inference_limit_exceeded
+    ->  throw(format("it had not finished after ~D steps; does it loop?", [Limit]))
+    ;   statistics(table_space_used, Bytes),
+        Bytes > 64_000_000
+    ->  forget_tables(_)
+    ;   true
+    ).
+
+%!  forget_tables(-Done) is det.
+%
+%   Tables belong to an engine, and would outlive the model that made them.
+
+forget_tables(true) :-
+    abolish_private_tables.

@@ -1,0 +1,176 @@
+:- module(symrules_vetting,
+          [ vet_goal/2,                 % +Module, +Goal
+            vet_reachable/2,            % +Module, +Goal
+            pure_library/1,             % ?Name
+            columns_read/2              % +Terms, -Columns
+          ]).
+
+/** <module> Deciding, before it runs, that a user's code only computes
+
+library(sandbox) keeps code from files and processes. It admits some things
+that would make a row's answer depend on more than the row, so those are
+refused here. This guards against accidents; it is no audited boundary.
+*/
+
+:- use_module(library(sandbox), [safe_goal/1]).
+:- use_module(library(lists), [member/2, append/3]).
+:- use_module(library(occurs), [sub_term/2]).
+
+:- multifile sandbox:safe_primitive/1.
+
+sandbox:safe_primitive(symrules_rows:cell(_, _, _, _, _)).
+sandbox:safe_primitive(symrules_query:case(_, _)).
+
+%!  pure_library(?Name) is nondet.
+%
+%   Knowledge may load or call library(Name).
+
+pure_library(Name) :-
+    member(Name,
+           [ aggregate, apply, assoc, clpfd, clpq, dcg/basics, dicts, dif, error, heaps, lists,
+             occurs, ordsets, pairs, rbtrees, solution_sequences, sort, strings, ugraphs,
+             when, yall
+           ]).
+
+%!  vet_goal(+Module, +Goal) is det.
+%
+%   Throw format(Message, Arguments) if Goal calls anything impure or
+%   undefined. The predicates of Module itself are not entered.
+
+vet_goal(_, Goal) :-
+    var(Goal),
+    !,
+    throw(format("it calls a variable, which could be anything", [])).
+vet_goal(Module, _^Goal) :-
+    !,
+    vet_goal(Module, Goal).
+vet_goal(Module, Qualifier:Goal) :-
+    !,
+    (   atom(Qualifier),
+        pure_library(Qualifier)
+    ->  vet_goal(Module, Goal)
+    ;   throw(format("it calls into the module ~q", [Qualifier]))
+    ).
+vet_goal(Module, Goal) :-
+    must_be(callable, Goal),
+    functor(Goal, Name, Arity),
+    (   \+ predicate_property(Module:Goal, defined)
+    ->  throw(undefined(Name/Arity))
+    ;   predicate_property(Module:Goal, implementation_module(Module))
+    ->  true
+    ;   impure(Module, Goal)
+    ->  throw(format("it calls ~q, which does more than compute", [Name/Arity]))
+    ;   predicate_property(Module:Goal, meta_predicate(Modes))
+    ->  forall(inner_goal(Goal, Modes, Inner), vet_goal(Module, Inner))
+    ;   vet_reachable(Module, Goal)
+    ).
+
+impure(Module, Goal) :-
+    predicate_property(Module:Goal, implementation_module(Home)),
+    \+ module_property(Home, class(system)),
+    \+ pure_module(Home),
+    !.
+impure(_, Goal) :-
+    functor(Goal, Name, _),
+    impure_stem(Stem),
+    sub_atom(Name, 0, _, _, Stem),
+    \+ pure_exception(Goal),
+    !.
+impure(_, catch(_, Catcher, _)) :-
+    var(Catcher),
+    !.
+impure(_, Goal) :-
+    functor(Goal, Name, 2),
+    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
+    sub_term(Function, Goal),
+    nonvar(Function),
+    memberchk(Function, [random(_), random_float, cputime, realtime]),
+    !.
+
+pure_module(Home) :-
+    (   pure_library(Home)
+    ;   memberchk(Home, [dcg_basics, nf_q, bv_q, bb_q, ineq_q, clpcd, date])
+    ;   sub_atom(Home, 0, _, _, symrules_)
+    ),
+    !.
+
+impure_stem(Stem) :-
+    member(Stem,
+           [ abolish, abort, assert, b_, catch_with, consult, ensure_loaded, flag, format,
+             get_flag, get_time, halt, load_files, nb_, nl, open, print, put_char, read,
+             recorda, recordz, retract, set_, shell, sleep, statistics, tab, thread_, use_module,
+             write
+           ]).
+
+pure_exception(format(Output, _, _)) :-
+    nonvar(Output),
+    memberchk(Output, [atom(_), string(_), codes(_), chars(_)]).
+pure_exception(format_time(_, _, _)).
+
+inner_goal(Lambda, _, Body) :-
+    Lambda =.. [>>, _, Inner|_],
+    !,
+    Body = Inner.
+inner_goal(Goal, Modes, Inner) :-
+    arg(Index, Modes, Mode),
+    arg(Index, Goal, Closure),
+    (   Mode == (^)
+    ->  Inner = Closure
+    ;   Mode == (//),
+        nonvar(Closure)
+    ->  dcg_translate_rule((start --> Closure), (_ :- Inner))
+    ;   integer(Mode),
+        completed(Closure, Mode, Inner)
+    ).
+
+completed(Closure, Count, Goal) :-
+    (   nonvar(Closure),
+        Closure = Qualifier:Plain
+    ->  Goal = Qualifier:Whole,
+        completed(Plain, Count, Whole)
+    ;   callable(Closure)
+    ->  Closure =.. Parts,
+        length(Extra, Count),
+        append(Parts, Extra, All),
+        Goal =.. All
+    ;   Goal = Closure
+    ).
+
+%!  vet_reachable(+Module, +Goal) is det.
+%
+%   Throw unless library(sandbox) admits all that Goal can reach.
+
+vet_reachable(Module, Goal) :-
+    catch(safe_goal(Module:Goal), error(Formal, _), refuse(Formal)).
+
+refuse(permission_error(_, _, Culprit)) :-
+    strip_module(Culprit, _, Goal),
+    callable(Goal),
+    !,
+    functor(Goal, Name, Arity),
+    throw(format("it reaches ~q, which does more than compute", [Name/Arity])).
+refuse(_) :-
+    throw(format("it makes a call that cannot be checked before it runs", [])).
+
+%!  columns_read(+Terms, -Columns) is det.
+%
+%   Columns are those that value/3 is asked for by name, with `any` among
+%   them if a name is only known when the code runs.
+
+columns_read(Terms, Columns) :-
+    findall(Column, (sub_term(Term, Terms), reads(Term, Column)), All),
+    sort(All, Columns).
+
+reads(Term, Column) :-
+    compound(Term),
+    (   compound_name_arguments(Term, value, Arguments)
+    ->  (   Arguments = [_, Name|_],
+            atom(Name)
+        ->  atom_string(Name, Text),
+            Column = named(Text)
+        ;   Column = any
+        )
+    ;   arg(1, Term, Closure),
+        Closure == value
+    ->  Column = any
+    ).

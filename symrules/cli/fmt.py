@@ -1,0 +1,40 @@
+"""`symrules fmt`."""
+
+from pathlib import Path
+
+import click
+
+from symrules.cli.common import FILE, in_place_option, output_option, trust_option
+from symrules.files import read_source, write_text
+
+
+@click.command("fmt")
+@click.argument("model", type=FILE)
+@click.option(
+    "--check", is_flag=True, help="Write nothing; exit with 1 if the layout would change."
+)
+@in_place_option
+@output_option
+@trust_option
+def command(model: Path, check: bool, in_place: bool, output: Path | None, trust: bool) -> None:
+    """Put a rule file in the standard layout."""
+    from symrules.cli.terminal import show_rules
+    from symrules.language.parser import parse_file
+    from symrules.language.printer import print_file
+    from symrules.loader import link
+
+    text = read_source(model)
+    file = parse_file(text, str(model))
+    # A knowledge file has no default, and may name columns that only a model declares.
+    if not file.statements or any(rule.is_default for rule in file.rules):
+        link(file, model, trust)
+    formatted = print_file(file)
+    if check and formatted != text:
+        click.echo(f"{model} is not in the standard layout; run symrules fmt -i on it", err=True)
+        raise click.exceptions.Exit(1)
+    if check:
+        return
+    if destination := (model if in_place else output):
+        write_text(destination, formatted)
+    else:
+        show_rules(formatted)

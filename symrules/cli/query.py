@@ -1,0 +1,100 @@
+"""`symrules query`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.source import source_options
+from symrules.errors import PrologError, visible
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+Solutions = list[dict[str, Any]]
+
+
+@click.command("query")
+@click.argument("model", type=FILE)
+@click.argument("goal", required=False)
+@click.option("--data", metavar="DATA", help="A table whose rows case/2 gives.")
+@click.option("--limit", type=click.IntRange(1), help="Stop after this many solutions.")
+@json_option
+@output_option
+@trust_option
+@source_options
+def command(
+    model: Path,
+    goal: str | None,
+    data: Source | None,
+    limit: int | None,
+    as_json: bool,
+    output: Path | None,
+    trust: bool,
+) -> None:
+    """Give the solutions of a Prolog goal, or open a prompt."""
+    from symrules.logic.query import solutions
+    from symrules.model import load
+
+    loaded = load(model, trust=trust)
+    table = None if data is None else loaded.whole_table(data)
+    solve = partial(solutions, loaded.program, table=table, limit=limit, trust=trust)
+    if goal is None:
+        if output or as_json:
+            raise click.UsageError("--json and --output need a GOAL")
+        _prompt(partial(solve, as_text=True))
+    elif as_json:
+        emit_json(_jsonable(solve(goal)), output, loaded, data)
+    else:
+        emit(_lines(solve(goal, as_text=True)), output, loaded, data)
+
+
+def _lines(found: Solutions) -> str:
+    lines = (", ".join(f"{name} = {text}" for name, text in each.items()) for each in found)
+    return "\n".join(visible(line) or "true" for line in lines) or "false"
+
+
+def _jsonable(value: Any) -> Any:
+    from symrules.logic.engine import Compound
+
+    if isinstance(value, Compound):
+        return {"name": value.name, "arguments": _jsonable(value.arguments)}
+    if isinstance(value, dict):
+        return {key: _jsonable(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_jsonable(each) for each in value]
+    if isinstance(value, float) and value - value != 0:
+        return str(value)  # JSON has no infinity
+    return float(value) if isinstance(value, Fraction) else value
+
+
+def _prompt(solve: Callable[[str], Solutions]) -> None:
+    """A goal on each line. An error or Ctrl-C ends the goal, not the prompt."""
+    is_terminal = sys.stdin.isatty()
+    if is_terminal:
+        with suppress(ImportError):
+            import readline  # noqa: F401 - importing it gives input() a history
+        click.echo("Type a goal, such as classify([], Class, Rule). Ctrl-D leaves.", err=True)
+    while True:
+        try:
+            goal = input("?- " if is_terminal else "").strip()
+            if goal.rstrip(".") == "halt":
+                return
+            if goal:
+                click.echo(_lines(solve(goal)))
+        except EOFError:
+            return
+        except PrologError as error:
+            click.echo(f"error: {error}", err=True)
+        except KeyboardInterrupt:
+            if not is_terminal:
+                raise
+            click.echo("\ninterrupted", err=True)

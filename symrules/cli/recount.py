@@ -1,0 +1,37 @@
+"""`symrules recount`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symrules.cli.common import FILE, emit, in_place_option, output_option, trust_option
+from symrules.cli.source import source_options
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+
+@click.command("recount")
+@click.argument("model", type=FILE)
+@click.argument("data")
+@in_place_option
+@output_option
+@trust_option
+@source_options
+def command(model: Path, data: Source, in_place: bool, output: Path | None, trust: bool) -> None:
+    """Take fresh class counts for edited rules."""
+    from symrules.cli.terminal import show_rules
+    from symrules.model import load
+    from symrules.saving import text_in
+
+    stale = load(model, trust=trust)
+    fresh = stale.recount(*data.labelled(stale.wanted(data.names), stale.program.target))
+    if in_place or (output and output.exists() and output.samefile(model)):
+        fresh.save(model)
+    elif output and output != Path("-"):
+        emit(text_in(output.parent, fresh.program), output, stale, data)
+    else:
+        show_rules(str(fresh))

@@ -1,0 +1,76 @@
+"""Reading and vetting Prolog knowledge files."""
+
+import re
+from itertools import accumulate
+from pathlib import Path
+
+from symrules.errors import KnowledgeError, Position, quoted
+from symrules.files import read_source
+from symrules.logic import terms
+from symrules.logic.engine import Compound, Engine, TimeLimitError, interruptibly
+from symrules.logic.modules import Module
+from symrules.program import PrologFile
+
+MAX_BRACKETS = 2_000
+_SECONDS_TO_LOAD = 60.0
+_BRACKET = re.compile(r"[][(){}]")
+
+
+def read_knowledge(paths: list[Path], target_name: str, trust: bool) -> tuple[PrologFile, ...]:
+    """Read files that share one module. Unless they are trusted, none of their code runs."""
+    texts = [read_source(path) for path in paths]
+    for path, text in zip(paths, texts, strict=True):
+        if is_too_deep(text):
+            raise KnowledgeError(f"{path} nests brackets past the limit of {MAX_BRACKETS:,}")
+    module = Module("")
+
+    def inspect(engine: Engine) -> Compound | list[Compound]:
+        engine.start_clock()
+        sources = terms.listing(map(terms.string, texts))
+        return engine.ask(
+            "knowledge", "inspect_knowledge", module.name, sources, terms.label(bool(trust))
+        )
+
+    try:
+        report = interruptibly(inspect, _SECONDS_TO_LOAD)
+    except TimeLimitError as error:
+        raise KnowledgeError(f"cannot load {', '.join(map(str, paths))}: {error}") from None
+    if isinstance(report, Compound):
+        index, line, column, message = report.arguments
+        raise KnowledgeError(message, _position(paths[index], texts[index], line, column))
+    return tuple(
+        _described(path, text, summary, target_name, trust)
+        for path, text, summary in zip(paths, texts, report, strict=True)
+    )
+
+
+def is_too_deep(text: str) -> bool:
+    """Prolog's reader recurses on brackets, and would overflow the C stack."""
+    steps = (1 if bracket in "[({" else -1 for bracket in _BRACKET.findall(text))
+    return (
+        max(accumulate(steps, lambda depth, step: max(depth + step, 0)), default=0) > MAX_BRACKETS
+    )
+
+
+def _described(path: Path, text: str, summary: Compound, target: str, trust: bool) -> PrologFile:
+    concepts, features, reads, predicates = summary.arguments
+    pairs = [pair.arguments for pair in reads]
+    lines = {column.arguments[0]: line for column, line in pairs if isinstance(column, Compound)}
+    if target in lines:
+        message = f"{quoted(target)} is the target, so knowledge may not read it"
+        raise KnowledgeError(message, _position(path, text, lines[target], 1))
+    return PrologFile(
+        path=path.resolve(),
+        text=text,
+        concepts=tuple(concepts),
+        features=tuple(features),
+        reads=tuple(lines),
+        reads_any=any(column == "any" for column, _ in pairs),
+        predicates=tuple(predicates),
+        trusted=trust,
+    )
+
+
+def _position(path: Path, text: str, line: int, column: int) -> Position:
+    lines = text.split("\n")
+    return Position(str(path), line, column, lines[min(line, len(lines)) - 1])

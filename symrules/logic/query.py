@@ -1,0 +1,87 @@
+"""A user's Prolog goal, put to a program and its data."""
+
+from fractions import Fraction
+from typing import Any
+
+from symrules.data.table import Table
+from symrules.errors import PrologError, quoted
+from symrules.logic import terms
+from symrules.logic.engine import Compound, Engine, borrow, interruptibly
+from symrules.logic.jobs import CHUNK_ROWS
+from symrules.logic.knowledge import MAX_BRACKETS, is_too_deep
+from symrules.logic.reify import QUERY_LIBRARY, query_clauses
+from symrules.logic.runner import runner_for
+from symrules.program import Program
+from symrules.schema import Kind, from_days
+
+MAX_INFERENCES = 50_000_000
+MAX_INFERENCES_PER_ROW = 20_000
+MAX_GOAL_LENGTH = 100_000
+_CASE_CLAUSE = "case(N, Case) :- symrules_query:case(N, Case).\n"
+
+
+def solutions(
+    program: Program,
+    goal: str,
+    table: Table | None = None,
+    *,
+    limit: int | None = None,
+    trust: bool = False,
+    as_text: bool = False,
+) -> list[dict[str, Any]]:
+    """The goal's variables in each solution: Python values or, `as_text`, Prolog's syntax."""
+    if len(goal) > MAX_GOAL_LENGTH or is_too_deep(goal):
+        raise PrologError(
+            f"a goal may have {MAX_GOAL_LENGTH:,} characters, in {MAX_BRACKETS:,} brackets"
+        )
+    runner = runner_for(program)
+    with borrow() as engine:
+        engine.load(QUERY_LIBRARY)
+    runner.install("queries", lambda: _CASE_CLAUSE + query_clauses(program))
+    trust = trust or any(source.trusted for source in program.knowledge)
+    inferences = MAX_INFERENCES + MAX_INFERENCES_PER_ROW * (table.n_rows if table else 0)
+    most = "infinite" if limit is None else int(limit)
+    options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
+
+    def solve(engine: Engine) -> list[list[list[Any]]]:
+        try:
+            if table is not None:
+                rows, columns = runner.rows(table), terms.listing(map(terms.atom, table.cells))
+                for start in range(0, max(table.n_rows, 1), CHUNK_ROWS):
+                    chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
+                    engine.ask("query", "add_cases", columns, str(start + 1), chunk)
+            text = terms.string(goal.encode(errors="replace").decode())
+            return engine.ask("query", "solutions", runner.module, text, options)
+        finally:
+            engine.ask("query", "forget_cases")
+            engine.ask("rows", "forget_tables")
+
+    try:
+        found = interruptibly(solve)
+    except PrologError as error:
+        raise PrologError(f"cannot answer {quoted(goal.strip()[:200])}: {error}") from None
+    dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
+    return [{name: _plain(value, dates) for name, value in solution} for solution in found]
+
+
+def _plain(value: Any, dates: set[str]) -> Any:
+    """Cases become dicts, and pairs become tuples."""
+    if isinstance(value, Compound):
+        arguments = tuple(_plain(argument, dates) for argument in value.arguments)
+        is_pair = value.name == "-" and len(arguments) == 2
+        return arguments if is_pair else Compound(value.name, arguments)
+    if not isinstance(value, list):
+        return float(value) if isinstance(value, Fraction) and value == float(value) else value
+    if value and all(map(_is_binding, value)):
+        case = {name: _plain(cell, dates) for name, cell in (item.arguments for item in value)}
+        for name in dates & case.keys():
+            if isinstance(case[name], int | float) and abs(case[name]) < 700_000:
+                case[name] = from_days(case[name])
+        if len(case) == len(value):
+            return case
+    return [_plain(item, dates) for item in value]
+
+
+def _is_binding(item: Any) -> bool:
+    is_equation = isinstance(item, Compound) and item.name == "=" and len(item.arguments) == 2
+    return is_equation and isinstance(item.arguments[0], str)

@@ -1,0 +1,192 @@
+"""From a table to a model: all that surrounds a learner, the same for each of them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.identifiers import identifiers
+from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
+from symrules.data.table import Table
+from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion
+from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
+from symrules.logic import counts
+from symrules.logic.evaluator import Evaluator
+from symrules.model import Model
+from symrules.prior import Prior
+from symrules.program import Program
+from symrules.rules import ALWAYS, Rule
+from symrules.schema import Target
+from symrules.search.examples import Examples, encode
+
+Weights = NDArray[np.float64] | None
+
+
+@dataclass(frozen=True)
+class Trained:
+    """`model` is None only if the learner gave a predictor in `details`, and no rules."""
+
+    model: Model | None
+    details: dict[str, Any]
+
+
+def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -> Trained:
+    """Learn a model, with the learner's knowledge, caps and class weights applied."""
+    learner.validate()
+    if learner.is_regressor:
+        labels = to_labels(labels, numeric=True)
+    table, labels, weights = _usable_rows(table, labels, weights)
+    target = Target(labels.name, () if learner.is_regressor else labels.classes)
+    hidden = _hidden_columns(learner, table)
+    is_named = labels.name != DEFAULT_NAME
+    prior = Prior(_listed(learner.knowledge), table, target, hidden, is_named, learner.trust)
+    search_weights = _with_class_weights(learner, labels, weights)
+    examples = _examples(prior, labels, search_weights)
+    by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
+    preference = [labels.classes[index] for index in by_weight]
+
+    program, learned = _learn_within_caps(learner, prior, examples, preference)
+    if program is None:
+        return Trained(None, learned.details)
+    if not target.is_numeric:
+        decided = Evaluator(program, prior.table).decide()
+        program = counts.with_counts(program, decided, labels.indices, weights)
+    return Trained(Model(counts.sealed(program)), learned.details)
+
+
+def _usable_rows(table: Table, labels: Labels, weights: Any) -> tuple[Table, Labels, Weights]:
+    """Those with a label and some weight."""
+    if len(labels.indices) != table.n_rows:
+        raise DataError(f"X has {table.n_rows} rows, but y has {len(labels.indices)}")
+    usable = labels.indices >= 0
+    n_unlabelled = table.n_rows - int(np.count_nonzero(usable))
+    if n_unlabelled == table.n_rows:
+        raise DataError(f"no row has a value of {quoted(labels.name)}, so there is none to learn")
+    if n_unlabelled:
+        notice(f"left out {n_unlabelled:,} of {table.n_rows:,} rows, with no {quoted(labels.name)}")
+    if weights is not None:
+        weights = _checked_weights(weights, table.n_rows)
+        usable &= weights > 0
+        if not usable.any():
+            raise DataError("every sample weight is zero; at least one must be positive")
+    if usable.all():
+        return table, labels, weights
+    rows = np.flatnonzero(usable)
+    return table.take(rows), labels.take(rows), None if weights is None else weights[rows]
+
+
+def _checked_weights(weights: Any, n_rows: int) -> NDArray[np.float64]:
+    try:
+        array = np.array(weights, dtype=np.float64)
+    except (TypeError, ValueError):
+        raise DataError("sample weights must be numbers") from None
+    if array.shape != (n_rows,):
+        raise DataError(f"give a sample weight for each of {n_rows} rows, not shape {array.shape}")
+    if not np.all((array >= 0) & (array < 1e100)):
+        raise DataError("sample weights must be finite, and not negative")
+    return array
+
+
+def _hidden_columns(learner: Learner, table: Table) -> set[str]:
+    """The columns that no learned rule may test."""
+    ignored = _listed(learner.ignore)
+    for name in ignored:
+        if name not in table.cells:
+            raise OptionError(f"no column {quoted(name)} to ignore{suggestion(name, table.cells)}")
+    found = [] if learner.keep_identifiers else identifiers(table)
+    if found := [name for name in found if name not in ignored]:
+        notice(
+            f"left out as identifiers: {listed(found)}; "
+            "--keep-identifiers (keep_identifiers=True) lets rules test them"
+        )
+    return {*ignored, *found}
+
+
+def _listed(option: Any) -> list[Any]:
+    return [] if option is None else [*option] if isinstance(option, list | tuple) else [option]
+
+
+def _with_class_weights(learner: Learner, labels: Labels, weights: Weights) -> Weights:
+    given = learner.class_weight
+    if given is None:
+        return weights
+    if learner.is_regressor:
+        raise OptionError("class_weight needs classes, but the target is a number")
+    if isinstance(given, Mapping):
+        factors = _class_factors(given, labels)
+    else:
+        totals = np.bincount(labels.indices, weights)
+        factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
+    return factors[labels.indices] * (1.0 if weights is None else weights)
+
+
+def _class_factors(given: Mapping[Any, Any], labels: Labels) -> NDArray[np.float64]:
+    # From the command line every class arrives as text.
+    index_of: dict[Any, int] = {str(label): i for i, label in enumerate(labels.classes)}
+    index_of |= {label: index for index, label in enumerate(labels.classes)}
+    factors = np.ones(len(labels.classes))
+    for label, factor in given.items():
+        if label not in index_of:
+            hint = suggestion(str(label), map(str, labels.classes))
+            raise OptionError(f"class_weight names no class {quoted(str(label))}{hint}")
+        if not (isinstance(factor, int | float | np.number) and 0 < float(factor) < 1e100):
+            raise OptionError(f"the weight of class {quoted(str(label))} must be above 0")
+        factors[index_of[label]] = factor
+    return factors
+
+
+def _examples(prior: Prior, labels: Labels, weights: Weights) -> Examples | None:
+    """The rows that the expert rules leave to the learner, if any."""
+    table, rows = prior.table.select(prior.testable), prior.rows_left()
+    if rows is not None:
+        table, labels = table.take(rows), labels.take(rows)
+        weights = None if weights is None else weights[rows]
+    if table.n_rows == 0:
+        return None
+    return encode(table, labels.indices, labels.classes, weights, prior.concept_costs)
+
+
+def _learn_within_caps(
+    learner: Learner, prior: Prior, examples: Examples | None, preference: list[Any]
+) -> tuple[Program | None, Learned]:
+    """Expert rules and bans count against the caps; the learner has what they leave."""
+    limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
+    room = np.where(limits == UNLIMITED, limits, limits - _size(prior.program))
+    while True:
+        caps = Caps(*np.maximum(room, 0).tolist())
+        learned = Learned((Rule(ALWAYS, preference[0]),))
+        if examples is not None:
+            learned = learner.learn(examples, caps, _generator(learner.random_state))
+        if not learned.rules:
+            if learner.knowledge:
+                raise OptionError("knowledge needs a rule learner, not a scikit-learn classifier")
+            return None, learned
+        program = prior.joined_with(learned.rules, preference)
+        excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
+        if not excess.any():
+            return program, learned
+        if len(learned.rules) == 1:
+            raise OptionError(
+                "the expert rules and bans alone need {} rules and {} conditions; "
+                "raise max_rules or max_conditions".format(*_size(program))
+            )
+        own = _size(replace(program, file=replace(program.file, statements=learned.rules)))
+        # Each rule dropped takes its share of the bans with it, so shrink in proportion.
+        room = np.where(excess > 0, np.minimum(own, room) * limits // (limits + excess), room)
+
+
+def _cap(option: int | None) -> int:
+    return UNLIMITED if option is None else int(option)
+
+
+def _size(program: Program) -> NDArray[np.int64]:
+    model = Model(program)
+    return np.array([model.n_rules, model.n_conditions])
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(UNLIMITED)
+    return np.random.default_rng(random_state)
