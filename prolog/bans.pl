@@ -1,0 +1,97 @@
+:- module(symrules_bans,
+          [ breaches/4,                 % +Columns, +Rules, +Bans, -Breaches
+            amendments/4,               % +Columns, +Rules, +Bans, -Breaches
+            idle_rules/4,               % +Columns, +Rules, +Ids, -Idle
+            gaps/3                      % +Columns, +Bans, -Gaps
+          ]).
+:- use_module(library(lists), [member/2]).
+:- use_module(decisions).
+:- use_module(regions).
+:- use_module(spaces).
+
+/** <module> Whether rules keep their bans
+
+A ban has the form of a rule, with the class that it forbids. A breach is
+breach(RuleId, BanId, Answer): the rule may give that class to a case that meets the ban's
+condition, and Answer, as in witness/3, is not `none`.
+*/
+
+ban_search(Space, Search) :-
+    search(Space, 5_000_000, 200_000_000, Search).
+
+%!  breaches(+Columns, +Rules, +Bans, -Breaches:list) is det.
+
+breaches(Columns, Rules, Bans, Breaches) :-
+    scan(as_written, Columns, Rules, Bans, Breaches).
+
+%!  amendments(+Columns, +Rules, +Bans, -Breaches:list) is det.
+%
+%   Breaches are those of each rule once the rules before it have given up theirs, and so pass
+%   more cases on to it.
+
+amendments(Columns, Rules, Bans, Breaches) :-
+    scan(amended, Columns, Rules, Bans, Breaches).
+
+scan(Mode, Columns, Rules, Bans, Breaches) :-
+    encode_lists(Columns, [Rules, Bans], [], Space, [List, Banned], []),
+    ban_search(Space, Search),
+    phrase(breaches(List, Banned, Mode, Search, []), Breaches).
+
+breaches([], _, _, _, _) --> [].
+breaches([Rule|Rules], Bans, Mode, Search, Earlier) -->
+    rule_breaches(Bans, Mode, Search, Earlier, Rule, rule(_, _, Fails, _)),
+    breaches(Rules, Bans, Mode, Search, [Fails|Earlier]).
+
+rule_breaches([], _, _, _, Rule, Rule) --> [].
+rule_breaches([Ban|Bans], Mode, Search, Earlier, Rule0, Rule) -->
+    (   { breach(Search, Earlier, Rule0, Ban, Breach) }
+    ->  [Breach],
+        { amend(Mode, Ban, Rule0, Rule1) }
+    ;   { Rule1 = Rule0 }
+    ),
+    rule_breaches(Bans, Mode, Search, Earlier, Rule1, Rule).
+
+breach(Search, Earlier, rule(Id, Fires, _, Class), rule(BanId, Holds, Lifted, Class), Breach) :-
+    \+ is_stated(Lifted, and([Fires|Earlier])),
+    ordinary_witness(Search, [Holds, Fires|Earlier], Answer),
+    Answer \== none,
+    Breach = breach(Id, BanId, Answer).
+
+% `and not (...)` meets a ban however hard its condition is to reason about.
+is_stated(Formula, Formula) :- !.
+is_stated(Formula, and(Formulas)) :-
+    member(Part, Formulas),
+    is_stated(Formula, Part),
+    !.
+
+amend(as_written, _, Rule, Rule).
+amend(amended, rule(_, Holds, Lifted, _), rule(Id, Fires, Fails, Class), Amended) :-
+    Amended = rule(Id, and([Fires, Lifted]), or([Fails, Holds]), Class).
+
+%!  idle_rules(+Columns, +Rules, +Ids:list, -Idle:list) is det.
+%
+%   Idle are those of Ids whose rules are proved to decide no case.
+
+idle_rules(Columns, Rules, Ids, Idle) :-
+    encode_lists(Columns, [Rules], [], Space, [List], []),
+    ban_search(Space, Search),
+    findall(Id,
+            ( rule_reached(List, rule(Id, Fires, _, _), Earlier),
+              memberchk(Id, Ids),
+              witness(Search, [Fires|Earlier], none)
+            ),
+            Idle).
+
+%!  gaps(+Columns, +Bans, -Gaps:list) is det.
+%
+%   Gaps has gap(BanId, Column) for each column of a ban that lifts it by being missing.
+
+gaps(Columns, Bans, Gaps) :-
+    findall(gap(Id, Name),
+            ( member(rule(Id, Condition, _), Bans),
+              encode(Columns, [Condition], Space, [Holds]),
+              ban_search(Space, Search),
+              axis(Space, Index, col(Name), _),
+              witness(Search, [in(Index, 1), Holds], none)
+            ),
+            Gaps).

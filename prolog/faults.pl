@@ -1,0 +1,154 @@
+:- module(symrules_faults,
+          [ faults/4                    % +Columns, +Rules, +Paths, -Faults
+          ]).
+:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(lists), [append/3, member/2, nth0/4, reverse/2]).
+:- use_module(decisions).
+:- use_module(regions).
+:- use_module(spaces).
+
+/** <module> Rules and tests that do nothing
+
+  | impossible(Id)         | No case satisfies the rule's body |
+  | shadowed(Id, Ids)      | These earlier rules, none to spare, take every case that does |
+  | no_effect(Id)          | Without the rule, every case gets the same class |
+  | redundant(Id, Path)    | Without this test, the rule decides the same cases |
+  | open(Id, Fault, Why)   | Whether the rule has a Fault of this name is not known |
+
+Of two things that only make each other needless, one is reported: deleting everything that
+is reported changes no outcome.
+*/
+
+%!  faults(+Columns, +Rules, +Paths:list, -Faults:list) is det.
+%
+%   Paths has a list for each rule, with the path to each test to examine: the positions, from
+%   0, to follow down through `and` and `or`. The rules' ids are their positions too.
+
+faults(Columns, Rules, Paths, Faults) :-
+    encode_lists(Columns, [Rules], [], Space, [List], []),
+    search(Space, 1_000_000, 200_000_000, Search),
+    append(Proper, [Default], List),
+    !,
+    Tests =.. [tests|Paths],
+    phrase(( dead_rules(Proper, Search, [], Live),
+             needless_rules(Live, Search, List, [Default], Kept),
+             redundant_tests(Kept, Search, Tests, [])
+           ),
+           Faults).
+
+failures(Rules, Formulas) :-
+    maplist(arg(3), Rules, Formulas).
+
+% Earlier and Live have the rules that may decide a case, last first.
+dead_rules([], _, Live, Live) --> [].
+dead_rules([Rule|Rules], Search, Earlier, Live) -->
+    { Rule = rule(Id, Fires, _, _),
+      failures(Earlier, Failures),
+      witness(Search, [Fires|Failures], Answer)
+    },
+    (   { Answer == none }
+    ->  { cause_of_death(Search, Rule, Earlier, Fault) },
+        [Fault],
+        dead_rules(Rules, Search, Earlier, Live)
+    ;   doubt(Answer, Id, shadowed),
+        dead_rules(Rules, Search, [Rule|Earlier], Live)
+    ).
+
+doubt(open(Reason), Id, Fault) -->
+    !,
+    [open(Id, Fault, Reason)].
+doubt(_, _, _) --> [].
+
+cause_of_death(Search, rule(Id, Fires, _, _), Earlier, Fault) :-
+    reverse(Earlier, InOrder),
+    (   witness(Search, [Fires], none)
+    ->  Fault = impossible(Id)
+    ;   member(rule(Culprit, _, Fails, _), InOrder),
+        witness(Search, [Fires, Fails], none)
+    ->  Fault = shadowed(Id, [Culprit])
+    ;   include(may_overlap(Search, Fires), Earlier, Suspects),
+        culprits(Suspects, Search, Fires, [], Culprits),
+        maplist(arg(1), Culprits, Ids),
+        Fault = shadowed(Id, Ids)
+    ).
+
+may_overlap(Search, Fires, rule(_, Other, _, _)) :-
+    \+ witness(Search, [Fires, Other], none).
+
+culprits([], _, _, Culprits, Culprits).
+culprits([Suspect|Suspects], Search, Fires, Needed, Culprits) :-
+    append(Suspects, Needed, Others),
+    failures(Others, Failures),
+    (   witness(Search, [Fires|Failures], none)
+    ->  culprits(Suspects, Search, Fires, Needed, Culprits)
+    ;   culprits(Suspects, Search, Fires, [Suspect|Needed], Culprits)
+    ).
+
+% From the last rule up. A rule must be needless both among those kept and in the list as written.
+needless_rules([], _, _, Kept, Kept) --> [].
+needless_rules([Rule|Earlier], Search, List, Later, Kept) -->
+    { Rule = rule(Id, _, _, _),
+      effect(Search, Rule, Earlier, Later, AmongKept),
+      (   AmongKept == none,
+          append(_, [rule(Id, _, _, _)|Written], List)
+      ->  effect(Search, Rule, Earlier, Written, Answer)
+      ;   Answer = AmongKept
+      )
+    },
+    (   { Answer == none }
+    ->  [no_effect(Id)],
+        needless_rules(Earlier, Search, List, Later, Kept)
+    ;   doubt(Answer, Id, no_effect),
+        needless_rules(Earlier, Search, List, [Rule|Later], Kept)
+    ).
+
+effect(Search, rule(_, Fires, _, Class), Earlier, Later, Answer) :-
+    failures(Earlier, Failures),
+    gives(Later, not(Class), Differs),
+    witness(Search, [Fires, Differs|Failures], Answer).
+
+redundant_tests([], _, _, _) --> [].
+redundant_tests([rule(Id, Fires, Fails, _)|Rules], Search, Tests, Failures) -->
+    { Position is Id + 1,
+      arg(Position, Tests, Paths)
+    },
+    redundant_paths(Paths, Search, Id, Fires, Failures),
+    redundant_tests(Rules, Search, Tests, [Fails|Failures]).
+
+redundant_paths([], _, _, _, _) --> [].
+redundant_paths([Path|Paths], Search, Id, Body, Failures) -->
+    (   { without(Path, Body, Shorter, Decisive) }
+    ->  { witness(Search, [and(Decisive)|Failures], Answer) }
+    ;   { Answer = already_gone }
+    ),
+    (   { Answer == none }
+    ->  [redundant(Id, Path)],
+        redundant_paths(Paths, Search, Id, Shorter, Failures)
+    ;   doubt(Answer, Id, redundant),
+        redundant_paths(Paths, Search, Id, Body, Failures)
+    ).
+
+%   without(+Path, +Formula, -Shorter, -Decisive) is semidet.
+%
+%   Shorter is Formula with the part at Path made neutral. They differ just where all of
+%   Decisive hold.
+
+without([Position|Path], Formula, Shorter, [Beside|Decisive]) :-
+    Formula =.. [Join, Parts],
+    nth0(Position, Parts, Part, Siblings),
+    Others =.. [Join, Siblings],
+    neutral(Join, Others, Beside),
+    (   Path == []
+    ->  Smaller =.. [Join, []],
+        neutral(Join, Part, Idle),
+        negation(Idle, Acts),
+        Decisive = [Acts]
+    ;   without(Path, Part, Smaller, Decisive)
+    ),
+    nth0(Position, NewParts, Smaller, Siblings),
+    Shorter =.. [Join, NewParts].
+
+% Where a part leaves the value of an `and` or an `or` to the other parts.
+neutral(and, Formula, Formula).
+neutral(or, Formula, Negation) :-
+    negation(Formula, Negation).

@@ -1,0 +1,272 @@
+:- module(symrules_regions,
+          [ search/4,                   % +Space, +Each, +Total, -Search
+            search_space/2,             % +Search, -Space
+            aim_search/3,               % +Search, +Aim, -Aimed
+            witness/3,                  % +Search, +Formulas, -Answer
+            ordinary_witness/3,         % +Search, +Formulas, -Answer
+            region/3                    % +Space, +Formulas, -Box
+          ]).
+:- use_module(library(apply), [maplist/2, partition/4]).
+:- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module(cases).
+:- use_module(constraints, [load_constraints/0]).
+:- use_module(scales, [ordinary_mask/2]).
+:- use_module(spaces).
+:- set_prolog_flag(optimise, true).
+
+/** <module> The inputs that satisfy some formulas
+
+Every question about a model comes down to this one. The search is that of Davis, Logemann and
+Loveland, on masks in place of truth values: narrow a box by what the formulas force, then split
+on a disjunction. It splits first on one that the preferred case of the box violates, and stops
+as soon as that case violates none.
+
+An answer is case(Case), `none`, or open(Reason), where Reason is `budget`, `knowledge` or
+`arithmetic`.
+*/
+
+% Relaxations without a case that one question may meet before it is left open.
+doubts_per_question(12).
+
+%!  search(+Space, +Each, +Total, -Search) is det.
+%
+%   Search may spend Each inferences on a question, and Total on all of them.
+
+search(Space, Each, Total, search(Space, Aim, budget(Each, Total))) :-
+    anywhere(Space, Aim),
+    (   axis(Space, _, Subject, ordered(_, _)),
+        Subject \= col(_)
+    ->  load_constraints
+    ;   true
+    ).
+
+%!  search_space(+Search, -Space) is det.
+
+search_space(search(Space, _, _), Space).
+
+%!  aim_search(+Search, +Aim, -Aimed) is det.
+%
+%   Aimed looks for the cases that Aim wants, and shares the budget of Search.
+
+aim_search(search(Space, _, Budget), Aim, search(Space, Aim, Budget)).
+
+%!  witness(+Search, +Formulas:list, -Answer) is det.
+%
+%   Answer says whether a case satisfies all of Formulas.
+
+witness(search(Space, Aim, Budget), Formulas, Answer) :-
+    Budget = budget(Each, Left),
+    Limit is max(1, min(Each, Left)),
+    statistics(inferences, Before),
+    findall(Found, limited(Space, Aim, Formulas, Limit, Found), [Result]),
+    statistics(inferences, After),
+    Remaining is Left - (After - Before),
+    nb_setarg(2, Budget, Remaining),
+    Answer = Result.
+
+limited(Space, Aim, Formulas, Limit, Answer) :-
+    Doubts = doubts(0, budget),
+    (   catch(call_with_inference_limit(case(Space, Aim, Doubts, Formulas, Case), Limit, Ending),
+              undecided(Reason),
+              true)
+    ->  (   nonvar(Reason)
+        ->  Answer = open(Reason)
+        ;   Ending == inference_limit_exceeded
+        ->  arg(2, Doubts, Likeliest),
+            Answer = open(Likeliest)
+        ;   Answer = case(Case)
+        )
+    ;   Doubts = doubts(0, _)
+    ->  Answer = none
+    ;   arg(2, Doubts, Reason),
+        Answer = open(Reason)
+    ).
+
+case(Space, Aim, Doubts, Formulas, Case) :-
+    whole_box(Space, Box),
+    (   derived_axes(Space, [])
+    ->  Goal = point
+    ;   Goal = box
+    ),
+    satisfy(Formulas, Goal, Space, Aim, Box),
+    relaxation(Space, Aim, Box, Relaxation),
+    (   relaxation_case(Space, Aim, Box, Relaxation, Case)
+    ->  !
+    ;   note_doubt(Doubts, Relaxation),
+        fail
+    ).
+
+note_doubt(Doubts, Relaxation) :-
+    relaxation_doubt(Relaxation, Reason),
+    arg(1, Doubts, Earlier),
+    Count is Earlier + 1,
+    nb_setarg(1, Doubts, Count),
+    nb_setarg(2, Doubts, Reason),
+    (   doubts_per_question(Count)
+    ->  throw(undecided(Reason))
+    ;   true
+    ).
+
+%!  ordinary_witness(+Search, +Formulas:list, -Answer) is det.
+%
+%   As witness/3, for a case that people will read: it has a missing value, an unseen category
+%   or a fraction in an integer column only if no case was found without.
+
+ordinary_witness(Search, Formulas, Answer) :-
+    witness(Search, Formulas, Any),
+    search_space(Search, Space),
+    (   Any \== none,
+        findall(in(Index, Mask),
+                ( axis(Space, Index, col(_), Scale),
+                  ordinary_mask(Scale, Mask)
+                ),
+                Ordinary),
+        witness(Search, [and(Ordinary)|Formulas], case(Case))
+    ->  Answer = case(Case)
+    ;   Answer = Any
+    ).
+
+%!  region(+Space, +Formulas:list, -Box) is nondet.
+%
+%   The cases that satisfy Formulas are those of the Boxes, no two of which overlap.
+
+region(Space, Formulas, Box) :-
+    search(Space, 0, 0, search(_, Aim, _)),
+    whole_box(Space, Box),
+    satisfy(Formulas, box, Space, Aim, Box),
+    \+ \+ relaxation(Space, Aim, Box, _).
+
+%   satisfy(+Formulas, +Goal, +Space, +Aim, +Box) is nondet.
+%
+%   Narrows Box until Formulas hold throughout it or, if Goal is `point`, at its preferred case.
+
+satisfy(Formulas, Goal, Space, Aim, Box) :-
+    propagate(Formulas, Space, Aim, Box, Clauses),
+    (   shortest_violated(Clauses, Aim, Box, Clause)
+    ->  split(Clause, Clauses, Goal, Space, Aim, Box)
+    ;   Goal == box,
+        Clauses = [Clause|_]
+    ->  split(Clause, Clauses, Goal, Space, Aim, Box)
+    ;   true
+    ).
+
+split(or(Alternatives), Clauses, Goal, Space, Aim, Box) :-
+    selectchk(or(Alternatives), Clauses, Rest),
+    partition(holds_at(Aim, Box), Alternatives, Holding, Failing),
+    append(Holding, Failing, [First|Others]),
+    (   satisfy([First|Rest], Goal, Space, Aim, Box)
+    ;   \+ \+ relaxation(Space, Aim, Box, _),
+        negation(First, NotFirst),
+        satisfy([NotFirst, or(Others)|Rest], Goal, Space, Aim, Box)
+    ).
+
+%   propagate(+Formulas, +Space, +Aim, +Box, -Clauses) is semidet.
+%
+%   Narrows Box by all that Formulas force. Clauses are the disjunctions that remain undecided.
+
+propagate(Formulas, Space, Aim, Box, Clauses) :-
+    duplicate_term(Box, Before),
+    assume_all(Formulas, Box, Remaining, []),
+    within_cap(Space, Aim, Box),
+    (   Box == Before
+    ->  Clauses = Remaining
+    ;   propagate(Remaining, Space, Aim, Box, Clauses)
+    ).
+
+assume_all([], _, Clauses, Clauses).
+assume_all([Formula|Formulas], Box, Clauses, Rest) :-
+    assume(Formula, Box, Clauses, Later),
+    assume_all(Formulas, Box, Later, Rest).
+
+assume(in(Index, Mask), Box, Clauses, Clauses) :-
+    narrow(Box, Index, Mask).
+assume(and(Formulas), Box, Clauses, Rest) :-
+    assume_all(Formulas, Box, Clauses, Rest).
+assume(or(Formulas), Box, Clauses, Rest) :-
+    (   alternatives(Formulas, Box, Alternatives, [])
+    ->  (   Alternatives = [Only]
+        ->  assume(Only, Box, Clauses, Rest)
+        ;   Alternatives \== [],
+            Clauses = [or(Alternatives)|Rest]
+        )
+    ;   Clauses = Rest
+    ).
+
+% The alternatives that Box leaves undecided. Fails if one holds throughout Box.
+alternatives([], _, Rest, Rest).
+alternatives([Formula|Formulas], Box, Alternatives, Rest) :-
+    alternative(Formula, Box, Alternatives, Later),
+    alternatives(Formulas, Box, Later, Rest).
+
+alternative(in(Index, Mask), Box, Alternatives, Rest) :-
+    arg(Index, Box, Cells),
+    Common is Cells /\ Mask,
+    (   Common =:= 0
+    ->  Alternatives = Rest
+    ;   Common =\= Cells,
+        Alternatives = [in(Index, Mask)|Rest]
+    ).
+alternative(or(Formulas), Box, Alternatives, Rest) :-
+    alternatives(Formulas, Box, Alternatives, Rest).
+alternative(and(Formulas), Box, Alternatives, Rest) :-
+    (   demands(Formulas, Box, Demands, [])
+    ->  (   Demands = [Only]
+        ->  Alternatives = [Only|Rest]
+        ;   Demands \== [],
+            Alternatives = [and(Demands)|Rest]
+        )
+    ;   Alternatives = Rest
+    ).
+
+% The demands that Box leaves undecided. Fails if one fails throughout Box.
+demands([], _, Rest, Rest).
+demands([Formula|Formulas], Box, Demands, Rest) :-
+    demand(Formula, Box, Demands, Later),
+    demands(Formulas, Box, Later, Rest).
+
+demand(in(Index, Mask), Box, Demands, Rest) :-
+    arg(Index, Box, Cells),
+    Common is Cells /\ Mask,
+    (   Common =:= Cells
+    ->  Demands = Rest
+    ;   Common =\= 0,
+        Demands = [in(Index, Mask)|Rest]
+    ).
+demand(and(Formulas), Box, Demands, Rest) :-
+    demands(Formulas, Box, Demands, Rest).
+demand(or(Formulas), Box, Demands, Rest) :-
+    (   alternatives(Formulas, Box, Alternatives, [])
+    ->  (   Alternatives = [Only]
+        ->  Demands = [Only|Rest]
+        ;   Alternatives \== [],
+            Demands = [or(Alternatives)|Rest]
+        )
+    ;   Demands = Rest
+    ).
+
+shortest_violated(Clauses, Aim, Box, Clause) :-
+    violated(Clauses, Aim, Box, Violated),
+    keysort(Violated, [_-Clause|_]).
+
+violated([], _, _, []).
+violated([Clause|Clauses], Aim, Box, Violated) :-
+    (   holds(Clause, Aim, Box)
+    ->  Violated = Rest
+    ;   Clause = or(Alternatives),
+        length(Alternatives, Length),
+        Violated = [Length-Clause|Rest]
+    ),
+    violated(Clauses, Aim, Box, Rest).
+
+holds_at(Aim, Box, Formula) :-
+    holds(Formula, Aim, Box).
+
+holds(in(Index, Mask), Aim, Box) :-
+    aimed_cell(Aim, Box, Index, Cell),
+    Cell /\ Mask =\= 0.
+holds(and(Formulas), Aim, Box) :-
+    maplist(holds_at(Aim, Box), Formulas).
+holds(or(Formulas), Aim, Box) :-
+    member(Formula, Formulas),
+    holds(Formula, Aim, Box),
+    !.

@@ -1,0 +1,101 @@
+:- module(symrules_samples,
+          [ sample/4                    % +Type, +Piece, +Near, -Value
+          ]).
+:- use_module(library(lists), [member/2]).
+
+/** <module> Values that a person would pick from a set
+
+Round numbers come before long ones, and declared categories before invented ones.
+*/
+
+%!  sample(+Type, +Piece, +Near, -Value) is nondet.
+%
+%   Value lies in Piece (see mask_piece/3). Numbers are exact, and start from the point of
+%   Piece that is closest to the number Near; if Near is `none`, from one of its ends.
+
+sample(_, in(Categories), _, Category) :-
+    member(Category, Categories).
+sample(Type, not_in(Excluded), _, Category) :-
+    category(Type, Category),
+    \+ memberchk(Category, Excluded).
+sample(Type, interval(Lower, Upper), Near, Number) :-
+    anchor(Lower, Upper, Near, Anchor),
+    round_number(Type, Anchor, Near, Round),
+    catch(Float is float(Round), error(evaluation_error(_), _), fail),
+    Number is rationalize(Float),
+    exceeds(Lower, Number, 1),
+    exceeds(Upper, Number, -1).
+
+category(boolean, Category) :-
+    member(Category, [false, true]).
+category(text(Declared), Category) :-
+    (   member(Category, Declared)
+    ;   Category = other
+    ;   between(2, 100, Count),
+        atom_concat('other ', Count, Category)
+    ).
+
+anchor(Lower, Upper, Near, Anchor) :-
+    (   is_finite(Near)
+    ->  Exact is rationalize(Near),
+        (   \+ exceeds(Lower, Exact, 1)
+        ->  arg(1, Lower, Point)
+        ;   \+ exceeds(Upper, Exact, -1)
+        ->  arg(1, Upper, Point)
+        ;   Point = Exact
+        )
+    ;   member(Bound, [Lower, Upper]),
+        Bound \== none
+    ->  arg(1, Bound, Point)
+    ;   Point = 1
+    ),
+    Anchor is rationalize(Point).
+
+is_finite(Near) :-
+    number(Near),
+    abs(Near) < inf.
+
+exceeds(none, _, _).
+exceeds(open(Bound), Number, Sign) :-
+    Sign*Number > Sign*rationalize(Bound).
+exceeds(closed(Bound), Number, Sign) :-
+    Sign*Number >= Sign*rationalize(Bound).
+
+% Steps of the coarsest grain reach far; finer ones serve narrow intervals.
+round_number(Type, Anchor, Near, Number) :-
+    coarsest_places(Type, Anchor, Near, Coarsest),
+    (   Places = Coarsest,
+        growing(0, Steps)
+    ;   significant_places(Anchor, Near, First),
+        between(0, 15, More),
+        Places is First + More,
+        member(Steps, [0, 1])
+    ),
+    Grain is 10^max(0, -Places) rdiv 10^max(0, Places),
+    member(Sign, [1, -1]),
+    Sign + Steps =\= -1,
+    Number is (round(Anchor rdiv Grain) + Sign*Steps) * Grain.
+round_number(_, Anchor, _, Anchor).
+
+coarsest_places(number, Anchor, Near, Places) :-
+    is_finite(Near),
+    !,
+    significant_places(Anchor, Near, Places).
+coarsest_places(_, _, _, 0).
+
+% Three significant digits, and all of the whole part where a float can hold it.
+significant_places(Anchor, Near, Places) :-
+    (   member(Size, [Anchor, Near]),
+        is_finite(Size),
+        Size =\= 0
+    ->  Digits is floor(log10(abs(Size))),
+        Places is max(2 - Digits, min(0, 14 - Digits))
+    ;   Places = 2
+    ).
+
+% 0, 1, 2, 3, 4, 6, 9, 13, ...
+growing(Steps, Steps).
+growing(Steps, Later) :-
+    Steps < 10^9,
+    Next is Steps + max(1, Steps >> 1),
+    growing(Next, Later).
