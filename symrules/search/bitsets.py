@@ -4,7 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from numba import boolean, int64, njit
+from llvmlite import ir
+from numba import boolean, int64, njit, uint64
+from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -27,6 +29,40 @@ def lowest_bit(_: Any, word: Any) -> Any:
         return builder.cttz(words[0], context.get_constant(boolean, False))
 
     return int64(word), emit
+
+
+@intrinsic
+def within(_: Any, codes: Any, word: Any, low: Any, high: Any) -> Any:
+    """For kernels: one word of the set of rows with `low <= codes[row] <= high`.
+
+    `codes` is contiguous, and the bounds are cut to its width. Bits past its end are arbitrary.
+    It takes one vector comparison, which the compiler does not find in a loop over 64 rows.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        code = ir.IntType(codes.dtype.bitwidth)
+        vector, index = ir.VectorType(code, 64), ir.IntType(64)
+        start = builder.mul(arguments[1], index(64))
+        source, n_left = builder.gep(array.data, [start]), builder.sub(array.nitems, start)
+        padded, is_last = (
+            cgutils.alloca_once(builder, vector),
+            builder.icmp_signed("<", n_left, index(64)),
+        )
+        with builder.if_then(is_last, likely=False):
+            cgutils.raw_memcpy(builder, padded, source, n_left, code.width // 8)
+        address = builder.select(is_last, padded, builder.bitcast(source, padded.type))
+        values = builder.load(address, align=1, typ=vector)
+
+        def repeated(bound: Any) -> Any:
+            first = builder.insert_element(vector(None), builder.trunc(bound, code), index(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+
+        above = builder.icmp_unsigned(">=", values, repeated(arguments[2]))
+        below = builder.icmp_unsigned("<=", values, repeated(arguments[3]))
+        return builder.bitcast(builder.and_(above, below), index)
+
+    return uint64(codes, int64, int64, int64), emit
 
 
 def pack(mask: NDArray[np.bool_]) -> Bits:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
 from symrules.schema import Column, Label
+from symrules.search.ranking import Ranking, rank
+from symrules.search.threads import map_columns
 
 MISSING = 0
 
@@ -53,6 +55,8 @@ class Examples:
         column's distinct values, from 1.
     levels
         For an ordered column, its distinct values in order: code c is `levels[column][c - 1]`.
+    n_levels : int64 of shape (n_columns,)
+        The highest code that each column can have.
     labels : int32 of shape (n_rows,)
         Indices into `classes`. In regression the classes are the distinct targets, in order.
     weights : float64 of shape (n_rows,)
@@ -63,7 +67,8 @@ class Examples:
 
     columns: tuple[Column, ...]
     codes: NDArray[Any]
-    levels: tuple[NDArray[np.float64], ...]
+    levels: Sequence[NDArray[np.float64]]
+    n_levels: NDArray[np.int64]
     labels: NDArray[np.int32]
     classes: tuple[Label, ...]
     weights: NDArray[np.float64]
@@ -82,12 +87,6 @@ class Examples:
         return np.array([column.kind.is_ordered for column in self.columns], dtype=np.bool_)
 
     @property
-    def n_levels(self) -> NDArray[np.int64]:
-        """The highest code that each column can have."""
-        pairs = zip(self.columns, self.levels, strict=True)
-        return np.array([len(levels) or len(c.categories) for c, levels in pairs], dtype=np.int64)
-
-    @property
     def costs(self) -> NDArray[np.int64]:
         """The conditions that a test on each column counts as."""
         return np.array([self.concepts.get(c.name, 1) for c in self.columns], dtype=np.int64)
@@ -100,6 +99,19 @@ class Examples:
         codes = self.codes.take(rows, axis=1)
         return replace(self, codes=codes, labels=self.labels[rows], weights=self.weights[rows])
 
+    def outline(self, column: int, levels: NDArray[np.float64]) -> Examples:
+        """One column with these levels and no rows: enough to decode tests on it."""
+        return Examples(
+            columns=(self.columns[column],),
+            codes=np.empty((1, 0), np.uint8),
+            levels=(levels,),
+            n_levels=np.array([len(levels) or self.n_levels[column]]),
+            labels=np.empty(0, np.int32),
+            classes=self.classes,
+            weights=np.empty(0),
+            concepts=self.concepts,
+        )
+
 
 def encode(
     table: Table,
@@ -109,15 +121,21 @@ def encode(
     concepts: Mapping[str, int] | None = None,
 ) -> Examples:
     """Encode a table whose rows all have a label and a positive weight."""
-    ranked = [_rank(cells) for cells in table.cells.values()]
-    highest = max((int(codes.max(initial=0)) for codes, _ in ranked), default=0)
-    codes = np.empty((len(ranked), table.n_rows), np.min_scalar_type(highest))
-    for column, (ranks, _) in enumerate(ranked):
-        codes[column] = ranks
+    cells = list(table.cells.values())
+    codes = np.empty((len(cells), table.n_rows), np.uint8)
+    n_levels, levels = np.empty(len(cells), np.int64), []
+    for column, (ranks, highest, distinct) in enumerate(map_columns(_rank, cells, table.n_rows)):
+        if highest >> 8 * codes.itemsize:
+            narrow, codes = codes, np.empty(codes.shape, np.min_scalar_type(highest))
+            codes[:column] = narrow[:column]
+            del narrow
+        codes[column], n_levels[column] = ranks, highest
+        levels.append(distinct)
     return Examples(
         columns=table.columns,
         codes=codes,
-        levels=tuple(levels for _, levels in ranked),
+        levels=_Levels(levels, cells, codes, n_levels),
+        n_levels=n_levels,
         labels=labels,
         classes=classes,
         weights=np.ones(table.n_rows) if weights is None else weights,
@@ -125,11 +143,27 @@ def encode(
     )
 
 
-def _rank(cells: Cells) -> tuple[NDArray[Any], NDArray[np.float64]]:
-    if not cells.column.kind.is_ordered:
-        return cells.array + 1, np.empty(0)
-    known = cells.known
-    levels, ranks = np.unique(cells.array[known], return_inverse=True)
-    codes = np.zeros(len(known), np.uint32)
-    codes[known] = ranks + 1
-    return codes, levels
+def _rank(cells: Cells) -> Ranking:
+    if cells.column.kind.is_ordered:
+        return rank(cells.array)
+    return Ranking(cells.array + 1, len(cells.column.categories), np.empty(0))
+
+
+@dataclass(frozen=True)
+class _Levels(Sequence[NDArray[np.float64]]):
+    """Lists a column's many levels only when asked: together they would be a second table."""
+
+    listed: list[NDArray[np.float64] | None]
+    cells: Sequence[Cells]
+    codes: NDArray[Any]
+    n_levels: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    def __getitem__(self, column: Any) -> Any:
+        if self.listed[column] is None:
+            by_code = np.empty(self.n_levels[column] + 1)
+            by_code[self.codes[column]] = self.cells[column].array + 0.0  # No negative zero.
+            self.listed[column] = by_code[1:]
+        return self.listed[column]

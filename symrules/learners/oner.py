@@ -1,0 +1,156 @@
+"""1R: a rule for each value or interval of the one column that makes the fewest mistakes."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.errors import OptionError, quoted, suggestion
+from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option, whole
+from symrules.rules import ALWAYS, Condition, Missing, Name, Rule
+from symrules.schema import Label
+from symrules.search.buckets import Buckets, make_buckets
+from symrules.search.coverage import row_weights
+from symrules.search.decoding import condition_of
+from symrules.search.examples import MISSING, Examples, Operator, Test
+from symrules.search.threads import map_columns
+from symrules.search.thresholds import split_between
+
+_CLASSES = Allowed(
+    "a list of classes, or their names joined by commas",
+    lambda value: isinstance(value, list | tuple | np.ndarray | str),
+)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class OneR(Learner):
+    """1R, from R. C. Holte, "Very Simple Classification Rules Perform Well on Most Commonly Used
+    Datasets", Machine Learning 11, 1993.
+
+    Intervals are made as in Weka's OneR, with cuts halfway between values; a value on a cut goes
+    to the right. A gap is one more value. Ties go to the earliest class and column. Unlike in
+    Weka, a value never seen gets the commonest class, and if no column does better than that
+    class there are no other rules. Weights are scaled to a mean of 1. Under a cap, each column
+    keeps only its most useful branches, and competes with those.
+
+    After fitting, `attributes_` has an `Attribute` for each column that holds any value.
+
+    Parameters
+    ----------
+    min_bucket
+        The rows of its commonest class that an interval needs before the next may begin.
+    class_order
+        Classes in the order in which they win ties; any others follow.
+    """
+
+    min_bucket: int = option(6, whole(1))
+    class_order: Sequence[Label] | str | None = option(None, _CLASSES | NONE)
+
+    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+        examples, weights = self._reorder_classes(examples), row_weights(examples)
+        default = int(np.bincount(examples.labels, weights if len(weights) else None).argmax())
+        divide = partial(make_buckets, examples, weights, int(self.min_bucket), default)
+        divisions = map_columns(divide, range(len(examples.columns)), examples.n_rows)
+        attributes = tuple(
+            Attribute(examples, column, buckets)
+            for column, buckets in enumerate(divisions)
+            if buckets.highest.any()
+        )
+        best = max(attributes, key=lambda attribute: attribute.gain(caps), default=None)
+        rules = best.rules(caps) if best and best.gain(caps) else []
+        otherwise = Rule(ALWAYS, examples.classes[default])
+        return Learned((*rules, otherwise), {"attributes": attributes})
+
+    def _reorder_classes(self, examples: Examples) -> Examples:
+        if (wanted := self.class_order) is None:
+            return examples
+        listed = map(str.strip, wanted.split(",")) if isinstance(wanted, str) else wanted
+        first = [_index_of(label, examples.classes) for label in listed]
+        order = list(dict.fromkeys([*first, *range(examples.n_classes)]))
+        labels = np.argsort(order).astype(np.int32)[examples.labels]
+        return replace(examples, labels=labels, classes=tuple(examples.classes[i] for i in order))
+
+
+def _index_of(label: Any, classes: tuple[Label, ...]) -> int:
+    if label in classes:
+        return classes.index(label)
+    name, names = str(label), [str(each) for each in classes]
+    if name not in names:
+        raise OptionError(f"class_order names no class {quoted(name)}{suggestion(name, names)}")
+    return names.index(name)
+
+
+class Branch(NamedTuple):
+    """A rule of one column, with the training rows that it gets wrong and that it covers."""
+
+    condition: Condition
+    outcome: Label
+    errors: float
+    total: float
+
+
+class Attribute:
+    """A line of 1R's table: a column's `name`, its `errors` in `total` rows, and its `branches`.
+
+    The branches are written out only when asked for, and no training row is kept for that.
+    """
+
+    def __init__(self, examples: Examples, column: int, buckets: Buckets) -> None:
+        self.name = examples.columns[column].name
+        self.errors, self.total = float(buckets.errors.sum()), float(buckets.total.sum())
+        self._buckets, self._cost = buckets, examples.concepts.get(self.name, 1)
+        self._codes = buckets.lowest[buckets.lowest != MISSING]
+        self._is_ordered, ends = examples.columns[column].kind.is_ordered, np.empty(0)
+        if self._is_ordered:
+            spans = np.column_stack((buckets.lowest, buckets.highest))[-len(self._codes) :]
+            ends = examples.levels[column][spans.ravel() - 1]
+        self._outline = examples.outline(column, ends)
+
+    def __repr__(self) -> str:
+        return f"Attribute({self.name!r}, errors={self.errors:g}, total={self.total:g})"
+
+    @cached_property
+    def branches(self) -> tuple[Branch, ...]:
+        """The gaps if there were any, then the values or intervals in order."""
+        buckets, classes = self._buckets, self._outline.classes
+        gaps = [Missing(Name(self.name))] if buckets.lowest[0] == MISSING else []
+        outcomes = [classes[label] for label in buckets.labels]
+        counts = buckets.errors.tolist(), buckets.total.tolist()
+        return tuple(map(Branch, [*gaps, *self._conditions()], outcomes, *counts))
+
+    def gain(self, caps: Caps) -> float:
+        """The rows that its rules get right, beyond those that the default would."""
+        return float(self._buckets.gains[self._kept(caps)].sum())
+
+    def rules(self, caps: Caps) -> list[Rule]:
+        return [Rule(*self.branches[index][:2]) for index in self._kept(caps)]
+
+    def _kept(self, caps: Caps) -> NDArray[np.intp]:
+        """All the branches if they fit, or else the most gainful that do."""
+        gains = self._buckets.gains
+        sizes = np.full(len(gains), self._cost)
+        if self._is_ordered:
+            sizes[len(gains) - len(self._codes) + 1 : -1] = 2
+        if len(sizes) <= caps.rules and sizes.sum() <= caps.conditions:
+            return np.arange(len(sizes))
+        kept, room = [], caps.conditions
+        for index in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)].tolist():
+            if len(kept) < caps.rules and sizes[index] <= room:
+                kept.append(index)
+                room -= sizes[index]
+        return np.array(sorted(kept), np.intp)
+
+    def _conditions(self) -> list[Condition]:
+        outline, codes = self._outline, self._codes.tolist()
+        if not self._is_ordered:
+            return [condition_of(outline, [Test(0, Operator.EQUAL, code)]) for code in codes]
+        if len(codes) == 1:
+            return [Missing(Name(self.name), negated=True)]
+        # The outline's levels are the two ends of each interval.
+        cuts = [split_between(outline, 0, 2 * i, 2 * i + 1) for i in range(1, len(codes))]
+        inner = ((above, below) for (_, above), (below, _) in pairwise(cuts))
+        return [condition_of(outline, body) for body in (cuts[0][:1], *inner, cuts[-1][1:])]

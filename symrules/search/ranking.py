@@ -1,0 +1,96 @@
+"""A column of numbers as ranks among its distinct values, from 1, with 0 for a gap."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+# Hashing beats sorting while the distinct values are few enough to stay in the cache.
+_MOST_HASHED = 2**14
+_HASH_BITS = 16
+_GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
+# A longer chain means values that defeat the hash, which would take quadratic time.
+_LONGEST_CHAIN = 64
+
+
+class Ranking(NamedTuple):
+    """`distinct` has the values in order, or is None if they are many."""
+
+    ranks: NDArray[Any]
+    highest: int
+    distinct: NDArray[np.float64] | None
+
+
+def rank(values: NDArray[np.float64]) -> Ranking:
+    values = values.view()
+    values.flags.writeable = False  # One signature for the kernels, whoever made the array.
+    places, distinct = np.empty(len(values), np.uint16), np.empty(_MOST_HASHED + 1)
+    n_distinct = _hash(values, np.zeros(2**_HASH_BITS, np.uint16), places, distinct)
+    if n_distinct < 0:
+        ranks = np.zeros(len(values), np.uint32)
+        return Ranking(ranks, _rank_in_order(values, _order_of_known(values), ranks), None)
+    distinct = distinct[1 : n_distinct + 1]
+    order = distinct.argsort()
+    _places_to_ranks(places, order, np.zeros(n_distinct + 1, np.uint16))
+    return Ranking(places, n_distinct, distinct[order])
+
+
+def _order_of_known(values: NDArray[np.float64]) -> NDArray[np.intp]:
+    """Leaves the gaps out, since one NaN makes numpy fall back on its slow sort."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values.argsort()
+    known = np.flatnonzero(~gaps)
+    return known[values[known].argsort()]
+
+
+@njit(cache=True, nogil=True)
+def _hash(
+    values: NDArray[np.float64],
+    table: NDArray[np.uint16],
+    places: NDArray[np.uint16],
+    distinct: NDArray[np.float64],
+) -> int:
+    """List the distinct values from place 1, and each row's place. Their number, or else -1."""
+    n_distinct = 0
+    distinct[0] = np.nan
+    for row in range(len(values)):
+        value = np.float64(values[row] + 0.0)  # Adding makes -0.0 plain zero.
+        if value != value:
+            places[row] = 0
+            continue
+        bits = value.view(np.uint64)
+        mixed = (bits ^ (bits >> np.uint64(32))) * _GOLDEN_RATIO
+        key, chain = np.uint16(mixed >> np.uint64(64 - _HASH_BITS)), 0
+        while distinct[table[key]] != value:
+            if n_distinct == _MOST_HASHED or chain == _LONGEST_CHAIN:
+                return -1
+            if table[key]:
+                key, chain = np.uint16(key + 1), chain + 1
+            else:
+                n_distinct += 1
+                table[key], distinct[n_distinct] = n_distinct, value
+        places[row] = table[key]
+    return n_distinct
+
+
+@njit(cache=True, nogil=True)
+def _places_to_ranks(
+    places: NDArray[np.uint16], order: NDArray[np.intp], ranks: NDArray[np.uint16]
+) -> None:
+    for position in range(len(order)):
+        ranks[order[position] + 1] = position + 1
+    for row in range(len(places)):
+        places[row] = ranks[places[row]]
+
+
+@njit(cache=True, nogil=True)
+def _rank_in_order(
+    values: NDArray[np.float64], order: NDArray[np.intp], ranks: NDArray[np.uint32]
+) -> int:
+    highest, previous = 0, np.nan
+    for row in order:
+        highest += values[row] != previous
+        ranks[row], previous = highest, values[row]
+    return highest
