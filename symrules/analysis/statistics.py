@@ -1,0 +1,237 @@
+"""How well rules do: on a labelled table, or by the counts that they carry."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.labels import Labels
+from symrules.errors import DataError, quoted
+from symrules.export.text import aligned, counted, figure
+from symrules.language.printer import print_expression, print_label
+from symrules.logic.counts import has_fresh_counts, probabilities
+from symrules.program import Program
+from symrules.schema import Label, label_key
+
+# Past this many classes a matrix is unreadable, so the commonest mistakes are listed instead.
+MAX_MATRIX_CLASSES = 30
+_LISTED_MISTAKES = 20
+
+
+@dataclass(frozen=True)
+class RuleScore:
+    """The rows that one rule decides. `right` and `wrong` are for classes, `mae` for numbers."""
+
+    rule: str
+    condition: str
+    outcome: Label
+    decided: int
+    right: int | None = None
+    wrong: int | None = None
+    mae: float | None = None
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation:
+    """Scores on the rows that have a target; `unlabelled` counts the others."""
+
+    rules: tuple[RuleScore, ...]
+    unlabelled: int
+
+    @property
+    def n_rows(self) -> int:
+        return sum(rule.decided for rule in self.rules)
+
+    @property
+    def default_share(self) -> float:
+        return self.rules[-1].decided / self.n_rows
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        rules = [{k: v for k, v in asdict(rule).items() if v is not None} for rule in self.rules]
+        return {
+            "rows": self.n_rows,
+            "unlabelled": self.unlabelled,
+            "default_share": self.default_share,
+            "rules": rules,
+        }
+
+    def __repr__(self) -> str:
+        default = (
+            f"The default decides {counted(self.rules[-1].decided, 'row')} "
+            f"({self.default_share:.1%})."
+        )
+        if self.unlabelled:
+            default += f" Left out for want of a target: {counted(self.unlabelled, 'row')}."
+        summary, *tables = self._sections()
+        return "\n\n".join([f"{summary}\n{default}", *tables])
+
+    def _sections(self) -> Iterator[str]:
+        raise NotImplementedError
+
+    def _rule_table(self, headings: list[str], figures: list[list[str]]) -> str:
+        rows = (
+            [rule.rule, print_label(rule.outcome), f"{rule.decided:,}", *more, rule.condition]
+            for rule, more in zip(self.rules, figures, strict=True)
+        )
+        header = ["rule", "outcome", "decided", *headings, "condition"]
+        return aligned([header, *rows], left=(0, 1, len(header) - 1))
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ClassEvaluation(Evaluation):
+    """`confusion` has a row for each of `classes`, and a column for each that the model knows."""
+
+    classes: tuple[Label, ...]
+    confusion: NDArray[np.int64]
+
+    @property
+    def wrong(self) -> int:
+        return self.n_rows - int(self.confusion.trace())
+
+    @property
+    def error(self) -> float:
+        return self.wrong / self.n_rows
+
+    @property
+    def accuracy(self) -> float:
+        return int(self.confusion.trace()) / self.n_rows
+
+    def mistakes(self) -> list[tuple[Label, Label, int]]:
+        """The commonest mistakes: the actual class, the predicted one, and how many rows."""
+        cells = [(i, j) for i, j in zip(*self.confusion.nonzero(), strict=True) if i != j]
+        cells.sort(key=lambda cell: -self.confusion[cell])
+        return [
+            (self.classes[i], self.classes[j], int(self.confusion[i, j]))
+            for i, j in cells[:_LISTED_MISTAKES]
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        scores = {"accuracy": self.accuracy, "error": self.error, "wrong": self.wrong}
+        matrix = {"classes": list(self.classes), "confusion": self.confusion.tolist()}
+        return scores | super().to_dict() | matrix
+
+    def _sections(self) -> Iterator[str]:
+        yield (
+            f"Accuracy {self.accuracy:.2%}, error {self.error:.2%}: "
+            f"{self.wrong:,} wrong of {counted(self.n_rows, 'row')}."
+        )
+        figures = [[f"{rule.right:,}", f"{rule.wrong:,}"] for rule in self.rules]
+        yield self._rule_table(["right", "wrong"], figures)
+        if len(self.classes) > MAX_MATRIX_CLASSES:
+            rows = [[print_label(a), print_label(p), f"{n:,}"] for a, p, n in self.mistakes()]
+            yield aligned([["actual", "mistaken for", "rows"], *rows], left=(0, 1))
+            return
+        names = [print_label(label) for label in self.classes]
+        rows = [
+            [name, *(f"{count:,}" for count in counts)]
+            for name, counts in zip(names, self.confusion, strict=True)
+        ]
+        yield aligned([["actual \\ predicted", *names[: self.confusion.shape[1]]], *rows])
+
+
+@dataclass(frozen=True, repr=False)
+class NumberEvaluation(Evaluation):
+    """`mape` is a percentage, and None if a target is 0; `r2` is None if all targets are equal."""
+
+    mae: float
+    mse: float
+    mape: float | None
+    r2: float | None
+
+    @property
+    def rmse(self) -> float:
+        return self.mse**0.5
+
+    def to_dict(self) -> dict[str, Any]:
+        names = "mae", "mse", "rmse", "mape", "r2"
+        return {name: getattr(self, name) for name in names} | super().to_dict()
+
+    def _sections(self) -> Iterator[str]:
+        mape = "" if self.mape is None else f", MAPE {self.mape:.1f}%"
+        r2 = "" if self.r2 is None else f", R2 {self.r2:.3f}"
+        yield (
+            f"MAE {figure(self.mae)}, RMSE {figure(self.rmse)}{mape}{r2} "
+            f"on {counted(self.n_rows, 'row')}."
+        )
+        yield self._rule_table(["MAE"], [[figure(rule.mae)] for rule in self.rules])
+
+
+def evaluate(program: Program, decided: NDArray[np.integer[Any]], labels: Labels) -> Evaluation:
+    """Score the rules, given the one that decides each row and labels conformed to the target."""
+    known = labels.indices >= 0
+    if not known.any():
+        raise DataError(f"no row has a value for {quoted(program.target.name)} to score against")
+    score = _score_numbers if program.target.is_numeric else _score_classes
+    return score(program, decided[known], labels.take(known.nonzero()[0]), int((~known).sum()))
+
+
+def predicted_classes(program: Program) -> NDArray[np.intp]:
+    """Each rule's outcome, as a position among the target's classes."""
+    return np.array([program.class_indices[label_key(rule.outcome)] for rule in program.rules])
+
+
+def residuals(
+    program: Program, decided: NDArray[np.integer[Any]], labels: Labels
+) -> NDArray[np.float64]:
+    """Each row's target less its prediction; NaN where the target is missing."""
+    predictions = np.array([rule.outcome for rule in program.rules], np.float64)[decided]
+    return np.array([*labels.classes, np.nan], np.float64)[labels.indices] - predictions
+
+
+def _score_classes(
+    program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
+) -> ClassEvaluation:
+    predicted, n_rules = predicted_classes(program)[decided], len(program.rules)
+    confusion = np.zeros((len(labels.classes), len(program.target.classes)), np.int64)
+    np.add.at(confusion, (labels.indices, predicted), 1)
+    totals = np.bincount(decided, minlength=n_rules).tolist()
+    rights = np.bincount(decided[predicted == labels.indices], minlength=n_rules).tolist()
+    rules = tuple(
+        RuleScore(*heading, total, right, total - right)
+        for heading, total, right in zip(_headings(program), totals, rights, strict=True)
+    )
+    return ClassEvaluation(rules, unlabelled, tuple(labels.classes), confusion)
+
+
+def _score_numbers(
+    program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
+) -> NumberEvaluation:
+    actual = np.array(labels.classes, np.float64)[labels.indices]
+    errors, n_rules = np.abs(residuals(program, decided, labels)), len(program.rules)
+    totals = np.bincount(decided, minlength=n_rules).tolist()
+    sums = np.bincount(decided, errors, n_rules).tolist()
+    rules = tuple(
+        RuleScore(*heading, total, mae=summed / total if total else None)
+        for heading, total, summed in zip(_headings(program), totals, sums, strict=True)
+    )
+    mse = float(np.mean(errors**2))
+    mape = float(100 * np.mean(errors / np.abs(actual))) if actual.all() else None
+    r2 = 1 - mse / float(actual.var()) if np.ptp(actual) and actual.var() else None
+    return NumberEvaluation(rules, unlabelled, float(errors.mean()), mse, mape, r2)
+
+
+def _headings(program: Program) -> Iterator[tuple[str, str, Label]]:
+    for name, rule in zip(program.file.rule_names, program.rules, strict=True):
+        yield name, "" if rule.is_default else print_expression(rule.body), rule.outcome
+
+
+def rule_records(program: Program) -> list[dict[str, Any]]:
+    """A record per rule. The figures from its counts are None if those are stale or absent."""
+    records: list[dict[str, Any]] = [
+        {"rule": name, "condition": condition, "outcome": outcome}
+        | {"n_conditions": program.file.count_conditions(rule.body)}
+        | dict.fromkeys(("decided", "right", "wrong", "confidence"))
+        for rule, (name, condition, outcome) in zip(program.rules, _headings(program), strict=True)
+    ]
+    if program.target.is_numeric or not has_fresh_counts(program):
+        return records
+    for record, rule, chances in zip(records, program.rules, probabilities(program), strict=True):
+        counts = {label_key(label): count for label, count in rule.counts or ()}
+        own = label_key(rule.outcome)
+        right, wrong = float(counts.pop(own, 0)), float(sum(counts.values()))
+        confidence = float(chances[program.class_indices[own]])
+        record.update(decided=right + wrong, right=right, wrong=wrong, confidence=confidence)
+    return records

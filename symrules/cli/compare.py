@@ -1,0 +1,61 @@
+"""`symrules compare`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symrules.cli.common import emit, emit_json, json_option, output_option, refuse_to_overwrite
+from symrules.cli.learning import learning_options
+from symrules.cli.source import source_options
+from symrules.cli.terminal import progress
+from symrules.learners.registry import LEARNERS
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+
+@click.command("compare")
+@click.argument("data")
+@click.option(
+    "--learner",
+    "names",
+    metavar="NAME",
+    multiple=True,
+    help=f"One of {', '.join(LEARNERS)}; repeat for more. By default, those that are quick.",
+)
+@learning_options
+@click.option("--folds", type=int, default=10, show_default=True, help="The number of folds.")
+@click.option("--jobs", type=int, default=1, help="Folds to run at once; -1 for one on each core.")
+@json_option
+@output_option
+@source_options
+def command(
+    data: Source,
+    names: tuple[str, ...],
+    target: str | None,
+    task: str | None,
+    seed: int,
+    options: dict[str, Any],
+    folds: int,
+    jobs: int,
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Cross-validate learners on one table: error, size and time."""
+    from symrules.cli.compiling import announcing_compilation
+    from symrules.comparison import compare, named_learners
+
+    refuse_to_overwrite(output, data)
+    table, labels = data.training(target)
+    learners = named_learners(names, labels, task, **options)
+    with announcing_compilation(), progress("Comparing", folds * len(learners)) as advance:
+        result = compare(
+            table, labels, learners, folds=folds, seed=seed, n_jobs=jobs, on_fold=advance
+        )
+    if as_json:
+        emit_json(result.to_dict(), output, data)
+    else:
+        emit(str(result), output, data)

@@ -1,0 +1,39 @@
+"""`symrules evaluate`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symrules.cli.common import emit, emit_json, json_option, model_argument, output_option
+from symrules.cli.source import source_options
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+    from symrules.model import EngineName, Model
+
+
+@click.command("evaluate")
+@model_argument
+@click.argument("data")
+@source_options
+@click.option(
+    "--engine",
+    type=click.Choice(["prolog", "numpy"]),
+    default="prolog",
+    help="Give numpy on a host without SWI-Prolog.",
+)
+@json_option
+@output_option
+def command(
+    model: Model, data: Source, engine: EngineName, as_json: bool, output: Path | None
+) -> None:
+    """Score the rules on labelled data, in all and rule by rule."""
+    table, labels = data.labelled(model.wanted(data.names), model.program.target)
+    evaluation = model.evaluate(table, labels, engine=engine)
+    if as_json:
+        emit_json(evaluation.to_dict(), output, model, data)
+    else:
+        emit(str(evaluation), output, model, data)

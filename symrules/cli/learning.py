@@ -1,0 +1,58 @@
+"""The options for learning, shared by the commands that learn."""
+
+import functools
+import json
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from symrules.cli.common import FILE, trust_option
+
+_WORDS = {"none": None, "true": True, "false": False}
+
+
+def _settings(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, Any]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("expected NAME=VALUE, such as k=1")
+    parts = (pair.partition("=") for pair in pairs)
+    return {name.strip().replace("-", "_"): _setting(text.strip()) for name, _, text in parts}
+
+
+def _setting(text: str) -> Any:
+    """JSON where it reads as that, so that numbers, lists and mappings can be given."""
+    try:
+        return _WORDS[text.lower()] if text.lower() in _WORDS else json.loads(text)
+    except (ValueError, RecursionError):
+        return text
+
+
+def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add the options, and pass `target`, `task`, `seed` and the learner's `options`."""
+
+    @click.option("--target", metavar="COL", help="The column to predict; by default the last.")
+    @click.option(
+        "--task",
+        type=click.Choice(["classification", "regression"]),
+        help="Whether a numeric target is a class or a quantity.",
+    )
+    @click.option(
+        "--set",
+        "settings",
+        metavar="NAME=VALUE",
+        multiple=True,
+        callback=_settings,
+        help="An option of the learner, such as max_rules=10.",
+    )
+    @click.option("--knowledge", type=FILE, multiple=True, help="A .rules or .pl file to build on.")
+    @trust_option
+    @click.option("--ignore", metavar="COL", multiple=True, help="A column that no rule may test.")
+    @click.option("--keep-identifiers", is_flag=True, help="Let rules test identifier columns.")
+    @click.option("--seed", type=int, default=0, help="The seed of all random choices.")
+    @functools.wraps(command)
+    def with_options(*, seed: int, settings: dict[str, Any], **others: Any) -> Any:
+        names = "knowledge", "trust", "ignore", "keep_identifiers"
+        given = {name: value for name in names if (value := others.pop(name))}
+        return command(seed=seed, options={"random_state": seed} | given | settings, **others)
+
+    return with_options

@@ -1,0 +1,48 @@
+"""A model as a notebook shows it."""
+
+from symrules.analysis.statistics import rule_records
+from symrules.export.markup import CODE_STYLE, Html, code, grid, tag
+from symrules.export.text import counted
+from symrules.language.printer import print_label, print_name, print_statement
+from symrules.program import Program
+from symrules.rules import DEFAULT_NAME, Ban, Define, Use
+
+MAX_SHOWN_RULES = 200
+
+_STYLE = """
+.symrules .rules :is(th, td) { text-align: left; vertical-align: top }
+.symrules .rules :is(th, td):nth-child(n + 4) { text-align: right }
+"""
+
+
+def rules_html(program: Program) -> str:
+    """A table of the rules, with their counts if those are fresh, then the knowledge."""
+    records = rule_records(program)
+    hidden = records[MAX_SHOWN_RULES:-1]
+    del records[MAX_SHOWN_RULES:-1]
+    header = ["rule", "if", f"then {print_name(program.target.name)}"]
+    rows = [
+        [each["rule"], code(each["condition"]), code(print_label(each["outcome"]))]
+        for each in records
+    ]
+    if records[-1]["confidence"] is not None:
+        header += ["decided", "wrong", "confidence"]
+        for row, each in zip(rows, records, strict=True):
+            row += f"{each['decided']:,.10g}", f"{each['wrong']:,.10g}", f"{each['confidence']:.0%}"
+    parts = [tag("style", Html(CODE_STYLE + _STYLE)), grid(header, rows, "rules")]
+    if hidden:
+        more = counted(len(hidden), "more rule")
+        parts.append(tag("p", f"Not shown: {more} before {DEFAULT_NAME}. Print the model for all."))
+    if knowledge := knowledge_text(program):
+        parts.append(tag("p", code(knowledge)))
+    # Without these classes, a notebook would typeset the text between two dollar signs.
+    return tag("div", *parts, class_="symrules tex2jax_ignore mathjax_ignore")
+
+
+def knowledge_text(program: Program) -> str:
+    """The `use`, `define` and `never` lines."""
+    return "\n".join(
+        print_statement(statement, program.file.target_name)
+        for statement in program.file.statements
+        if isinstance(statement, Use | Define | Ban)
+    )
