@@ -4,7 +4,6 @@ polars pads short rows and leaves stray quotes undefined, so a piece is vetted f
 """
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,17 +11,18 @@ import polars as pl
 from numpy.typing import NDArray
 
 from symrules.data.blocks import Block
-from symrules.data.containers import from_polars
+from symrules.data.containers import from_strings
 from symrules.data.layout import Layout
-from symrules.data.raw import Coded, Numbers, Raw, Style
+from symrules.data.raw import Numbers, Raw, Style
 from symrules.data.spelling import COMMA, POINT
 
 _NEWLINE, _QUOTE = b'\n"'
+_DTYPES = {POINT: pl.Float64, COMMA: pl.String, None: pl.Int64}
 _PLAIN = {None: r"^[+-]?[0-9]+$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
 
 
 class Bulk:
-    """A reader of these columns; `numeric` is as for `Format.blocks`, and may learn marks."""
+    """A reader of these columns, with the arguments of `Format.blocks`."""
 
     def __init__(
         self,
@@ -33,7 +33,7 @@ class Bulk:
     ) -> None:
         self._layout, self._separator = layout, separator
         self._indices, self._numeric = indices, numeric
-        self._with_words: set[int] = set()
+        self._untidy: set[int] = set()  # numbers that polars could not parse as they stood
 
     def read(self, text: str, number: int) -> tuple[Block, str] | None:
         """The rows from this number on, and the text of the last; None if any is irregular."""
@@ -60,8 +60,8 @@ class Bulk:
         layout = self._layout
         schema: dict[str, Any] = {str(at): pl.String for at in range(layout.width)}
         for index, mark in self._numeric.items():
-            if typed and mark != COMMA and index not in self._with_words:
-                schema[str(layout.positions[index])] = pl.Float64 if mark else pl.Int64
+            if typed and index not in self._untidy:
+                schema[str(layout.positions[index])] = _DTYPES[mark]
         read = {*(layout.positions[index] for index in self._indices), *layout.unused}
         try:
             return pl.read_csv(
@@ -78,23 +78,17 @@ class Bulk:
         if series.dtype != pl.String:
             return Numbers(series.to_numpy())
         if index not in self._numeric:
-            return _written(series)
+            return from_strings(series, Style.WRITTEN)
         text, mark = series.str.strip_chars(), self._numeric[index]
         if mark != POINT:
             text = text.set(~text.str.contains(_PLAIN[mark]), None).str.replace(
                 ",", ".", literal=True
             )
         numbers = text.cast(pl.Float64, strict=False)
-        if numbers.null_count() == series.null_count():
-            if text.str.len_bytes().sum() != series.str.len_bytes().sum():
-                self._with_words.add(index)
-            return Numbers(numbers.to_numpy())
-        self._with_words.add(index)
-        return Numbers(numbers.to_numpy(), unread=_written(series.set(numbers.is_not_null(), None)))
-
-
-def _written(series: pl.Series) -> Coded:
-    return replace(from_polars(series), style=Style.WRITTEN)  # type: ignore[call-arg,return-value]
+        if series.cast(_DTYPES[mark], strict=False).null_count() > series.null_count():
+            self._untidy.add(index)
+        unread = from_strings(series.set(numbers.is_not_null(), None), Style.WRITTEN)
+        return Numbers(numbers.to_numpy(), unread=unread if unread.values else None)
 
 
 def _row_ends(data: bytes, separator: str, width: int) -> NDArray[np.intp] | None:

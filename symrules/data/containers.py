@@ -9,6 +9,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symrules.data.raw import (
     Coded,
@@ -163,14 +164,7 @@ def raw_column(column: Any, name: str) -> Raw:
 def _from_pandas(series: Any) -> Raw:
     pandas, dtype = sys.modules["pandas"], series.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
-        values = list(
-            map(
-                scalar,
-                dtype.categories.astype(object).tolist()
-                if not isinstance(dtype.categories, pandas.IntervalIndex)
-                else map(str, dtype.categories),
-            )
-        )
+        values = list(map(scalar, dtype.categories.tolist()))
         return Coded(series.array.codes, values, Style.DECLARED)
     if isinstance(dtype, pandas.PeriodDtype):
         return _from_pandas(series.dt.start_time)
@@ -179,12 +173,25 @@ def _from_pandas(series: Any) -> Raw:
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return from_array(series.to_numpy())
     if dtype.kind in "fiu":
-        gaps = series.hasnans
-        return Numbers(series.to_numpy(np.float64, na_value=np.nan) if gaps else series.to_numpy())
+        if not series.hasnans:
+            return Numbers(series.to_numpy())
+        return _with_gaps(series.to_numpy(np.float64, na_value=np.nan), series)
     if dtype.kind == "b" or pandas.api.types.infer_dtype(series) == "string":
         codes, distinct = pandas.factorize(series.array)
         return Coded(codes, list(map(scalar, distinct.tolist())))
     return from_values(series.tolist())
+
+
+def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
+    """Gaps turn integers into floats, in which long codes would run together."""
+    return from_values(series.to_list()) if np.any(np.abs(floats) > 2**53) else Numbers(floats)
+
+
+def from_strings(series: pl.Series, style: Style) -> Coded:
+    import polars as pl
+
+    distinct = series.unique().drop_nulls().sort()
+    return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
 
 
 def from_polars(series: pl.Series) -> Raw:
@@ -194,8 +201,7 @@ def from_polars(series: pl.Series) -> Raw:
     if isinstance(dtype, pl.Enum):
         return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
     if dtype == pl.String:
-        distinct = series.unique().drop_nulls().sort()
-        return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list())
+        return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
         # All such columns share one list of categories, so only those in use count.
         distinct = series.unique().drop_nulls()
@@ -208,13 +214,15 @@ def from_polars(series: pl.Series) -> Raw:
         return Coded(_codes(series), (False, True))
     if dtype in (pl.Datetime, pl.Date, pl.Duration):
         return from_array(series.to_numpy())
-    if dtype.is_numeric():
-        exact = dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128)
-        return Numbers((series if exact else series.cast(pl.Float64)).to_numpy())
+    if dtype.is_float() or dtype.is_decimal():
+        return Numbers(series.cast(pl.Float64).to_numpy())
+    if dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128):
+        array = series.to_numpy()
+        return _with_gaps(array, series) if series.has_nulls() else Numbers(array)
     return from_values(series.to_list())
 
 
-def _codes(series: pl.Series) -> Any:
+def _codes(series: pl.Series) -> NDArray[np.int32]:
     import polars as pl
 
     return series.to_physical().cast(pl.Int32).fill_null(MISSING_CODE).to_numpy()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from typing import TypeVar
@@ -13,7 +14,7 @@ from numpy.typing import NDArray
 
 from symrules.data import spelling
 from symrules.data.matching import Categories, categories_of
-from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style
+from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
@@ -34,7 +35,9 @@ _CONVENTIONS = {
 class CellError(DataError):
     """A cell that does not fit its column."""
 
-    column = ""
+    def __init__(self, message: str, column: str) -> None:
+        super().__init__(message)
+        self.args, self.column = (message, column), column
 
 
 def usual_convention(kind: Kind, text: str) -> str | None:
@@ -62,6 +65,12 @@ class Origin:
         place = f"{self.file}, row {number}" if self.file else f"row {number}"
         return f"{place}, column {quoted(self.column)}: {shown(value)}"
 
+    def to_set(self, kind: Kind) -> str:
+        """How a user sets this column's type."""
+        if self.file:
+            return f"use --type {quoted(f'{self.column}={kind}')}"
+        return f"convert the column to {'text' if kind is Kind.TEXT else 'a numeric type'}"
+
     def is_gap(self, value: Scalar) -> bool:
         """Whether a cell is a gap in a column that is not text."""
         if isinstance(value, str):
@@ -84,8 +93,7 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
     kind = column.kind
     if kind.is_ordered:
         return Cells(column, _floats(raw, kind, origin))
-    if isinstance(raw, Numbers):
-        raw = raw.coded()
+    raw = as_coded(raw)
     if kind is Kind.BOOLEAN:
         texts = each_value(raw, origin, lambda value: to_truth(value, origin))
         return _categorical(raw, texts, Column(column.name, kind, BOOLEAN_CATEGORIES))
@@ -99,7 +107,7 @@ def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
         floats = each_value(raw, origin, lambda value: to_float(value, kind, origin))
         array = raw.mapped(floats, math.nan, np.float64)
     elif raw.are_dates != (kind is Kind.DATE):
-        array = _floats(raw.coded(), kind, origin)
+        array = _floats(as_coded(raw), kind, origin)
     else:
         array = np.ascontiguousarray(raw.array, np.float64)
         if raw.unread:
@@ -112,21 +120,19 @@ def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
 
 
 def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> list[Result | None]:
-    """Read each distinct value; the fault reported is that of the earliest row."""
-    results: list[Result | None] = []
-    faults: dict[int, str] = {}
-    for code, value in enumerate(raw.values):
+    """Read each distinct value. After a fault, go by rows, to name the first that has one."""
+    with suppress(Misfit):
+        return list(map(read, raw.values))
+    results: list[Result | None] = [None] * len(raw.values)
+    codes, rows = np.unique(raw.codes, return_index=True)
+    for row, code in sorted(zip(rows.tolist(), codes.tolist(), strict=True)):
         try:
-            results.append(read(value))
+            if code != MISSING_CODE:
+                results[code] = read(raw.values[code])
         except Misfit as misfit:
-            results.append(None)
-            faults[code] = str(misfit)
-    if faults and (faulty := np.isin(raw.codes, list(faults))).any():
-        row = int(faulty.argmax())
-        code = raw.codes[row]
-        error = CellError(f"{origin.cell(row, raw.values[code])} {faults[code]}")
-        error.column = origin.column
-        raise error
+            raise CellError(
+                f"{origin.cell(row, raw.values[code])} {misfit}", origin.column
+            ) from None
     return results
 
 
@@ -135,13 +141,7 @@ def _categorical(raw: Coded, texts: list[str | None], column: Column) -> Cells:
     if new := [text for text in dict.fromkeys(texts) if text is not None and text not in code_of]:
         column = Column(column.name, column.kind, (*column.categories, *new))
         code_of = {name: code for code, name in enumerate(column.categories)}
-    return Cells(column, recoded(raw, [MISSING_CODE if t is None else code_of[t] for t in texts]))
-
-
-def recoded(raw: Coded, codes: list[int]) -> NDArray[np.int32]:
-    if codes == list(range(len(codes))):
-        return np.ascontiguousarray(raw.codes, np.int32)
-    return raw.mapped(codes, MISSING_CODE, np.int32)
+    return Cells(column, raw.recoded([None if text is None else code_of[text] for text in texts]))
 
 
 def to_float(value: Scalar, kind: Kind, origin: Origin) -> float | None:

@@ -1,5 +1,6 @@
 """Finding the header among the first rows of a sheet, below any title."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
@@ -10,12 +11,13 @@ from symrules.data.conversion import shown
 from symrules.data.inference import kind_of
 from symrules.data.raw import Scalar
 from symrules.data.spelling import may_be_gap, plain_text, tidied
-from symrules.errors import DataError
+from symrules.errors import DataError, quoted
 from symrules.schema import Kind
 
 MOST_TITLE_ROWS = 30
 
 _ROWS_COMPARED = 20
+_NUMBERED = re.compile("[0-9]{1,4}")
 
 
 class Row(NamedTuple):
@@ -40,7 +42,7 @@ def usual_length(rows: Iterable[Row]) -> int:
 
 
 class Body:
-    """What the rows below a header look like."""
+    """What the rows below a header look like; `typed` has the columns that are not text."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._values: dict[int, list[str]] = {}
@@ -48,73 +50,73 @@ class Body:
             for index, text in row.filled.items():
                 if not may_be_gap(text):
                     self._values.setdefault(index, []).append(text)
-        self._typed = {
+        self.typed = {
             index
             for index, texts in self._values.items()
             if 2 * sum(kind_of(text) is not Kind.TEXT for text in texts) > len(texts)
         }
 
-    def likeness(self, row: Row) -> tuple[int, int]:
-        """How many of a row's cells are like the cells below them, and how many plainly not."""
-        like = unlike = 0
-        for index, text in row.filled.items():
-            if index in self._typed and not may_be_gap(text):
-                is_typed = kind_of(text) is not Kind.TEXT
-                like, unlike = like + is_typed, unlike + (not is_typed)
-            else:
-                like += text in self._values.get(index, ())
-        return like, unlike
+    def is_like(self, index: int, text: str) -> bool:
+        """Whether a cell is one of the values below it, or a number above numbers."""
+        if index in self.typed and kind_of(text) is not Kind.TEXT:
+            return True
+        return text in self._values.get(index, ())
 
-
-def _is_names(row: Row, below: Sequence[Row]) -> bool:
-    """Whether a row has words above numbers, and nothing in common with the rows below."""
-    like, unlike = Body(below).likeness(row)
-    return unlike > 0 and like == 0
+    def words_above_numbers(self, row: Row) -> list[int]:
+        """The positions of such cells, if the row has nothing in common with those below."""
+        cells = row.filled.items()
+        if any(self.is_like(index, text) for index, text in cells):
+            return []
+        return [
+            index
+            for index, text in cells
+            if index in self.typed and (not may_be_gap(text) or not text.strip("-"))
+        ]
 
 
 def find_header(rows: Sequence[Row]) -> int:
     """The position of the header among rows that are not empty."""
     top = rows[: MOST_TITLE_ROWS + _ROWS_COMPARED]
     fills = [len(row.filled) for row in top]
-    least = max(median_low(fills) // 2 + 1, min(2, usual_length(top), median_low(fills) + 1))
-    least = min(least, max(fills))
+    # A title has one cell, or at any rate under half as many as the rows of the table.
+    least = min(max(median_low(fills) // 2 + 1, min(2, usual_length(top))), max(fills))
     found = next(index for index, fill in enumerate(fills) if fill >= least)
     for index in range(found + 1, min(len(top), MOST_TITLE_ROWS + 1)):
         # Details of an export, or names for groups of columns, can be as wide as a header.
         stands_apart = top[index].number > top[index - 1].number + 1 and index > found + 1
         is_wider = fills[index] > max(fills[found:index])
         is_candidate = is_wider or (stands_apart and fills[index] >= fills[found])
-        if is_candidate and _is_names(top[index], rows[index + 1 :]):
+        if is_candidate and Body(rows[index + 1 :]).words_above_numbers(top[index]):
             found = index
     return found
 
 
 def check_header(header: Row, below: Sequence[Row], file: str) -> None:
     """Refuse a header that is more likely to be data."""
-    like, unlike = Body(below).likeness(header)
-    texts = list(header.filled.values())
-    numbers = [int(text) for text in texts if text.isdecimal() and len(text) <= 4]
-    counts_up = len(numbers) > 2 and all(b == a + 1 for a, b in pairwise(numbers))
-    if not unlike and 2 * like >= len(texts) and not counts_up:
+    names = header.filled
+    numbered = {index: int(text) for index, text in names.items() if _NUMBERED.fullmatch(text)}
+    steps = {after - before for before, after in pairwise(numbered.values())}
+    if len(numbered) > 2 and len(steps) == 1 and min(steps) > 0:
+        # Years, or the numbers that pandas gives to columns.
+        names = {index: text for index, text in names.items() if index not in numbered}
+    body = Body(below)
+    unlike = {index for index, text in names.items() if not body.is_like(index, text)}
+    is_above_numbers = any(not may_be_gap(names[index]) for index in unlike & body.typed)
+    if 2 * len(unlike) < len(names) and not is_above_numbers:
+        excerpt = ", ".join(map(shown, list(header.filled.values())[:3]))
         raise DataError(
-            f"{file}, row {header.number} looks like data ({_excerpt(header)}), not column names; "
+            f"{file}, row {header.number} looks like data ({excerpt}), not column names; "
             f"use --no-header, or --header-row {header.number} if they are names"
         )
 
 
 def check_first_row(header: Row, below: Sequence[Row], file: str) -> None:
     """Refuse a row of units, or a second row of names."""
-    if len(below) > 1:
-        first = below[0]
-        like, unlike = Body(below[1:]).likeness(first)
-        if like == 0 and (unlike > 1 or unlike == len(first.filled)):
-            raise DataError(
-                f"{file}, row {first.number} has words ({_excerpt(first)}) above numbers; use "
-                f"--first-row {below[1].number} if they are units, or --header-row {first.number} "
-                f"if they are the column names, rather than row {header.number}"
-            )
-
-
-def _excerpt(row: Row) -> str:
-    texts = list(row.filled.values())
-    return ", ".join(map(shown, texts[:3])) + ", ..." * (len(texts) > 3)
+    words = Body(below[1:]).words_above_numbers(below[0]) if below else []
+    if words and len(words) >= min(2, len(below[0].filled)):
+        first, name = below[0], header.filled.get(words[0], "")
+        raise DataError(
+            f"{file}, row {first.number}, column {quoted(name)}: {shown(first.filled[words[0]])} "
+            f"is not a number or a date, like those below; use --first-row {below[1].number} if "
+            f"the row holds units, or --header-row {first.number} if it holds the column names"
+        )

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.containers import container, is_sequence, raw_column
-from symrules.data.conversion import Origin, convert, recoded, to_category
+from symrules.data.conversion import Origin, convert, to_category
 from symrules.data.matching import Categories
-from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, from_cells, type_name
+from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
 from symrules.data.spelling import plain_text
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
@@ -78,7 +78,7 @@ def _column(y: Any, name: str | None) -> tuple[Raw, str]:
 
 
 def _classes(raw: Raw, name: str, *, keep_order: bool = False) -> Labels:
-    coded = raw.coded() if isinstance(raw, Numbers) else raw
+    coded = as_coded(raw)
     pairs = zip(coded.values, coded.counts(), strict=True)
     labels = [_label(value, name) if count else None for value, count in pairs]
     classes = list({label_key(label): label for label in labels if label is not None}.values())
@@ -97,8 +97,8 @@ def _indexed(raw: Coded, labels: list[Label | None], classes: list[Label], name:
     """Index the rows by their value's label, adding to `classes` any that it lacks."""
     known = [*classes, *(label for label in labels if label is not None)]
     index_of = {key: index for index, key in enumerate(dict.fromkeys(map(label_key, known)))}
-    codes = [MISSING_CODE if label is None else index_of[label_key(label)] for label in labels]
-    return Labels(name, tuple(label for _, label in index_of), recoded(raw, codes))
+    codes = [None if label is None else index_of[label_key(label)] for label in labels]
+    return Labels(name, tuple(label for _, label in index_of), raw.recoded(codes))
 
 
 def numeric_labels(raw: Raw, origin: Origin) -> Labels:
@@ -107,8 +107,8 @@ def numeric_labels(raw: Raw, origin: Origin) -> Labels:
     classes = distinct[~np.isnan(distinct)].tolist()
     for extreme in classes[:1] + classes[-1:]:
         _label(extreme, origin.column)
-    indices = np.where(indices < len(classes), indices, MISSING_CODE).astype(np.int32)
-    return Labels(origin.column, tuple(classes), indices)
+    indices[indices == len(classes)] = MISSING_CODE
+    return Labels(origin.column, tuple(classes), indices.astype(np.int32))
 
 
 def labels_of(cells: Cells) -> Labels:
@@ -125,7 +125,7 @@ def matched_labels(raw: Raw, target: Target, origin: Origin) -> Labels:
     """A label that is none of the target's classes may still be a spelling of one."""
     if target.is_numeric:
         return replace(numeric_labels(raw, origin), name=target.name)
-    coded = raw.coded() if isinstance(raw, Numbers) else raw
+    coded = as_coded(raw)
     keys = set(map(label_key, target.classes))
     known = Categories([plain_text(label) for label in target.classes])
 

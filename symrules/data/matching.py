@@ -13,7 +13,7 @@ from symrules.schema import Kind
 
 Key = TypeVar("Key", bound=Hashable)
 
-_POINT_ZERO = re.compile(r"\A(-?[0-9]+)\.0+\Z")
+_IDLE_ENDING = re.compile(r"\A(-?[0-9]+)\.0+\Z|(?<=\w)\.\Z")
 
 
 def positions(
@@ -63,11 +63,11 @@ class Categories:
         if type(value) in (int, float):
             # Whatever made this a number has lost the spelling of a code such as 02.
             return self._by_number.get(value)
-        return self._by_key.get(_key(text))
+        return self._by_key.get(category_key(text))
 
     @cached_property
     def _by_key(self) -> dict[str, int]:
-        return _unique((_key(name), code) for code, name in enumerate(self.names))
+        return _unique((category_key(name), code) for code, name in enumerate(self.names))
 
     @cached_property
     def _by_number(self) -> dict[Scalar, int]:
@@ -75,8 +75,9 @@ class Categories:
         return _unique((number, code) for code, number in enumerate(numbers))
 
 
-def _key(text: str) -> str:
-    return _POINT_ZERO.sub(r"\1", folded(text))
+def category_key(text: str) -> str:
+    """Equal for two spellings of a category, including "yes." and "Yes", or "1.0" and "1"."""
+    return _IDLE_ENDING.sub(r"\1", folded(text))
 
 
 @lru_cache(maxsize=256)

@@ -6,13 +6,14 @@ Whatever needs thought is then done once per distinct value, and arrays do the r
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum, auto
 from numbers import Real
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 from numpy.typing import NDArray
@@ -44,15 +45,19 @@ class Coded:
 
     def mapped(self, results: Sequence[Any], gap: Any, dtype: type[np.generic]) -> NDArray[Any]:
         """Each row's result, given each value's."""
-        return np.array([*results, gap], dtype).take(self.codes, mode="wrap")
+        return np.array([*results, gap], dtype).take(self.codes)
+
+    def recoded(self, codes: Sequence[int | None]) -> NDArray[np.int32]:
+        """Each row's new code, given each value's; None is a gap."""
+        if codes == list(range(len(codes))):
+            return np.ascontiguousarray(self.codes, np.int32)
+        known = [MISSING_CODE if code is None else code for code in codes]
+        return self.mapped(known, MISSING_CODE, np.int32)
 
     def counts(self) -> list[int]:
         """The rows that hold each value."""
         shifted = np.add(self.codes, 1, dtype=np.intp)
         return np.bincount(shifted, minlength=len(self.values) + 1)[1:].tolist()
-
-    def first_row(self, code: int) -> int:
-        return int(np.argmax(self.codes == code))
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,38 +68,46 @@ class Numbers:
     are_dates: bool = False
     unread: Coded | None = None
 
-    def coded(self) -> Coded:
-        distinct, codes = np.unique(self.array, return_inverse=True)
-        values = [scalar(value) for value in distinct.tolist()]
-        if self.are_dates:
-            values = [from_days(value) if isinstance(value, float) else None for value in values]
-        return Coded(codes, values)
-
 
 Raw = Numbers | Coded
+
+
+def as_coded(raw: Raw) -> Coded:
+    if isinstance(raw, Coded):
+        return raw
+    distinct, codes = np.unique(raw.array, return_inverse=True)
+    read: Callable[[Any], Scalar] = from_days if raw.are_dates else scalar
+    return Coded(codes, [read(value) if value == value else None for value in distinct.tolist()])
 
 
 def scalar(value: Any) -> Scalar:
     """A cell as a plain Python value, or None for a gap."""
     if value is None or type(value) in (str, bool):
         return value
-    if (pandas := sys.modules.get("pandas")) and (value is pandas.NA or value is pandas.NaT):
-        return None
+    if type(value) is float:
+        return value if value == value else None
+    if pandas := sys.modules.get("pandas"):
+        if value is pandas.NA or value is pandas.NaT:
+            return None
+        if isinstance(value, pandas.Interval | pandas.Period):
+            return str(value)
     match value:
         case np.datetime64() | np.timedelta64():
-            return from_array(np.array([value])).coded().values[0]  # type: ignore[union-attr]
+            return as_coded(from_array(np.array([value]))).values[0]
         case np.bool_() | np.integer():
             return value.item()
         case Enum():
             return scalar(value.value)
-        case str() | time():
+        case str() | time() | UUID():
             return str(value)
         case int() if abs(value) > sys.float_info.max:
             raise DataError("a whole number is too large")
         case int():
             return int(value)
+        case Decimal() if value.is_nan():
+            return None
         case Real() | Decimal():
-            return None if value != value else float(value)
+            return scalar(float(value))
         case date():
             return value
         case timedelta():
@@ -169,12 +182,11 @@ def joined(pieces: Sequence[Raw]) -> Raw:
     numbers = [piece for piece in pieces if isinstance(piece, Numbers)]
     if len(numbers) == len(pieces):
         return Numbers(np.concatenate([piece.array for piece in numbers]), numbers[0].are_dates)
-    coded = [piece.coded() if isinstance(piece, Numbers) else piece for piece in pieces]
+    coded = list(map(as_coded, pieces))
     style = next(piece.style for piece in pieces if isinstance(piece, Coded))
     distinct = factorised([value for piece in coded for value in piece.values])
     recodings = np.split(distinct.codes, np.cumsum([len(piece.values) for piece in coded]))
     codes = [
-        piece.mapped(recoding.tolist(), MISSING_CODE, np.int32)
-        for piece, recoding in zip(coded, recodings, strict=False)
+        piece.recoded(recoding.tolist()) for piece, recoding in zip(coded, recodings, strict=False)
     ]
     return Coded(np.concatenate(codes), distinct.values, style)

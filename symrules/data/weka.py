@@ -9,18 +9,17 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import Any, NamedTuple, TextIO
 
 import numpy as np
 from arff import ArffException, _parse_values
 from numpy.typing import NDArray
 
 from symrules.data.blocks import Block, Format, check_width, in_lots
-from symrules.data.conversion import Misfit, Origin, each_value, recoded, shown
+from symrules.data.conversion import Misfit, Origin, each_value, shown
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, factorised
 from symrules.data.spelling import days
-from symrules.data.table import MISSING_CODE
 from symrules.data.text import lines, open_text
 from symrules.errors import DataError, suggestion
 
@@ -76,7 +75,7 @@ class Arff(Format):
                 yield number, line
 
     def _header(self, numbered: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
-        declarations = []
+        declarations: list[tuple[int, str]] = []
         for number, line in numbered:
             if line.lower().startswith("@data"):
                 return declarations
@@ -117,7 +116,8 @@ class Arff(Format):
     def _unquoted(self, number: int, text: str) -> str:
         return (self._values(number, text)[0] or "") if text[:1] in ("'", '"') else text
 
-    def _values(self, number: int, text: str) -> Sequence[str | None]:
+    def _values(self, number: int, text: str) -> Any:
+        """A list with None for each gap or, from a sparse row, a dict by position."""
         if "\t" in text and not text.startswith("{"):
             text = _TOKEN.sub(lambda token: "," if token["tab"] else token[0], text)
         try:
@@ -134,13 +134,13 @@ def _nominal(categories: Sequence[str]) -> Callable[[Coded, Origin], Raw]:
     categories = list(dict.fromkeys(categories))
     code_of: dict[Scalar, int] = {name: code for code, name in enumerate(categories)}
 
-    def code(value: Scalar) -> int:
+    def code(value: Scalar) -> int | None:
         if value is not None and value not in code_of:
             raise Misfit(f"is not a declared value{suggestion(str(value), categories)}")
-        return code_of.get(value, MISSING_CODE)
+        return code_of.get(value)
 
     return lambda raw, origin: Coded(
-        recoded(raw, each_value(raw, origin, code)), categories, Style.DECLARED
+        raw.recoded(each_value(raw, origin, code)), categories, Style.DECLARED
     )
 
 

@@ -80,10 +80,15 @@ def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) ->
 
 
 def _holds_table(book: CalamineWorkbook, name: str) -> bool:
-    sheet = book.get_sheet_by_name(name)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     return sheet.width > 1 and sheet.height > 1
 
 
 def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
-    rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged over several rows speaks for each, but is stored only in the first.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
     return [Row(number, list(map(scalar, cells))) for number, cells in enumerate(rows, 1)]
