@@ -1,7 +1,6 @@
 :- module(symrules_query,
           [ case/2,                     % ?N, -Case
             add_cases/4,                % +Columns, +First, +Rows, -Done
-            forget_cases/1,             % -Done
             solutions/4                 % +Module, +Text, +Options, -Solutions
           ]).
 
@@ -39,7 +38,6 @@ known_cells([Column|Columns], [Cell|Cells], Case) :-
     known_cells(Columns, Cells, Rest).
 
 %!  add_cases(+Columns, +First, +Rows, -Done) is det.
-%!  forget_cases(-Done) is det.
 %
 %   The data belongs to this engine alone. Rows are numbered from First.
 
@@ -50,10 +48,6 @@ add_cases(Columns, First, Rows, true) :-
            ( N is First + Offset,
              assertz(row(N, Row))
            )).
-
-forget_cases(true) :-
-    retractall(columns(_)),
-    retractall(row(_, _)).
 
 %!  solutions(+Module, +Text, +Options, -Solutions) is det.
 %

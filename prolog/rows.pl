@@ -3,8 +3,7 @@
             all_rows/4,                 % +Job, +Limit, +Rows, -Results
             first_row/3,                % +Job, +Row, -Result
             one_row/5,                  % +Module, +Question, +Limit, +Row, -Result
-            within_limit/2,             % :Goal, +Limit
-            forget_tables/1             % -Done
+            within_limit/2              % :Goal, +Limit
           ]).
 
 /** <module> Questions put to the rows of a table
@@ -95,13 +94,6 @@ within_limit(Goal, Limit) :-
     ->  throw(format("it had not finished after ~D steps; does it loop?", [Limit]))
     ;   statistics(table_space_used, Bytes),
         Bytes > 64_000_000
-    ->  forget_tables(_)
+    ->  abolish_private_tables
     ;   true
     ).
-
-%!  forget_tables(-Done) is det.
-%
-%   Tables belong to an engine, and would outlive the model that made them.
-
-forget_tables(true) :-
-    abolish_private_tables.

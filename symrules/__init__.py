@@ -20,6 +20,7 @@ _EXPORTS = {
         "SymrulesNotice",
     ),
     "symrules.data.reader": ("read_table",),
+    "symrules.logic.engine": ("Compound",),
     "symrules.model": ("Model", "load", "parse"),
     "symrules.estimators": (
         "BruteDLClassifier",

@@ -22,6 +22,12 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Give the res
 trust_option = click.option(
     "--trust", is_flag=True, help="Run Prolog without vetting it; it can then do all that you can."
 )
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(["prolog", "numpy"]),
+    default="prolog",
+    help="Give numpy on a host without SWI-Prolog.",
+)
 in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
 
 
@@ -44,13 +50,15 @@ def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:
 
     An input is a path, or a source or a model, which knows its paths.
     """
-    if output is None or not output.is_file():
-        return
     given = click.get_current_context().params
     named = [value for name, value in given.items() if name != "output"]
     for path in _paths([*named, *inputs]):
-        if path.is_file() and path.samefile(output):
+        if is_same_file(output, path):
             raise OptionError(f"{output} is an input of this command; write to another file")
+
+
+def is_same_file(output: Path | None, path: Path) -> bool:
+    return output is not None and output.is_file() and path.is_file() and output.samefile(path)
 
 
 def _paths(value: Any) -> Iterator[Path]:

@@ -4,15 +4,20 @@ from pathlib import Path
 
 import click
 
-from symrules.cli.common import FILE, in_place_option, output_option, trust_option
+from symrules.cli.common import (
+    FILE,
+    emit,
+    in_place_option,
+    is_same_file,
+    output_option,
+    trust_option,
+)
 from symrules.files import read_source, write_text
 
 
 @click.command("fmt")
 @click.argument("model", type=FILE)
-@click.option(
-    "--check", is_flag=True, help="Write nothing; exit with 1 if the layout would change."
-)
+@click.option("--check", is_flag=True, help="Write nothing; exit with 1 if it would change.")
 @in_place_option
 @output_option
 @trust_option
@@ -26,15 +31,17 @@ def command(model: Path, check: bool, in_place: bool, output: Path | None, trust
     text = read_source(model)
     file = parse_file(text, str(model))
     # A knowledge file has no default, and may name columns that only a model declares.
-    if not file.statements or any(rule.is_default for rule in file.rules):
-        link(file, model, trust)
+    is_model = not file.statements or any(rule.is_default for rule in file.rules)
+    inputs = link(file, model, trust).paths if is_model else set()
     formatted = print_file(file)
     if check and formatted != text:
         click.echo(f"{model} is not in the standard layout; run symrules fmt -i on it", err=True)
         raise click.exceptions.Exit(1)
     if check:
         return
-    if destination := (model if in_place else output):
-        write_text(destination, formatted)
+    if in_place or is_same_file(output, model):
+        write_text(model, formatted)
+    elif output:
+        emit(formatted, output, *inputs)
     else:
         show_rules(formatted)

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import FILE, emit, in_place_option, output_option, trust_option
+from symrules.cli.common import (
+    FILE,
+    emit,
+    in_place_option,
+    is_same_file,
+    output_option,
+    trust_option,
+)
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
@@ -29,7 +36,7 @@ def command(model: Path, data: Source, in_place: bool, output: Path | None, trus
 
     stale = load(model, trust=trust)
     fresh = stale.recount(*data.labelled(stale.wanted(data.names), stale.program.target))
-    if in_place or (output and output.exists() and output.samefile(model)):
+    if in_place or is_same_file(output, model):
         fresh.save(model)
     elif output and output != Path("-"):
         emit(text_in(output.parent, fresh.program), output, stale, data)

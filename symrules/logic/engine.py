@@ -1,6 +1,7 @@
 """SWI-Prolog, embedded through pyswip. No other module imports pyswip.
 
-A call borrows an engine from a pool, so any thread may call and no thread owns anything.
+Each thread has an engine of its own, freed with the thread: an engine remembers the C stack that
+it first ran on, and aborts on another.
 Requests go in as text and replies come back as JSON, which avoids pyswip's term conversion.
 """
 
@@ -12,7 +13,9 @@ import os
 import sys
 import threading
 import time
+import weakref
 from collections.abc import Callable
+from concurrent.futures import Future, wait
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from fractions import Fraction
 from functools import cache
@@ -33,6 +36,7 @@ _GET_STRING = 0x02 | 0x20000 | _UTF8  # CVT_STRING | BUF_MALLOC
 # Result and argument types. Term references, atoms and functors are all the size of a pointer.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "PL_create_engine": (c_void_p, c_void_p),
+    "PL_destroy_engine": (c_int, c_void_p),
     "PL_set_engine": (c_int, c_void_p, c_void_p),
     "PL_open_foreign_frame": (c_size_t,),
     "PL_rewind_foreign_frame": (None, c_size_t),
@@ -64,17 +68,12 @@ class TimeLimitError(PrologError):
 
 # Held while Prolog's program changes, and over a fork so that no child sees half a change.
 changing = threading.RLock()
-_idle: list["Engine"] = []
+_this_thread = threading.local()
 _libraries = {"bridge"}
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=changing.acquire, after_in_parent=changing.release, after_in_child=lambda: _forked()
+        before=changing.acquire, after_in_parent=changing.release, after_in_child=changing.release
     )
-
-
-def _forked() -> None:
-    # A forked thread has a new identity on some systems, so it could not release the lock.
-    changing._at_fork_reinit()  # type: ignore[attr-defined]
 
 
 @cache
@@ -87,7 +86,7 @@ def _swipl() -> ctypes.CDLL:
         raise PrologError(_NOT_INSTALLED) from error
     sys.exit = exit_function
     locale.setlocale(locale.LC_ALL, settings)
-    # Its clean-up at exit stalls on pooled engines, and crashes under a running one.
+    # Its clean-up at exit stalls on idle engines, and crashes under a running one.
     atexit.unregister(core.cleanupProlog)
     list(Prolog.query(f"use_module({_library_path('bridge')}, [])"))
     library = ctypes.CDLL(core._path)
@@ -114,33 +113,36 @@ _decode = json.JSONDecoder(object_hook=_from_tagged, strict=False).decode
 
 
 class Engine:
-    """A set of Prolog stacks. Within `with`, it belongs to the calling thread."""
+    """A set of Prolog stacks, to be used within `with` by the thread that made it."""
 
     def __init__(self) -> None:
         with changing:
             self._swipl = _swipl()
             self._handle = self._swipl.PL_create_engine(None)
+        if not self._handle:
+            raise PrologError("Prolog ran out of memory")
+        weakref.finalize(self, self._swipl.PL_destroy_engine, self._handle).atexit = False
         self._previous = c_void_p()
         self._length, self._bytes = c_size_t(), c_void_p()
         self.busy_since: float | None = None
-        self._reusable = False
+        self.is_interrupted = False
         with self:
             self._serve = self.predicate("bridge", "serve", 2)
             self._frame = self._swipl.PL_open_foreign_frame()
             self._thread = self.ask("bridge", "start_engine")
-        self._reusable = True
 
     def __enter__(self) -> "Engine":
+        # The thread may have another engine, such as the one that pyswip's users query.
         self._swipl.PL_set_engine(self._handle, byref(self._previous))
         return self
 
     def __exit__(self, *error: object) -> None:
         self._swipl.PL_set_engine(self._previous, None)
-        if self._reusable:
-            _idle.append(self)
 
     def ask(self, library: str, predicate: str, *arguments: str) -> Any:
         """Call a predicate of one of our libraries, and give its last argument."""
+        if self.is_interrupted:
+            raise PrologError("Prolog was interrupted")
         self.load(library)
         closure = f"{predicate}({','.join(arguments)})" if arguments else predicate
         request = f"symrules_{library}:{closure}".encode()
@@ -195,58 +197,50 @@ class Engine:
 
     def interrupt(self) -> None:
         """Stop this engine's goal, from another thread."""
-        # The signal might arrive late, so nobody may use this engine again.
-        self._reusable = False
-        with borrow() as other:
+        self.is_interrupted = True
+        with own_engine() as other:
             other.ask("bridge", "interrupt", str(self._thread))
 
-    @property
-    def is_interrupted(self) -> bool:
-        return not self._reusable
 
-
-def borrow() -> Engine:
+def own_engine() -> Engine:
+    """The calling thread's engine, for calls that are sure to be short."""
     try:
-        return _idle.pop()
-    except IndexError:
-        return Engine()
+        return _this_thread.engine
+    except AttributeError:
+        _this_thread.engine = Engine()
+        return _this_thread.engine
 
 
 def interruptibly(work: Callable[[Engine], _T], patience: float | None = None) -> _T:
-    """Run work on a thread of its own, since Ctrl-C cannot reach a thread that is in Prolog.
+    """Run work on a new thread, since Ctrl-C cannot reach a thread that is in Prolog.
 
-    Work is stopped `patience` seconds after it last called `start_clock`.
+    Work is stopped `patience` seconds after it last called `start_clock`. Whatever it leaves in
+    its engine, such as tables and thread-local facts, goes with the thread.
     """
-    engine, finished = borrow(), threading.Event()
-    engine.busy_since = None
-    results: list[_T] = []
-    errors: list[BaseException] = []
-    released = threading.Event()
+    own_engine()  # So that Prolog starts on this thread, and a failure to start is raised here.
+    started: Future[Engine] = Future()
+    outcome: Future[_T] = Future()
 
     def run() -> None:
-        with engine:
-            try:
-                results.append(work(engine))
-            except BaseException as error:
-                errors.append(error)
-            finished.set()
-            # Keep the engine out of the pool while the caller may yet interrupt it.
-            released.wait()
+        try:
+            with own_engine() as engine:
+                started.set_result(engine)
+                outcome.set_result(work(engine))
+        except BaseException as error:
+            outcome.set_exception(error)
 
     worker = threading.Thread(target=run, name="symrules-prolog", daemon=True)
     worker.start()
     try:
-        while not finished.wait(0.1):
-            if patience and engine.busy_since and time.monotonic() - engine.busy_since > patience:
+        while not wait([outcome], 0.1).done:
+            since = started.result().busy_since if started.done() else None
+            if patience and since and time.monotonic() - since > patience:
                 raise TimeLimitError(f"it had not finished after {patience:g} seconds")
     finally:
-        if not finished.is_set():
-            engine.interrupt()
-        released.set()
+        if not outcome.done():
+            started.result().interrupt()
         worker.join(1)
-    if errors:
-        raise errors.pop()
-    return results[0]
+    return outcome.result()
 
 
 def ask(library: str, predicate: str, *arguments: str) -> Any:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symrules.errors import PrologError
 from symrules.logic import terms
-from symrules.logic.engine import Engine, borrow, interruptibly
+from symrules.logic.engine import Engine, interruptibly, own_engine
 from symrules.logic.rows import Rows
 
 # For one row, and also for a chunk: so no row that passes in a chunk would fail alone.
@@ -91,7 +91,7 @@ class _Run:
         return answers
 
     def work_on_own_engine(self) -> None:
-        with borrow() as engine:
+        with own_engine() as engine:
             self.work(engine)
 
     def work(self, engine: Engine) -> None:
@@ -101,8 +101,6 @@ class _Run:
                 self.others[start] = self._by_text(engine, start)
         finally:
             self.starts.clear()
-            if self.job.guarded and not engine.is_interrupted:
-                engine.ask("rows", "forget_tables")
 
     def _next(self) -> int | None:
         try:

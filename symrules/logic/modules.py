@@ -4,7 +4,7 @@ import weakref
 from itertools import count
 
 from symrules.logic import terms
-from symrules.logic.engine import borrow, changing
+from symrules.logic.engine import changing, own_engine
 from symrules.logic.standalone import runtime
 
 # A finaliser may run in the midst of anything, so it only notes the name here.
@@ -16,7 +16,7 @@ class Module:
     """The runtime and some clauses, which no other model can see."""
 
     def __init__(self, clauses: str) -> None:
-        with changing, borrow() as engine:
+        with changing, own_engine() as engine:
             if _abandoned:
                 # Names are reused, since Prolog keeps some trace of each.
                 self.name = _abandoned.pop()

@@ -6,7 +6,7 @@ from typing import Any
 from symrules.data.table import Table
 from symrules.errors import PrologError, quoted
 from symrules.logic import terms
-from symrules.logic.engine import Compound, Engine, borrow, interruptibly
+from symrules.logic.engine import Compound, Engine, interruptibly, own_engine
 from symrules.logic.jobs import CHUNK_ROWS
 from symrules.logic.knowledge import MAX_BRACKETS, is_too_deep
 from symrules.logic.reify import QUERY_LIBRARY, query_clauses
@@ -35,7 +35,7 @@ def solutions(
             f"a goal may have {MAX_GOAL_LENGTH:,} characters, in {MAX_BRACKETS:,} brackets"
         )
     runner = runner_for(program)
-    with borrow() as engine:
+    with own_engine() as engine:
         engine.load(QUERY_LIBRARY)
     runner.install("queries", lambda: _CASE_CLAUSE + query_clauses(program))
     trust = trust or any(source.trusted for source in program.knowledge)
@@ -44,17 +44,13 @@ def solutions(
     options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
 
     def solve(engine: Engine) -> list[list[list[Any]]]:
-        try:
-            if table is not None:
-                rows, columns = runner.rows(table), terms.listing(map(terms.atom, table.cells))
-                for start in range(0, max(table.n_rows, 1), CHUNK_ROWS):
-                    chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
-                    engine.ask("query", "add_cases", columns, str(start + 1), chunk)
-            text = terms.string(goal.encode(errors="replace").decode())
-            return engine.ask("query", "solutions", runner.module, text, options)
-        finally:
-            engine.ask("query", "forget_cases")
-            engine.ask("rows", "forget_tables")
+        if table is not None:
+            rows, columns = runner.rows(table), terms.listing(map(terms.atom, table.cells))
+            for start in range(0, max(table.n_rows, 1), CHUNK_ROWS):
+                chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
+                engine.ask("query", "add_cases", columns, str(start + 1), chunk)
+        text = terms.string(goal.encode(errors="replace").decode())
+        return engine.ask("query", "solutions", runner.module, text, options)
 
     try:
         found = interruptibly(solve)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.errors import KnowledgeError, PrologError, quoted
 from symrules.logic import terms
-from symrules.logic.engine import TimeLimitError, borrow, changing
+from symrules.logic.engine import TimeLimitError, changing, own_engine
 from symrules.logic.jobs import Job, RowError
 from symrules.logic.modules import Module
 from symrules.logic.rows import GAP, Rows, row_term
@@ -50,12 +50,12 @@ class Runner:
         if program.knowledge:
             texts = terms.listing(terms.string(source.text) for source in program.knowledge)
             trust = terms.label(any(source.trusted for source in program.knowledge))
-            with borrow() as engine:
+            with own_engine() as engine:
                 engine.ask("knowledge", "add_knowledge", self.module, texts, trust)
 
     def install(self, key: str, make_text: Callable[[], str]) -> None:
         """Add more clauses, unless that was done under this key."""
-        with changing, borrow() as engine:
+        with changing, own_engine() as engine:
             if key not in self._installed:
                 engine.ask("models", "add_clauses", self.module, terms.string(make_text()))
                 self._installed.add(key)
@@ -80,7 +80,7 @@ class Runner:
             for cell in cells
         ]
         row = row_term(layout, texts)
-        with borrow() as engine:
+        with own_engine() as engine:
             answer = engine.ask("rows", "first_row", f"{self.module}:{job.name}", row)
             return job.answer_carefully(engine, row) if answer == "retry" else answer
 
@@ -128,7 +128,7 @@ class Runner:
 
     def _layout(self, names: tuple[str, ...]) -> str:
         if names not in self._layouts:
-            with changing, borrow() as engine:
+            with changing, own_engine() as engine:
                 if names not in self._layouts:
                     layout = f"row_{len(self._layouts)}"
                     columns = terms.listing(map(terms.atom, names))
@@ -139,7 +139,7 @@ class Runner:
     def _job(self, question: str, names: tuple[str, ...], has_gaps: bool) -> Job:
         key = question, (layout := self._layout(names)), has_gaps
         if key not in self._jobs:
-            with changing, borrow() as engine:
+            with changing, own_engine() as engine:
                 if key not in self._jobs:
                     name = terms.atom(f"$job {len(self._jobs)}")
                     gaps = terms.label(has_gaps)

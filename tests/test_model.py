@@ -1,0 +1,81 @@
+import loans
+import numpy as np
+import pytest
+
+from symrules import DataError, OptionError, RuleError, parse
+
+RULES = "target y: a, b, c\nif x > 1 then y = a\notherwise y = b\n"
+X = {"x": [2, 2, 2, 0, 0]}
+COUNTED = parse(RULES).recount(X, ["a", "a", "b", "b", None])
+
+
+def test_counts_are_of_the_rows_that_each_rule_decides():
+    assert "y = a  [a: 2, b: 1]\notherwise y = b  [b: 1]" in str(COUNTED)
+    expected = [[3 / 6, 2 / 6, 1 / 6], [1 / 4, 2 / 4, 1 / 4]]
+    assert parse(str(COUNTED)).predict_proba({"x": [2, 0]}) == pytest.approx(np.array(expected))
+
+
+@pytest.mark.parametrize("labels", ["bbbaa", "abcab", "ccccc"])
+def test_the_rules_own_class_is_always_the_likeliest(labels):
+    model = parse(RULES).recount(X, list(labels))
+    probabilities = model.predict_proba(X)
+    assert probabilities.argmax(axis=1).tolist() == [0, 0, 0, 1, 1]
+    assert probabilities.sum(axis=1) == pytest.approx(1)
+
+
+def test_an_edit_makes_counts_stale_but_the_model_still_predicts():
+    edited = parse(str(COUNTED).replace("x > 1", "x > 2"))
+    assert edited.predict(X).tolist() == ["b"] * 5
+    assert edited.decisions(X).confidence is None
+    with pytest.raises(RuleError, match="recount"):
+        edited.predict_proba(X)
+
+
+def test_names_comments_and_layout_leave_counts_fresh():
+    edited = parse(str(COUNTED).replace("if x > 1", "# why\nbig:   if x>1"))
+    assert edited.predict_proba(X).tolist() == COUNTED.predict_proba(X).tolist()
+
+
+def test_recounting_adds_classes_only_where_none_are_declared():
+    assert parse("otherwise y = a").recount(X, list("aabbc")).classes == ("a", "b", "c")
+    with pytest.raises(DataError, match='"z"'):
+        COUNTED.recount(X, list("aabbz"))
+
+
+def test_a_banned_class_has_probability_zero():
+    model = parse(f"{COUNTED}never y = c if x > 5")
+    assert model.predict_proba({"x": [9, 2]})[:, 2].tolist() == [0, pytest.approx(1 / 6)]
+
+
+def test_a_model_that_can_break_a_ban_loads_but_neither_predicts_nor_exports():
+    model = parse(f"{RULES}never y = a if x > 5")
+    for use in (lambda: model.predict(X), lambda: model.predict({"x": 0}), model.to_prolog):
+        with pytest.raises(RuleError, match="never|ban"):
+            use()
+
+
+def test_a_ban_on_a_prolog_concept_is_enforced_on_each_row(write):
+    write("k.pl", "concept(odd).\nodd(Case) :- value(Case, x, X), X mod 2 =:= 1.\n")
+    model = parse(f'use "k.pl"\n{RULES}never y = a if odd')
+    assert model.predict({"x": [2, 1]}).tolist() == ["a", "b"]
+    with pytest.raises(RuleError, match="on row 2"):
+        model.predict({"x": [2, 3]})
+
+
+def test_a_model_needs_only_the_columns_that_it_reads():
+    model = parse("column a: number\ncolumn b: number\nif b > 1 then y = 1\notherwise y = 0")
+    assert model.predict({"b": [2]}).tolist() == model.predict(np.array([[0, 2]])).tolist() == [1]
+
+
+def test_an_array_is_refused_when_no_declarations_order_its_columns():
+    with pytest.raises(DataError, match='"x"'):
+        parse(RULES).predict(np.array([[2.0]]))
+
+
+def test_an_empty_table_gets_no_predictions():
+    assert parse(loans.RULES).predict([]).tolist() == []
+
+
+def test_an_unknown_engine_is_refused():
+    with pytest.raises(OptionError, match="numpy"):
+        COUNTED.predict(X, engine="fast")
