@@ -19,7 +19,9 @@ _EXPORTS = {
         "SymrulesError",
         "SymrulesNotice",
     ),
+    "symrules.comparison": ("compare",),
     "symrules.data.reader": ("read_table",),
+    "symrules.parallel": ("predict_dask",),
     "symrules.logic.engine": ("Compound",),
     "symrules.model": ("Model", "load", "parse"),
     "symrules.estimators": (

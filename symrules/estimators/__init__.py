@@ -1,1 +1,27 @@
 """The learners as scikit-learn estimators."""
+
+from symrules.estimators.catalogue import (
+    BruteDLClassifier,
+    C45Classifier,
+    C45RulesClassifier,
+    GrowClassifier,
+    IREPClassifier,
+    IREPStarClassifier,
+    OneRClassifier,
+    REPClassifier,
+    ReclaRegressor,
+    RipperClassifier,
+)
+
+__all__ = [
+    "BruteDLClassifier",
+    "C45Classifier",
+    "C45RulesClassifier",
+    "GrowClassifier",
+    "IREPClassifier",
+    "IREPStarClassifier",
+    "OneRClassifier",
+    "REPClassifier",
+    "ReclaRegressor",
+    "RipperClassifier",
+]

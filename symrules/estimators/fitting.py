@@ -1,0 +1,113 @@
+"""Fitting as scikit-learn expects, for any estimator that is also a learner."""
+
+import inspect
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+
+from symrules.data.conform import conform
+from symrules.data.containers import container
+from symrules.data.frames import to_table
+from symrules.data.labels import Labels, to_labels
+from symrules.errors import DataError, quoted
+from symrules.estimators.prediction import ClassPredictor, ModelHolder, NumberPredictor
+from symrules.learners.base import Learner, one_of, option
+from symrules.model import EngineName
+from symrules.training import train
+
+_FITTED = """
+engine
+    "prolog", or "numpy" to predict on a host without SWI-Prolog.
+
+Attributes
+----------
+model_
+    The rules, to print, save, explain and export.
+"""
+
+
+class _CellError(DataError, TypeError):
+    """scikit-learn expects a TypeError for a cell that is a collection."""
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class RuleEstimator(ModelHolder, Learner):
+    """Its parameters are those of the learner that it is combined with, and `engine`."""
+
+    engine: EngineName = option("prolog", one_of("prolog", "numpy"))
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if cls.__doc__ is None:
+            own, shared = (inspect.getdoc(each) or "" for each in (cls.__bases__[-1], Learner))
+            cls.__doc__ = f"{own}\n\nOther {shared[shared.find('Parameters') :]}{_FITTED}"
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Learn rules from a raw table: text, Booleans, numbers, dates and gaps need no encoding.
+
+        Rows without a target are left out, and so are those whose weight is 0.
+        """
+        self.validate()
+        if y is None:
+            raise DataError("this estimator requires y to be passed, but the target y is None")
+        table = to_table(_dense(X))
+        trained = train(self, table, self._target_labels(y), sample_weight)
+        for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
+            delattr(self, name)
+        validate_data(self, X, skip_check_array=True)
+        self._columns = table.columns
+        vars(self).update({f"{name}_": detail for name, detail in trained.details.items()})
+        vars(self).update(model_=trained.model)
+        return self
+
+    def _target_labels(self, y: Any) -> Labels:
+        labels = to_labels(y, numeric=self.is_regressor)
+        if len(getattr(y, "shape", ())) > 1:
+            column_or_1d(y, warn=True)
+        return labels
+
+    def _paired_up(self, X: Any) -> Any:
+        check_is_fitted(self)
+        held = container(_dense(X))
+        validate_data(self, X, reset=False, skip_check_array=True)
+        names = [column.name for column in self._columns]
+        if held.names == names:
+            return X
+        # Only one of the two tables had names, so the columns pair up by position.
+        return {name: held.fetch(position) for position, name in enumerate(names)}
+
+
+def _dense(X: Any) -> Any:
+    """An array or sparse matrix gets the checks, and so the messages, of any other estimator."""
+    if hasattr(X, "toarray") or (isinstance(X, np.ndarray) and not X.dtype.names):
+        check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
+        if X.dtype == object and not {dict, list, set}.isdisjoint(map(type, X.flat)):
+            raise _CellError("the X argument must be made of strings, numbers, Booleans and dates")
+    return X
+
+
+class RuleClassifier(ClassPredictor, RuleEstimator):
+    """Also has `classes_`, in sorted order."""
+
+    def _target_labels(self, y: Any) -> Labels:
+        labels = super()._target_labels(y)
+        if any(isinstance(label, float) and label % 1 for label in labels.classes):
+            raise DataError(
+                f"the target {quoted(labels.name)} is continuous; use ReclaRegressor, or make "
+                "the labels text if they are classes"
+            )
+        return labels
+
+
+class RuleRegressor(NumberPredictor, RuleEstimator):
+    """With a scikit-learn classifier inside, `model_` is None and `predictor_` predicts."""
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The number predicted for each row."""
+        check_is_fitted(self)
+        if self.model_ is not None:
+            return super().predict(X)
+        return self.predictor_.predict(conform(self._paired_up(X), self._columns))

@@ -1,0 +1,62 @@
+"""Predicting as scikit-learn expects, for any estimator that holds a model."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
+
+from symrules.model import EngineName, Model
+from symrules.schema import label_key
+
+
+class ModelHolder(BaseEstimator):
+    """An estimator that predicts with `model_`, on raw tables."""
+
+    model_: Model
+    engine: EngineName
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        tags.input_tags.categorical = True
+        return tags
+
+    def _paired_up(self, X: Any) -> Any:
+        """X as the model should see it."""
+        return X
+
+
+class ClassPredictor(ClassifierMixin, ModelHolder):
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """The classes in sorted order, which scikit-learn's scorers assume."""
+        classes = self.model_.classes
+        kinds = set(map(type, classes))
+        ordered = [classes[position] for position in self._sorting()]
+        return np.array(ordered, object if str in kinds or len(kinds) > 1 else None)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The class of the first rule that fires on each row."""
+        X = self._paired_up(X)
+        program = self.model_.program
+        positions = [program.class_indices[label_key(rule.outcome)] for rule in program.rules]
+        outcomes = self.classes_[np.argsort(self._sorting())[positions]]
+        return outcomes[self.model_.decide(X, engine=self.engine)]
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The smoothed class counts of each row's rule, in the order of `classes_`."""
+        X = self._paired_up(X)
+        return self.model_.predict_proba(X, engine=self.engine)[:, self._sorting()]
+
+    def _sorting(self) -> list[int]:
+        classes = self.model_.classes
+        return sorted(range(len(classes)), key=lambda i: (isinstance(classes[i], str), classes[i]))
+
+
+class NumberPredictor(RegressorMixin, ModelHolder):
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """The outcome of the first rule that fires on each row."""
+        X = self._paired_up(X)
+        return self.model_.predict(X, engine=self.engine)

@@ -1,0 +1,45 @@
+"""Scoring a Dask frame, with a Prolog engine in each worker."""
+
+from __future__ import annotations
+
+import math
+from typing import TYPE_CHECKING
+
+from symrules.errors import DataError
+
+if TYPE_CHECKING:
+    import dask.dataframe as dd
+    import pandas as pd
+
+    from symrules.model import EngineName, Model
+
+
+def predict_dask(
+    model: Model, frame: dd.DataFrame, *, engine: EngineName = "prolog"
+) -> dd.DataFrame:
+    """A lazy frame of `prediction`, `rule` and `confidence`, with the index and partitions given.
+
+    The model travels to the workers with its knowledge, so they need symrules and SWI-Prolog but
+    none of its files. A missing column is reported at once, before any work is sent.
+    """
+    if not hasattr(frame, "map_partitions"):
+        raise DataError("predict_dask takes a Dask data frame; for any other, use model.predict")
+    shape = _decisions(frame._meta, model, engine)
+    needed = [column.name for column in model.wanted(list(frame.columns))]
+    if needed and set(needed) <= set(frame.columns):
+        # Dask then reads no other column from storage.
+        frame = frame[needed]
+    return frame.map_partitions(_decisions, model, engine, meta=shape)
+
+
+def _decisions(partition: pd.DataFrame, model: Model, engine: EngineName) -> pd.DataFrame:
+    import pandas as pd
+
+    decisions = model.decisions(partition, engine)
+    is_text = all(isinstance(rule.outcome, str) for rule in model.rules)
+    columns = {
+        "prediction": pd.Series(decisions.predictions, dtype="string" if is_text else None),
+        "rule": pd.Categorical.from_codes(decisions.rules, model.program.file.rule_names),
+        "confidence": math.nan if decisions.confidence is None else decisions.confidence,
+    }
+    return pd.DataFrame(columns).set_axis(partition.index)
