@@ -137,7 +137,8 @@ class Attribute:
             sizes[len(gains) - len(self._codes) + 1 : -1] = 2
         if len(sizes) <= caps.rules and sizes.sum() <= caps.conditions:
             return np.arange(len(sizes))
-        kept, room = [], caps.conditions
+        kept: list[int] = []
+        room = caps.conditions
         for index in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)].tolist():
             if len(kept) < caps.rules and sizes[index] <= room:
                 kept.append(index)

@@ -80,10 +80,10 @@ def _cut(
     """
     for code in codes:
         by_code[code, 1] += 1
-    current, opened, place = 0, 0, np.int64(by_code[0, 1])
+    current, opened, place = 0, 0, int(by_code[0, 1])
     by_code[0, 1] = 0
     for code in range(1, len(by_code)):
-        n_holders = np.int64(by_code[code, 1])
+        n_holders = int(by_code[code, 1])
         if code == 1 or place + n_holders - opened > width:
             current, opened = current + 1, place
             extents[current, 0] = code

@@ -1,5 +1,6 @@
 """From a learner's tests on codes to rules that people read."""
 
+import math
 from collections.abc import Iterable, Sequence
 
 from symrules.rules import (
@@ -19,6 +20,7 @@ from symrules.rules import (
 )
 from symrules.schema import Kind, from_days
 from symrules.search.examples import Examples, Operator, Test
+from symrules.search.thresholds import plain_bound
 
 Body = Sequence[Test]
 
@@ -86,6 +88,15 @@ def _constant(examples: Examples, test: Test) -> Constant:
         return Constant(bool(test.code - 1))
     if column.kind is Kind.TEXT:
         return Constant(column.categories[test.code - 1])
-    levels = examples.levels[test.column]
-    value = float(levels[test.code - 1]) if test.threshold is None else test.threshold
+    value = _level(examples, test) if test.threshold is None else test.threshold
     return Constant(from_days(value) if column.kind is Kind.DATE else value)
+
+
+def _level(examples: Examples, test: Test) -> float:
+    """The value that has a test's code; for a bound, a plainer one that splits the rows alike."""
+    levels, index = examples.levels[test.column], int(test.code) - 1
+    step = {Operator.AT_MOST: 1, Operator.AT_LEAST: -1}.get(test.operator)
+    if step is None or examples.columns[test.column].kind is not Kind.NUMBER:
+        return float(levels[index])
+    beyond = levels[index + step] if 0 <= index + step < len(levels) else step * math.inf
+    return plain_bound(float(levels[index]), float(beyond))

@@ -44,7 +44,7 @@ def _split(
         while surplus:
             clock += 1
             draw = _random(clock)
-            word = np.int64((draw >> np.uint64(32)) * np.uint64(len(rows)) >> np.uint64(32))
+            word = int(np.int64(draw >> np.uint64(33))) * len(rows) >> 31
             movable = pruning[word] if surplus > 0 else rows[word] & ~pruning[word]
             bit = np.uint64(1) << (draw & np.uint64(63))
             if bit & movable & (positives[word] ^ flip):

@@ -76,7 +76,7 @@ class Task:
             rows = rows & ~clause.cover
         return rows
 
-    def prefix_counts(self, body: Spans, rows: Bits) -> list[Counts]:
+    def prefix_counts(self, body: Spans, rows: Bits) -> list[list[float]]:
         """The counts of the first 0, 1, 2, ... tests of a body."""
         counts = np.empty((len(body) + 1, 2))
         count_prefixes(rows.copy(), self.positives, self.weights, self.examples.codes, body, counts)

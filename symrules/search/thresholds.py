@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
 from symrules.schema import MILLISECONDS_PER_DAY, Kind
 from symrules.search.examples import Examples, Operator, Test
 
 _FLOAT_DIGITS = 17
+# A value that needs more digits than these has noise in them, or detail that no reader wants.
+_PLAIN_DIGITS = range(7, 13)
 # How far rounding may move a midpoint, as a share of the gap. Noise from float32 is far smaller.
 _TOLERANCE = 1e-3
 
@@ -28,6 +31,16 @@ def _dates_near(days: float) -> Iterator[float]:
 def _numbers_near(middle: float, gap: float) -> Iterator[float]:
     rounded = (float(f"{middle:.{digits}g}") for digits in range(1, _FLOAT_DIGITS + 1))
     return (value for value in rounded if abs(value - middle) <= gap * _TOLERANCE)
+
+
+def plain_bound(value: float, beyond: float) -> float:
+    """A bound on `value` without a long tail of digits, moved towards `beyond` but short of it."""
+    if value.is_integer() or float(f"{value:.{_PLAIN_DIGITS[-1]}g}") == value:
+        return value
+    rounding = ROUND_CEILING if beyond > value else ROUND_FLOOR
+    rounded = (float(Context(n, rounding).create_decimal(repr(value))) for n in _PLAIN_DIGITS)
+    low, high = sorted((value, beyond))
+    return next((each for each in rounded if low < each < high), value)
 
 
 def split_between(examples: Examples, column: int, low: int, high: int) -> tuple[Test, Test]:

@@ -6,13 +6,23 @@ import numpy as np
 import pytest
 from encoded import examples_of, learn, lines, random_examples
 
+from symrules.data.frames import to_table
+from symrules.data.labels import to_labels
+from symrules.learners.registry import make_learner
 from symrules.rules import RuleFile, conjuncts
+from symrules.training import train
 
 
 @pytest.fixture(params=["ripper", "irep", "irep original", "irep-star", "rep", "grow"])
-def fit(request):
+def choice(request):
     name, *variant = request.param.split()
-    return partial(learn, name, **({"variant": variant[0]} if variant else {}))
+    return name, {"variant": variant[0]} if variant else {}
+
+
+@pytest.fixture
+def fit(choice):
+    name, options = choice
+    return partial(learn, name, **options)
 
 
 def planted(n_rows, noise=0.0):
@@ -42,12 +52,13 @@ def test_a_planted_concept_is_recovered(fit):
     ]
 
 
-def test_noise_is_mostly_pruned_away(fit):
-    columns, y = planted(3000, noise=0.1)
+def test_noise_is_mostly_pruned_away(choice):
+    name, options = choice
+    (columns, y), (_, truth) = planted(3000, noise=0.1), planted(3000)
     columns["e"] = np.random.default_rng(1).random(3000)
-    learned = fit(examples_of(columns, y))
-    assert bodies(fit(examples_of(*planted(3000)))) <= bodies(learned)
-    assert len(learned.rules) < 20
+    model = train(make_learner(name, **options), to_table(columns), to_labels(y)).model
+    assert np.mean(model.predict(columns, engine="numpy") != truth) < 0.02
+    assert model.n_rules < 20
 
 
 def test_classes_take_turns_from_the_rarest_with_exact_thresholds(fit):
@@ -110,7 +121,8 @@ def test_light_rows_cannot_outvote_heavy_ones(fit):
 
 @pytest.mark.parametrize("cap", [0, 1, 2, 5])
 def test_caps_hold_over_the_whole_list(fit, cap):
-    examples = random_examples(1, 900, n_classes=3)
+    a, b = np.random.default_rng(0).integers(6, size=(2, 900))
+    examples = examples_of({"a": a, "b": b}, a // 2 * 3 + b // 2, 1 + a)
     assert n_conditions(fit(examples)) > 5
     assert len(fit(examples, rules=cap).rules) - 1 <= cap
     assert n_conditions(fit(examples, conditions=cap)) <= cap

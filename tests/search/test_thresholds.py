@@ -5,7 +5,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from symrules.schema import Kind, from_days, to_days
-from symrules.search.thresholds import midpoint
+from symrules.search.thresholds import midpoint, plain_bound
 
 
 @pytest.mark.parametrize(
@@ -33,3 +33,25 @@ def test_dates_are_cut_on_a_whole_day_or_else_a_millisecond():
     middle = midpoint(10.1, 10.2, Kind.DATE)
     assert 10.1 < middle < 10.2
     assert to_days(from_days(middle)) == middle
+
+
+@pytest.mark.parametrize(
+    ("value", "beyond", "expected"),
+    [
+        (0.1 + 0.2, 0.2, 0.3),
+        (0.1 + 0.2, 0.4, 0.3000001),
+        (0.1 + 0.2, 0.3, 0.1 + 0.2),
+        (0.6000080319279707, 0.6000080301, 0.600008031),
+        (1234567.891, 0, 1234567.891),
+        (1234567890123456.0, 0, 1234567890123456.0),
+    ],
+)
+def test_a_bound_sheds_noise_only_where_that_is_the_same_split(value, beyond, expected):
+    assert plain_bound(value, beyond) == expected
+
+
+@given(st.floats(allow_nan=False), st.floats(allow_nan=False))
+def test_a_plain_bound_never_reaches_the_next_value(value, beyond):
+    assume(value != beyond)
+    bound = plain_bound(value, beyond)
+    assert value <= bound < beyond or beyond < bound <= value
