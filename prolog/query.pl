@@ -29,6 +29,10 @@ case(N, Case) :-
     ;   throw(format("case/2 reads the data, but none was given; add --data", []))
     ).
 
+:- multifile sandbox:safe_primitive/1.
+
+sandbox:safe_primitive(symrules_query:case(_, _)).
+
 known_cells([], [], []).
 known_cells([Column|Columns], [Cell|Cells], Case) :-
     (   Cell == []

@@ -1,5 +1,6 @@
 :- module(symrules_rows,
           [ add_layout/4,               % +Module, +Layout, +Columns, -Done
+            cell/5,                     % +Module, +Layout, +Row, ?Column, ?Value
             all_rows/4,                 % +Job, +Limit, +Rows, -Results
             first_row/3,                % +Job, +Row, -Result
             one_row/5,                  % +Module, +Question, +Limit, +Row, -Result
@@ -33,6 +34,10 @@ add_layout(Module, Layout, Columns, true) :-
                         functor(Row, Layout, _),
                         !,
                         symrules_rows:cell(Module, Layout, Row, Column, Value))).
+
+%!  cell(+Module, +Layout, +Row, ?Column, ?Value) is nondet.
+%
+%   value/3 on a row. A column that the layout lacks is an error, not a gap.
 
 cell(Module, Layout, Row, Column, Value) :-
     (   Module:'$column'(Layout, Column, Index)

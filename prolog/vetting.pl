@@ -12,6 +12,7 @@ that would make a row's answer depend on more than the row, so those are
 refused here. This guards against accidents; it is no audited boundary.
 */
 
+:- use_module(rows, []).
 :- use_module(library(sandbox), [safe_goal/1]).
 :- use_module(library(lists), [member/2, append/3]).
 :- use_module(library(occurs), [sub_term/2]).
@@ -19,7 +20,6 @@ refused here. This guards against accidents; it is no audited boundary.
 :- multifile sandbox:safe_primitive/1.
 
 sandbox:safe_primitive(symrules_rows:cell(_, _, _, _, _)).
-sandbox:safe_primitive(symrules_query:case(_, _)).
 
 %!  pure_library(?Name) is nondet.
 %

@@ -16,7 +16,8 @@ above(X, Y) :- part_of(X, Y).
 above(X, Z) :- above(X, Y), part_of(Y, Z).
 word --> [a], word.
 word --> [].
-exposure(Case, Total) :- findall(V, value(Case, debt, V), Vs), foldl([A, B, C]>>(C is A + B), Vs, 0, Total).
+exposure(Case, Total) :- findall(V, value(Case, debt, V), Vs),
+    foldl([A, B, C]>>(C is A + B), Vs, 0, Total).
 overextended(Case) :- value(Case, housing, H), above(H, tenancy), \\+ flagged(H), phrase(word, [a]).
 """
 _RULE_PIECES = (
@@ -25,8 +26,8 @@ _RULE_PIECES = (
     '( ) { } [ ] , : = != < >= + - * / # ` " \\ "" `` \0 \u2028 é \x1b'
 )
 _PROLOG_PIECES = (
-    ":- --> => ?- , ; -> *-> ! | . ( ) [ ] { } ' \" ` % /* 0' \\ X _ Case 1 1.0Inf 1r3 a:b : ^ / // is "
-    "call value concept feature table dynamic true fail end_of_file f() _{a:1} [] \0 é"
+    ":- --> => ?- , ; -> *-> ! | . ( ) [ ] { } ' \" ` % /* 0' \\ X _ Case 1 1.0Inf 1r3 a:b : ^ / "
+    "// is call value concept feature table dynamic true fail end_of_file f() _{a:1} [] \0 é"
 )
 
 

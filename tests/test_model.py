@@ -50,7 +50,7 @@ def test_a_banned_class_has_probability_zero():
 def test_a_model_that_can_break_a_ban_loads_but_neither_predicts_nor_exports():
     model = parse(f"{RULES}never y = a if x > 5")
     for use in (lambda: model.predict(X), lambda: model.predict({"x": 0}), model.to_prolog):
-        with pytest.raises(RuleError, match="never|ban"):
+        with pytest.raises(RuleError, match=r"never|ban"):
             use()
 
 

@@ -79,6 +79,9 @@ def test_the_export_loads_silently_and_agrees_in_another_swipl(case, tmp_path_fa
 @given(case=cases(ascii_only=True))
 def test_the_export_agrees_in_gnu_prolog(case, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
+    for cells in case[1].cells.values():
+        # GNU Prolog cannot write infinity.
+        np.nan_to_num(cells.array, copy=False, nan=np.nan, posinf=1e30, neginf=-1e30)
     write_files(folder, *case)
     goal = "consult(model),consult(main),write(start),nl,main,halt"
     loading, answers = output_of(["gprolog", "--init-goal", goal], folder).stdout.split("start\n")

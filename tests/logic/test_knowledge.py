@@ -98,7 +98,7 @@ def test_rule_files_are_inlined_once_and_a_cycle_is_refused(write):
     text = 'use "lib/more.rules"\nuse "lib/base.rules"\notherwise y = b\n'
     assert str(parse(text)).startswith("define old as age > 65\nif old then y = a\notherwise")
     write("lib/base.rules", 'use "more.rules"\n')
-    with pytest.raises(RuleError, match="more.rules uses base.rules uses more.rules"):
+    with pytest.raises(RuleError, match=r"more\.rules uses base\.rules uses more\.rules"):
         parse(text)
 
 

@@ -88,8 +88,9 @@ def test_prolog_may_start_on_a_thread_that_ends(tmp_path):
 
 def test_ctrl_c_stops_a_goal_that_catches_everything(tmp_path):
     code = """
+        goal = "writeln(started), flush_output, repeat, catch(sleep(1), _, true), fail"
         try:
-            model.query("writeln(started), flush_output, repeat, catch(sleep(1), _, true), fail", trust=True)
+            model.query(goal, trust=True)
         except KeyboardInterrupt:
             print(model.predict({"x": 2})[0], model.query("true"))
     """
@@ -112,7 +113,8 @@ def test_an_abandoned_query_does_not_disturb_the_exit(tmp_path):
 def test_the_c_locale_changes_nothing(tmp_path):
     (tmp_path / "k.pl").write_text("concept(c).\nc(C) :- value(C, x, 'é').\n", encoding="utf-8")
     code = """
-        model = symrules.parse('use "k.pl"\\nif c then y = a\\nif x = "日" then y = b\\notherwise y = c')
+        rules = 'use "k.pl" if c then y = a if x = "日" then y = b otherwise y = c'
+        model = symrules.parse(rules)
         print(*model.predict({"x": ["é", "日", "e"]}))
     """
     assert output_of(start(tmp_path, code, LC_ALL="C")) == "a b c"

@@ -1,0 +1,44 @@
+PYTHON ?= python3
+BIN := .venv/bin
+NEED := sh .ci/need
+
+.PHONY: demo test test-services test-install format
+
+demo: .venv/installed
+	@$(NEED) swipl
+	$(BIN)/symrules learn examples/penguins.csv --learner ripper -o .venv/penguins.rules --force
+	cat .venv/penguins.rules
+	$(BIN)/symrules predict .venv/penguins.rules examples/penguins.csv | head -n 4
+	$(BIN)/symrules query .venv/penguins.rules --data examples/penguins.csv --limit 3 \
+		'case(N, _C), classify(_C, Class, Rule), \+ value(_C, species, Class)'
+
+test: .venv/installed-dev
+	@$(NEED) swipl gprolog
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -n auto
+
+test-services: .venv/installed-dev
+	@$(NEED) swipl chromium postgres
+	$(BIN)/pytest -m services
+
+test-install: .venv/installed-dev
+	@$(NEED) swipl git
+	$(BIN)/pytest -m install
+
+format: .venv/installed-dev
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	touch $@ .venv/installed
+
+$(BIN)/pip:
+	@PYTHON=$(PYTHON) $(NEED) venv
+	$(PYTHON) -m venv .venv
