@@ -1,6 +1,6 @@
 :- module(symrules_bans,
           [ breaches/4,                 % +Columns, +Rules, +Bans, -Breaches
-            amendments/4,               % +Columns, +Rules, +Bans, -Breaches
+            amendments/5,               % +Columns, +Rules, +Bans, +First, -Breaches
             idle_rules/4,               % +Columns, +Rules, +Ids, -Idle
             gaps/3                      % +Columns, +Bans, -Gaps
           ]).
@@ -24,13 +24,13 @@ ban_search(Space, Search) :-
 breaches(Columns, Rules, Bans, Breaches) :-
     scan(as_written, Columns, Rules, Bans, Breaches).
 
-%!  amendments(+Columns, +Rules, +Bans, -Breaches:list) is det.
+%!  amendments(+Columns, +Rules, +Bans, +First, -Breaches:list) is det.
 %
-%   Breaches are those of each rule once the rules before it have given up theirs, and so pass
-%   more cases on to it.
+%   Breaches are those of each rule from the id First on, once the rules before it have given
+%   up theirs, and so pass more cases on to it.
 
-amendments(Columns, Rules, Bans, Breaches) :-
-    scan(amended, Columns, Rules, Bans, Breaches).
+amendments(Columns, Rules, Bans, First, Breaches) :-
+    scan(amended(First), Columns, Rules, Bans, Breaches).
 
 scan(Mode, Columns, Rules, Bans, Breaches) :-
     encode_lists(Columns, [Rules, Bans], [], Space, [List, Banned], []),
@@ -44,12 +44,18 @@ breaches([Rule|Rules], Bans, Mode, Search, Earlier) -->
 
 rule_breaches([], _, _, _, Rule, Rule) --> [].
 rule_breaches([Ban|Bans], Mode, Search, Earlier, Rule0, Rule) -->
-    (   { breach(Search, Earlier, Rule0, Ban, Breach) }
+    (   { is_examined(Mode, Rule0),
+          breach(Search, Earlier, Rule0, Ban, Breach)
+        }
     ->  [Breach],
         { amend(Mode, Ban, Rule0, Rule1) }
     ;   { Rule1 = Rule0 }
     ),
     rule_breaches(Bans, Mode, Search, Earlier, Rule1, Rule).
+
+is_examined(as_written, _).
+is_examined(amended(First), rule(Id, _, _, _)) :-
+    Id >= First.
 
 breach(Search, Earlier, rule(Id, Fires, _, Class), rule(BanId, Holds, Lifted, Class), Breach) :-
     \+ is_stated(Lifted, and([Fires|Earlier])),
@@ -65,7 +71,7 @@ is_stated(Formula, and(Formulas)) :-
     !.
 
 amend(as_written, _, Rule, Rule).
-amend(amended, rule(_, Holds, Lifted, _), rule(Id, Fires, Fails, Class), Amended) :-
+amend(amended(_), rule(_, Holds, Lifted, _), rule(Id, Fires, Fails, Class), Amended) :-
     Amended = rule(Id, and([Fires, Lifted]), or([Fails, Holds]), Class).
 
 %!  idle_rules(+Columns, +Rules, +Ids:list, -Idle:list) is det.

@@ -3,9 +3,11 @@
 prolog/spaces.pl describes conditions, and prolog/subjects.pl the things that they test.
 """
 
+from __future__ import annotations
+
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 
@@ -30,7 +32,7 @@ from symrules.rules import (
     Rule,
     Term,
 )
-from symrules.schema import Column, Kind, Label, to_days
+from symrules.schema import Column, Kind, Label, label_key, to_days
 
 QUERY_LIBRARY = "questions"
 
@@ -53,41 +55,35 @@ Reified = Subject | float | str | None
 class Reifier:
     """Writes a program's statements, with defines written out and constants folded.
 
-    `columns` are the inputs; `host` is the program whose module runs the Prolog knowledge.
+    Rules are known by their positions, and classes by numbers. The terms of a reifier that is
+    made `beside` another share its numbers and, if the knowledge is the same, its predicates.
     """
 
     def __init__(
         self,
         program: Program,
-        columns: Iterable[Column] | None = None,
-        host: Program | None = None,
+        inputs: Iterable[Column] | None = None,
+        beside: Reifier | None = None,
     ) -> None:
         self.program = program
-        self.host = host or program
-        inputs = program.inputs(list(program.columns)) if columns is None else columns
+        inputs = program.inputs(list(program.columns)) if inputs is None else inputs
         self.inputs = {column.name: column for column in inputs}
+        self._class_numbers: dict[tuple[type, Label], int] = beside._class_numbers if beside else {}
+        shares_knowledge = beside and _knowledge(beside.program) == _knowledge(program)
+        self._host: Program = beside.program if beside and shares_knowledge else program
 
-    @property
     def columns(self) -> str:
-        return reify_columns(self.inputs.values())
+        columns = self.inputs.values()
+        return terms.listing(f"'-'({terms.atom(each.name)},{_type(each)})" for each in columns)
 
-    @property
-    def rules(self) -> str:
-        return self.statements(self.program.rules)
-
-    @property
-    def bans(self) -> str:
-        return self.statements(self.program.file.bans)
-
-    def statements(self, statements: Sequence[Rule | Ban], ids: Iterable[str] = ()) -> str:
-        """Rules or bans, known by `ids` or else by their positions."""
+    def statements(self, statements: Iterable[Rule | Ban]) -> str:
         return terms.listing(
-            f"rule({key},{self.condition(each.body)},{self.outcome(each.outcome)})"
-            for key, each in zip(ids or range(len(statements)), statements, strict=True)
+            f"rule({position},{self.condition(each.body)},{self.outcome(each.outcome)})"
+            for position, each in enumerate(statements)
         )
 
-    def outcome(self, label: Label) -> str:
-        return terms.number(float(label)) if self.program.target.is_numeric else terms.label(label)
+    def outcome(self, label: Label) -> int:
+        return self._class_numbers.setdefault(label_key(label), len(self._class_numbers))
 
     def condition(self, condition: Condition) -> str:
         match condition:
@@ -157,7 +153,7 @@ class Reifier:
         return typed.kind.is_ordered
 
     def _predicate(self, name: str) -> str:
-        return f"':'({runner_for(self.host).module},{terms.atom(name)}),{self._reads}"
+        return f"':'({runner_for(self._host).module},{terms.atom(name)}),{self._reads}"
 
     @cached_property
     def _reads(self) -> str:
@@ -170,20 +166,23 @@ class Reifier:
         return terms.listing(f"'='({atom},col({atom}))" for atom in atoms)
 
 
-def reify_columns(columns: Iterable[Column]) -> str:
-    return terms.listing(f"'-'({terms.atom(each.name)},{_type(each)})" for each in columns)
-
-
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
-    reifier = Reifier(program, (program.columns | Reifier(program).inputs).values())
+    reifier = Reifier(program, [*program.columns.values(), *program.inputs()])
     meanings = terms.listing(
         f"'-'({terms.atom(name)},{_meaning(reifier, name)})"
         for name in (*program.file.defines, *program.prolog_names)
     )
-    rules = reifier.statements(program.rules, map(terms.atom, program.file.rule_names))
-    module, vocabulary = runner_for(program).module, f"vocabulary({reifier.columns},{meanings})"
+    rules = terms.listing(
+        f"rule({terms.atom(name)},{reifier.condition(rule.body)},{terms.label(rule.outcome)})"
+        for name, rule in zip(program.file.rule_names, program.rules, strict=True)
+    )
+    module, vocabulary = runner_for(program).module, f"vocabulary({reifier.columns()},{meanings})"
     return f":- symrules_{QUERY_LIBRARY}:offer_questions({module},{vocabulary},{rules}).\n"
+
+
+def _knowledge(program: Program) -> list[str]:
+    return [source.text for source in program.knowledge]
 
 
 def _meaning(reifier: Reifier, name: str) -> str:

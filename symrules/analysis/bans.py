@@ -1,0 +1,142 @@
+"""`never` lines: proving that rules keep them, and amending learned rules until they do."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from symrules.analysis.cases import (
+    Case,
+    case_from,
+    doubt_of,
+    evaluator_of,
+    print_case,
+    print_rule_name,
+    table_of,
+)
+from symrules.errors import RuleError
+from symrules.language.printer import print_expression, print_label, print_statement
+from symrules.logic import terms
+from symrules.logic.engine import ask
+from symrules.logic.reify import Reifier
+from symrules.program import Program
+from symrules.rules import Ban, Not, Rule, all_of
+from symrules.schema import Label, label_key
+
+
+@dataclass(frozen=True)
+class Breach:
+    """The rule at `index` breaks a ban on `case` or, for the reason in `doubt`, may break it."""
+
+    index: int
+    ban: Ban
+    case: Case | None = None
+    doubt: str | None = None
+
+    def is_refused(self, program: Program) -> bool:
+        """No proof reaches into a Prolog predicate, so a ban on one is enforced row by row."""
+        return self.case is not None or not program.rests_on_prolog(self.ban.body)
+
+    def describe(self, program: Program) -> str:
+        rule = print_rule_name(program.file.rule_names[self.index])
+        ban = print_statement(self.ban, program.target.name)
+        condition = print_expression(self.ban.body)
+        advice = (
+            f"put a rule before it that gives another class if {condition}"
+            if program.rules[self.index].is_default
+            else f'add "and not ({condition})" to it'
+        )
+        if self.case is not None:
+            gives = f"gives {print_label(self.ban.outcome)} for {print_case(self.case)}"
+            return f'{rule} breaks "{ban}": it {gives}; {advice}'
+        unproved = f'no proof that {rule} keeps "{ban}", since {self.doubt}'
+        if self.is_refused(program):
+            return f"{unproved}; {advice}"
+        return f"{unproved}; it is enforced on each row"
+
+
+def breaches(program: Program) -> list[Breach]:
+    """Each way in which a rule is not proved to keep a ban, in the order of the rules."""
+    if not program.file.bans:
+        return []
+    reifier = Reifier(program)
+    found = _ask("breaches", reifier, program.rules)
+    return [_confirmed(reifier, *breach) for breach in found]
+
+
+def require_kept(program: Program) -> None:
+    """Raise a RuleError, with a counterexample if there is one, unless the bans are safe."""
+    refused = [breach for breach in breaches(program) if breach.is_refused(program)]
+    if refused:
+        breach = min(refused, key=lambda each: each.case is None)
+        raise RuleError(breach.describe(program), program.rules[breach.index].at or breach.ban.at)
+
+
+def meet_bans(program: Program, n_expert: int, preference: Sequence[Label]) -> tuple[Rule, ...]:
+    """The rules, amended so that they keep the bans; the first `n_expert` must do so already.
+
+    A rule gives up the banned cases by `and not (...)`, and goes if that leaves it none. The
+    default gives them up to new rules for the first permitted class in `preference`.
+    """
+    if not program.file.bans:
+        return program.rules
+    reifier = Reifier(program)
+    rules = [*program.rules[:-1], *_fallbacks(program, preference)]
+    suspects = set(range(len(program.rules) - 1, len(rules)))
+    for index, ban_index, _ in _ask("amendments", reifier, rules, str(n_expert)):
+        exception = Not(program.file.bans[ban_index].body)
+        rules[index] = replace(rules[index], body=all_of([rules[index].body, exception]))
+        suspects.add(index)
+    positions = terms.listing(map(str, sorted(suspects)))
+    idle = ask("bans", "idle_rules", reifier.columns(), reifier.statements(rules), positions)
+    kept = [rule for index, rule in enumerate(rules) if index not in idle]
+    amended = _with_rules(program, [*kept, program.rules[-1]])
+    _require_kept_after_amending(amended, n_expert)
+    return amended.rules
+
+
+def _ask(predicate: str, reifier: Reifier, rules: Sequence[Rule], *more: str) -> list[Any]:
+    bans = reifier.statements(reifier.program.file.bans)
+    found = ask("bans", predicate, reifier.columns(), reifier.statements(rules), bans, *more)
+    return [breach.arguments for breach in found]
+
+
+def _confirmed(reifier: Reifier, index: int, ban_index: int, answer: Any) -> Breach:
+    program, columns = reifier.program, reifier.inputs.values()
+    ban = program.file.bans[ban_index]
+    if answer.name == "case":
+        case = case_from(answer.arguments[0], columns)
+        evaluator = evaluator_of(program, table_of(case, columns))
+        if evaluator.decide()[0] == index and evaluator.holds(ban.body)[0]:
+            return Breach(index, ban, case)
+    return Breach(index, ban, doubt=doubt_of(answer))
+
+
+def _fallbacks(program: Program, preference: Sequence[Label]) -> Iterator[Rule]:
+    """Every rule that might take banned cases from the default; most will decide nothing."""
+    default = label_key(program.rules[-1].outcome)
+    bans = [ban for ban in program.file.bans if label_key(ban.outcome) == default]
+    banned = {label_key(ban.outcome) for ban in program.file.bans}
+    for label in preference:
+        if label_key(label) != default:
+            yield from (Rule(ban.body, label) for ban in bans)
+        if label_key(label) not in banned | {default}:
+            return
+
+
+def _with_rules(program: Program, rules: Sequence[Rule]) -> Program:
+    others = (each for each in program.file.statements if not isinstance(each, Rule))
+    return replace(program, file=replace(program.file, statements=(*others, *rules)))
+
+
+def _require_kept_after_amending(program: Program, n_expert: int) -> None:
+    for breach in breaches(program):
+        if not breach.is_refused(program):
+            continue
+        if breach.index < n_expert:
+            message = f"the expert knowledge is at odds with itself: {breach.describe(program)}"
+            raise RuleError(message, program.rules[breach.index].at)
+        if breach.case is not None:
+            message = f'the "never" lines leave no class for {print_case(breach.case)}; relax one'
+        else:
+            message = f'no proof that the "never" lines always leave a class, since {breach.doubt}'
+        raise RuleError(message, breach.ban.at)

@@ -1,0 +1,175 @@
+"""Faults in a rule file: dead rules and tests, stale counts, and broken bans."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symrules.analysis.bans import breaches
+from symrules.analysis.cases import DOUBTS, Case, json_case
+from symrules.data.table import Table
+from symrules.errors import Position, SymrulesError
+from symrules.export.sql_check import disagreements
+from symrules.export.text import counted
+from symrules.language.printer import print_expression, print_label, print_name
+from symrules.logic import terms
+from symrules.logic.counts import has_fresh_counts
+from symrules.logic.engine import Compound, ask
+from symrules.logic.reify import Reifier
+from symrules.logic.runner import runner_for
+from symrules.program import Program
+from symrules.rules import And, Between, Condition, Constant, Not, Or
+
+_Path = tuple[int, ...]
+_QUESTIONS = {
+    "shadowed": "can decide any case",
+    "no_effect": "changes any outcome",
+    "redundant": "needs all of its tests",
+}
+
+
+@dataclass(frozen=True, repr=False)
+class Finding:
+    """A fault or, unless `is_fault`, a note. `case` is a counterexample.
+
+    The kinds of fault are "impossible", "shadowed", "no_effect", "redundant_test",
+    "stale_counts", "broken_ban", "unproved_ban", "engines_disagree" and "invalid". The kinds
+    of note are "open" and "missing_lifts_ban".
+    """
+
+    kind: str
+    message: str
+    position: Position | None = None
+    rule: str | None = None
+    case: Case | None = None
+
+    @classmethod
+    def of_error(cls, error: SymrulesError) -> "Finding":
+        return cls("invalid", error.message, error.position)
+
+    @property
+    def is_fault(self) -> bool:
+        return self.kind not in ("open", "missing_lifts_ban")
+
+    def __repr__(self) -> str:
+        place = f"{self.position}: " if self.position else ""
+        return f"{place}{'' if self.is_fault else 'note: '}{self.message}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {
+            "kind": self.kind,
+            "is_fault": self.is_fault,
+            "message": self.message,
+            "file": self.position and self.position.source,
+            "line": self.position and self.position.line,
+            "rule": self.rule,
+            "case": self.case and json_case(self.case),
+        }
+
+
+def check(program: Program, table: Table | None = None) -> list[Finding]:
+    """The faults, then the notes. A table adds a comparison of Prolog with SQL on its rows."""
+    bans = list(_ban_findings(program))
+    findings = [*bans, *_rule_findings(program), *_count_findings(program)]
+    # Knowledge has no SQL, and rules that break a ban do not run.
+    if table is not None and not program.knowledge and not any(each.is_fault for each in bans):
+        findings += _engine_findings(program, table)
+    return sorted(findings, key=lambda finding: not finding.is_fault)
+
+
+def _ban_findings(program: Program) -> Iterator[Finding]:
+    if not program.file.bans:
+        return
+    for breach in breaches(program):
+        unbroken = "unproved_ban" if breach.is_refused(program) else "open"
+        yield Finding(
+            unbroken if breach.case is None else "broken_ban",
+            breach.describe(program),
+            program.rules[breach.index].at,
+            program.file.rule_names[breach.index],
+            breach.case,
+        )
+    reifier = Reifier(program)
+    for gap in ask("bans", "gaps", reifier.columns(), reifier.statements(program.file.bans)):
+        ban = program.file.bans[gap.arguments[0]]
+        column = print_name(Constant(gap.arguments[1]).category)
+        message = (
+            f"a missing {column} does not satisfy {print_expression(ban.body)}, so this line "
+            f'does not ban {print_label(ban.outcome)} then; to do so, add "or {column} is missing"'
+        )
+        yield Finding("missing_lifts_ban", message, ban.at)
+
+
+def _rule_findings(program: Program) -> Iterator[Finding]:
+    reifier = Reifier(program)
+    tests = [dict(_tests(rule.body)) for rule in program.rules]
+    paths = terms.listing(str([list(path) for path in each]) for each in tests)
+    faults = ask("faults", "faults", reifier.columns(), reifier.statements(program.rules), paths)
+    doubted = set()
+    for fault in sorted(faults, key=lambda fault: fault.arguments[0]):
+        index = fault.arguments[0]
+        if fault.name != "open" or index not in doubted:
+            yield _rule_finding(program, fault, tests[index])
+        if fault.name == "open":
+            doubted.add(index)
+
+
+def _tests(condition: Condition, path: _Path = ()) -> Iterator[tuple[_Path, Condition]]:
+    """Each part that could be struck out, with its place among the `and`s and `or`s."""
+    while isinstance(condition, Not):
+        condition = condition.operand
+    if isinstance(condition, And | Or | Between):
+        parts = condition.halves if isinstance(condition, Between) else condition.operands
+        for position, part in enumerate(parts):
+            yield (*path, position), part
+            yield from _tests(part, (*path, position))
+
+
+def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Condition]) -> Finding:
+    index, *details = fault.arguments
+    names, rule = program.file.rule_names, program.rules[index]
+    subject, kind, position = f"rule {print_name(names[index])}", fault.name, rule.at
+    match kind:
+        case "impossible":
+            message = f"{subject} can never fire: no case passes all of its tests"
+        case "shadowed":
+            culprits = ", ".join(print_name(names[earlier]) for earlier in details[0])
+            jointly = " together" * (len(details[0]) > 1)
+            message = f"{subject} is shadowed by {culprits}{jointly}, so it decides no case"
+        case "no_effect":
+            later = f"later rules give {print_label(rule.outcome)} to every case that it decides"
+            message = f"{subject} changes no outcome: {later}"
+        case "redundant":
+            test = tests[tuple(details[0])]
+            kind, position = "redundant_test", test.at or position
+            message = (
+                f"the test {print_expression(test)} is redundant: "
+                f"{subject} decides the same cases without it"
+            )
+        case _:
+            question, doubt = _QUESTIONS[details[0]], DOUBTS[details[1]]
+            message = f"it is left open whether {subject} {question}, since {doubt}"
+    return Finding(kind, message, position, names[index])
+
+
+def _count_findings(program: Program) -> Iterator[Finding]:
+    with_counts = [rule for rule in program.rules if rule.counts is not None]
+    if with_counts and not program.target.is_numeric and not has_fresh_counts(program):
+        message = (
+            "the counts are stale, since the rules or their knowledge changed after they were "
+            "taken; run `symrules recount MODEL DATA`"
+        )
+        yield Finding("stale_counts", message, with_counts[0].at)
+
+
+def _engine_findings(program: Program, table: Table) -> Iterator[Finding]:
+    decided = runner_for(program).decide(table)
+    rows = disagreements(program, table, decided)
+    for first in rows[:1]:
+        message = (
+            f"Prolog and SQL disagree on {counted(len(rows), 'row')}; the first is row "
+            f"{first + 1}, which Prolog gives to this rule"
+        )
+        index = decided[first]
+        at, name = program.rules[index].at, program.file.rule_names[index]
+        yield Finding("engines_disagree", message, at, name)

@@ -1,0 +1,105 @@
+"""The fewest changes to a row that give it another outcome."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symrules.analysis.cases import (
+    DOUBTS,
+    Case,
+    case_from,
+    case_term,
+    doubt_of,
+    evaluator_of,
+    json_value,
+    print_rule_name,
+    table_of,
+)
+from symrules.errors import OptionError, quoted, suggestion
+from symrules.language.printer import print_label, print_name, print_value
+from symrules.logic import terms
+from symrules.logic.engine import ask
+from symrules.logic.reify import Reifier
+from symrules.program import Program
+from symrules.rules import Name, Value
+from symrules.schema import Label, label_key
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """The old and new value of each column to change, and what the row then gets."""
+
+    changes: dict[str, tuple[Value | None, Value]]
+    outcome: Label
+    rule: str
+
+    def __str__(self) -> str:
+        changes = " and ".join(
+            f"{print_name(name)} from {'missing' if old is None else print_value(old)} "
+            f"to {print_value(new)}"
+            for name, (old, new) in self.changes.items()
+        )
+        return f"{changes}: {print_label(self.outcome)}, by {print_rule_name(self.rule)}"
+
+    def to_dict(self) -> dict[str, Any]:
+        changes = [
+            {"column": name, "from": json_value(old), "to": json_value(new)}
+            for name, (old, new) in self.changes.items()
+        ]
+        return {"changes": changes, "outcome": self.outcome, "rule": self.rule}
+
+
+def suggest(
+    program: Program, case: Case, outcome: Label, want: Label | None, fixed: Iterable[str]
+) -> tuple[tuple[Suggestion, ...], str | None]:
+    """Ways from `outcome` to `want`, or to any other, and why shorter ones are not ruled out."""
+    reifier = Reifier(program, map(program.column, case))
+    wanted = f"not({reifier.outcome(outcome)})" if want is None else f"is({reifier.outcome(want)})"
+    found, answer = ask(
+        "counterfactuals",
+        "counterfactuals",
+        reifier.columns(),
+        reifier.statements(program.rules),
+        case_term(case),
+        wanted,
+        terms.listing(map(terms.atom, fixed)),
+    ).arguments
+    cases = (case_from(entries, reifier.inputs.values()) for entries in found)
+    suggestions = tuple(
+        each
+        for each in _classified(program, case, cases)
+        if label_key(each.outcome) != label_key(outcome)
+        and (want is None or label_key(each.outcome) == label_key(want))
+    )
+    if found and not suggestions:
+        return (), DOUBTS["knowledge" if program.knowledge else "arithmetic"]
+    return suggestions, None if answer == "none" else doubt_of(answer)
+
+
+def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator[Suggestion]:
+    for values in found:
+        changes = {
+            name: (case[name], value)
+            for name, value in values.items()
+            if value is not None and value != case[name]
+        }
+        changed = case | {name: value for name, (_, value) in changes.items()}
+        evaluator = evaluator_of(program, table_of(changed, map(program.column, changed)))
+        index = evaluator.decide()[0]
+        outcome = program.rules[index].outcome
+        bans = (ban for ban in program.file.bans if label_key(ban.outcome) == label_key(outcome))
+        if not any(evaluator.holds(ban.body)[0] for ban in bans):
+            yield Suggestion(changes, outcome, program.file.rule_names[index])
+
+
+def columns_held(program: Program, case: Case, fixed: Iterable[str]) -> list[str]:
+    """The columns that may not change. To fix a define or a predicate is to fix what it reads."""
+    known = [*(program.columns | case), *program.file.defines, *program.prolog_names]
+    names = list(fixed)
+    for name in names:
+        if name not in known:
+            raise OptionError(f"no column {quoted(name)} to keep fixed{suggestion(name, known)}")
+    under = list(program.names_under(map(Name, names)))
+    for source in (program.prolog_names[name] for name in [*under] if name in program.prolog_names):
+        under += case if source.reads_any else source.reads
+    return [name for name in case if name in under]

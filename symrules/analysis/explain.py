@@ -1,0 +1,176 @@
+"""Why a row gets its outcome, why not another, and what would change it."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from symrules.analysis.cases import print_rule_name
+from symrules.analysis.counterfactuals import Suggestion, columns_held, suggest
+from symrules.analysis.proofs import Prover, Step
+from symrules.data.labels import conform_labels
+from symrules.data.table import Table
+from symrules.errors import OptionError, quoted, suggestion
+from symrules.language.printer import print_label, print_name, print_rule, print_statement
+from symrules.program import Program
+from symrules.schema import Label, label_key
+
+_NEAREST_RULES = 3
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A rule or a ban as written, with the steps that bear on a question.
+
+    `blocked_by` names the rule that decides first, if this one comes after it.
+    """
+
+    rule: str | None
+    text: str
+    outcome: Label
+    steps: tuple[Step, ...] = ()
+    blocked_by: str | None = None
+
+    def lines(self) -> Iterator[str]:
+        yield f"  {self.text}"
+        yield from (f"    {line}" for step in self.steps for line in step.lines())
+        if self.blocked_by is not None:
+            also = "and" if self.steps else "it would fire, but"
+            yield f"    {also} {print_rule_name(self.blocked_by)} comes first"
+
+    def to_dict(self) -> dict[str, Any]:
+        return vars(self) | {"steps": [step.to_dict() for step in self.steps]}
+
+
+@dataclass(frozen=True, repr=False)
+class Explanation:
+    """The answers about one row.
+
+    `why` is the deciding rule with its proof, and `overridden` the later rules that fire too.
+    `why_not` has the bans and the nearest rules for `want` or, without it, for other outcomes.
+    No `suggestions` with fewer changes exist, unless `doubt` says why that is left open.
+    """
+
+    target: str
+    why: Reason
+    overridden: tuple[Reason, ...]
+    want: Label | None
+    why_not: tuple[Reason, ...]
+    fixed: tuple[str, ...]
+    suggestions: tuple[Suggestion, ...]
+    doubt: str | None
+
+    @property
+    def outcome(self) -> Label:
+        return self.why.outcome
+
+    @property
+    def rule(self) -> str:
+        return str(self.why.rule)
+
+    def __repr__(self) -> str:
+        decision = f"{print_name(self.target)} = {print_label(self.outcome)}"
+        other = "another outcome" if self.want is None else print_label(self.want)
+        no_rule = [] if self.why.steps else ["    no other rule fires"]
+        sections = {
+            f"{decision}, by {print_rule_name(self.rule)}": [*self.why.lines(), *no_rule],
+            "Later rules that it overrides": _lines(self.overridden),
+            f"Why not {other}": _lines(self.why_not),
+            self._changes_heading(): [f"  {line}" for line in self._changes()],
+        }
+        return "\n\n".join("\n".join([head, *lines]) for head, lines in sections.items() if lines)
+
+    def _changes_heading(self) -> str:
+        aim = "change it" if self.want is None else f"give {print_label(self.want)}"
+        fixed = f", with {', '.join(map(print_name, self.fixed))} fixed" if self.fixed else ""
+        return f"What would {aim}{fixed}"
+
+    def _changes(self) -> Iterator[str]:
+        yield from map(str, self.suggestions)
+        if self.want is not None and label_key(self.want) == label_key(self.outcome):
+            yield "No change is needed."
+        elif self.doubt is not None:
+            question = "fewer changes would do" if self.suggestions else "any change works"
+            yield f"It is left open whether {question}, since {self.doubt}."
+        elif not self.suggestions:
+            yield "No permitted change works."
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain values, ready for JSON."""
+        return {
+            "target": self.target,
+            "outcome": self.outcome,
+            "rule": self.rule,
+            "why": self.why.to_dict(),
+            "overridden": [reason.to_dict() for reason in self.overridden],
+            "want": self.want,
+            "why_not": [reason.to_dict() for reason in self.why_not],
+            "fixed": list(self.fixed),
+            "suggestions": [each.to_dict() for each in self.suggestions],
+            "doubt": self.doubt,
+        }
+
+
+def explain(
+    program: Program, row: Table, want: Label | None = None, fixed: Iterable[str] = ()
+) -> Explanation:
+    """Explain a table of one row. No suggestion changes a column that is `fixed`."""
+    want = None if want is None else _outcome_named(program, want)
+    prover = Prover(program, row)
+    held = columns_held(program, prover.case, fixed := tuple(fixed))
+    decided = prover.decide()
+    rule = program.rules[decided]
+    why = _reason(program, decided, prover.steps(rule.body))
+    later = range(decided + 1, len(program.rules) - 1)
+    overridden = tuple(_reason(program, i) for i in later if prover.holds(program.rules[i].body))
+    if want is not None and label_key(want) == label_key(rule.outcome):
+        return Explanation(program.target.name, why, overridden, want, (), fixed, (), None)
+    why_not = tuple(_why_not(prover, decided, want))
+    changes = suggest(program, prover.case, rule.outcome, want, held)
+    return Explanation(program.target.name, why, overridden, want, why_not, fixed, *changes)
+
+
+def _why_not(prover: Prover, decided: int, want: Label | None) -> Iterator[Reason]:
+    program = prover.program
+
+    def is_wanted(label: Label) -> bool:
+        if want is None:
+            return label_key(label) != label_key(program.rules[decided].outcome)
+        return label_key(label) == label_key(want)
+
+    for ban in program.file.bans:
+        if is_wanted(ban.outcome) and prover.holds(ban.body):
+            text = print_statement(ban, program.target.name)
+            yield Reason(None, text, ban.outcome, prover.steps(ban.body))
+    failing = {
+        index: prover.failing(rule.body)
+        for index, rule in enumerate(program.rules)
+        if is_wanted(rule.outcome)
+    }
+    for index in sorted(failing, key=lambda index: len(failing[index]))[:_NEAREST_RULES]:
+        blocker = program.file.rule_names[decided] if index > decided else None
+        yield _reason(program, index, tuple(map(prover.step, failing[index])), blocker)
+
+
+def _reason(
+    program: Program, index: int, steps: tuple[Step, ...] = (), blocked_by: str | None = None
+) -> Reason:
+    rule, name = program.rules[index], program.file.rule_names[index]
+    label = "" if rule.name or rule.is_default else f"{name}: "
+    text = label + print_rule(rule, program.target.name)
+    return Reason(name, text, rule.outcome, steps, blocked_by)
+
+
+def _outcome_named(program: Program, want: Label) -> Label:
+    """The outcome that `want` is, or spells."""
+    outcomes = program.target.classes or tuple(rule.outcome for rule in program.rules)
+    labels = conform_labels([want], program.target)
+    named = {label_key(labels.classes[index]) for index in labels.indices if index >= 0}
+    for outcome in outcomes:
+        if label_key(outcome) in named:
+            return outcome
+    hint = suggestion(str(want), map(str, dict.fromkeys(outcomes)))
+    raise OptionError(f"{quoted(str(want))} is not an outcome of this model{hint}")
+
+
+def _lines(reasons: Iterable[Reason]) -> list[str]:
+    return [line for reason in reasons for line in reason.lines()]

@@ -1,0 +1,52 @@
+"""`symrules check`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.source import source_options
+from symrules.errors import RuleError, visible
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+FINDINGS = 1
+
+
+@click.command("check")
+@click.argument("model", type=FILE)
+@click.argument("data", required=False)
+@source_options
+@json_option
+@output_option
+@trust_option
+def command(
+    model: Path, data: Source | None, as_json: bool, output: Path | None, trust: bool
+) -> None:
+    """Find dead rules, needless tests, unknown names and broken bans."""
+    from symrules.analysis.check import Finding
+    from symrules.export.text import counted
+    from symrules.model import load
+
+    try:
+        loaded = load(model, trust=trust)
+    except RuleError as error:
+        if not error.faults:
+            raise
+        loaded, findings = None, [Finding.of_error(fault) for fault in error.faults]
+    else:
+        findings = loaded.check(data)
+    n_faults = sum(finding.is_fault for finding in findings)
+    if as_json:
+        result = {"faults": n_faults, "findings": [finding.to_dict() for finding in findings]}
+        emit_json(result, output, loaded, data)
+    else:
+        summary = f"{counted(n_faults, 'fault')} found." if n_faults else "No faults found."
+        lines = [visible(str(finding)) for finding in findings]
+        emit("\n".join([*lines, summary]), output, loaded, data)
+    if n_faults:
+        raise click.exceptions.Exit(FINDINGS)

@@ -1,0 +1,37 @@
+"""`symrules diff`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.source import source_options
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+
+@click.command("diff")
+@click.argument("old", type=FILE)
+@click.argument("new", type=FILE)
+@click.argument("data", required=False)
+@source_options
+@json_option
+@output_option
+@trust_option
+def command(
+    old: Path, new: Path, data: Source | None, as_json: bool, output: Path | None, trust: bool
+) -> None:
+    """Show the rules, the meaning and the decisions that an edit changes."""
+    from symrules.model import load
+
+    before, after = load(old, trust=trust), load(new, trust=trust)
+    is_labelled = data is not None and after.program.target.name in data.names
+    difference = before.diff(after, data, data if is_labelled else None)
+    if as_json:
+        emit_json(difference.to_dict(), output, before, after, data)
+    else:
+        emit(str(difference), output, before, after, data)

@@ -1,0 +1,49 @@
+"""`symrules explain`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from symrules.cli.common import emit, emit_json, json_option, model_argument, output_option
+from symrules.cli.source import source_options
+from symrules.errors import DataError
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+    from symrules.model import Model
+
+
+@click.command("explain")
+@model_argument
+@click.argument("data")
+@click.option("--row", type=click.IntRange(1), required=True, help="The row, counting from 1.")
+@click.option("--want", metavar="CLASS", help="The outcome to ask about; by default any other.")
+@click.option("--fixed", metavar="COL", multiple=True, help="A column that may not change.")
+@source_options
+@json_option
+@output_option
+def command(
+    model: Model,
+    data: Source,
+    row: int,
+    want: str | None,
+    fixed: tuple[str, ...],
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Say why a row gets its outcome, why not another, and what would change it."""
+    from symrules.export.text import counted
+
+    table = model.table(data)
+    if row > table.n_rows:
+        raise DataError(f"there is no row {row}: the table has {counted(table.n_rows, 'row')}")
+    unread = set(data.names) - table.cells.keys() - model.program.columns.keys()
+    held = [name for name in fixed if name not in unread]
+    explanation = model.explain(table.take(slice(row - 1, row)), want=want, fixed=held)
+    if as_json:
+        emit_json(explanation.to_dict(), output, model, data)
+    else:
+        emit(str(explanation), output, model, data)
