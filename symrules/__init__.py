@@ -22,6 +22,7 @@ _EXPORTS = {
     "symrules.comparison": ("compare",),
     "symrules.data.reader": ("read_table",),
     "symrules.parallel": ("predict_dask",),
+    "symrules.tradeoff": ("trade_off",),
     "symrules.logic.engine": ("Compound",),
     "symrules.model": ("Model", "load", "parse"),
     "symrules.estimators": (

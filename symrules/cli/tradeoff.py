@@ -1,0 +1,83 @@
+"""`symrules tradeoff`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from symrules.cli.common import (
+    FILE,
+    emit,
+    emit_json,
+    json_option,
+    output_option,
+    refuse_to_overwrite,
+)
+from symrules.cli.learning import learning_options
+from symrules.cli.source import source_options
+from symrules.cli.terminal import progress
+from symrules.files import replacing
+
+if TYPE_CHECKING:
+    from symrules.data.reader import Source
+
+_PICTURES = (".png", ".svg", ".pdf")
+
+
+@click.command("tradeoff")
+@click.argument("data")
+@click.option("--detail", "details", type=float, multiple=True, help="A value to try; repeat it.")
+@click.option("--plot", type=FILE, help=f"Also draw the curve in a file: {', '.join(_PICTURES)}.")
+@learning_options
+@click.option("--folds", type=int, default=10, show_default=True, help="The number of folds.")
+@click.option("--jobs", type=int, default=1, help="Folds to run at once; -1 for one on each core.")
+@json_option
+@output_option
+@source_options
+def command(
+    data: Source,
+    details: tuple[float, ...],
+    plot: Path | None,
+    target: str | None,
+    task: str | None,
+    seed: int,
+    options: dict[str, Any],
+    folds: int,
+    jobs: int,
+    as_json: bool,
+    output: Path | None,
+) -> None:
+    """Show what longer rule lists gain in error.
+
+    To take a model, run `learn --learner compact --set detail=VALUE` with the same options.
+    """
+    from symrules.cli.compiling import announcing_compilation
+    from symrules.tradeoff import DETAILS, new_axes, trade_off
+
+    if plot and plot.suffix.lower() not in _PICTURES:
+        raise click.BadParameter(f"end the name with {' or '.join(_PICTURES)}", param_hint="--plot")
+    refuse_to_overwrite(output, data)
+    axes = new_axes() if plot else None
+    table, labels = data.training(target)
+    details = details or DETAILS
+    with announcing_compilation(), progress("Cross-validating", folds * len(details)) as advance:
+        curve = trade_off(
+            table,
+            labels,
+            details,
+            task=task,
+            folds=folds,
+            seed=seed,
+            n_jobs=jobs,
+            on_fold=advance,
+            options=options,
+        )
+    if as_json:
+        emit_json(curve.to_dict(), output, data)
+    else:
+        emit(str(curve), output, data)
+    if plot:
+        with replacing(plot) as stream:
+            curve.plot(axes).savefig(stream, format=plot.suffix[1:].lower())
