@@ -245,12 +245,6 @@ class Model:
 
         return narwhals.from_dicts(rule_records(self.program), backend=backend).to_native()
 
-    def as_estimator(self) -> Any:
-        """A fitted scikit-learn estimator that predicts with these rules."""
-        from symrules.estimators.fixed import from_model
-
-        return from_model(self)
-
     def wanted(self, available: Sequence[str] = ()) -> list[Column]:
         """The columns that the model reads, of a table that has those `available`."""
         return self.program.inputs(available)

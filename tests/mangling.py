@@ -2,9 +2,26 @@
 
 import re
 
-import loans
+RULES = """\
+# Loan risk.
+target risk: low, high
+column age: integer
+column debt: number
+column `net income`: number
+column housing: own, rent, "rent, shared"
 
-RULES = loans.RULES.replace("otherwise risk = low", "otherwise risk = low  [low: 3, high: 1.5]")
+define senior as age >= 65
+define burden as debt / -`net income`
+
+minor: if age < 18 then risk = high  # set by the credit committee
+if senior and housing not in {rent, "rent, shared"} then risk = high
+if burden > 0.4 and not (housing = own or 30 <= age < 50) then risk = high
+if `net income` is missing then risk = high
+otherwise risk = low  [low: 3, high: 1.5]
+
+never risk = low if age < 18
+format 1
+"""
 KNOWLEDGE = """\
 :- use_module(library(lists)).
 :- dynamic flagged/1.

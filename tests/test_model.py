@@ -55,11 +55,11 @@ def test_a_model_that_can_break_a_ban_loads_but_neither_predicts_nor_exports():
 
 
 def test_a_ban_on_a_prolog_concept_is_enforced_on_each_row(write):
-    write("k.pl", "concept(odd).\nodd(Case) :- value(Case, x, X), X mod 2 =:= 1.\n")
-    model = parse(f'use "k.pl"\n{RULES}never y = a if odd')
+    write("k.pl", "concept(listed).\nlisted(Case) :- value(Case, x, X), X * 7 =:= 86415.\n")
+    model = parse(f'use "k.pl"\n{RULES}never y = a if listed')
     assert model.predict({"x": [2, 1]}).tolist() == ["a", "b"]
     with pytest.raises(RuleError, match="on row 2"):
-        model.predict({"x": [2, 3]})
+        model.predict({"x": [2, 12_345]})
 
 
 def test_a_model_needs_only_the_columns_that_it_reads():

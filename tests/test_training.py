@@ -77,7 +77,7 @@ def test_identifiers_are_hidden_from_rules_and_the_file_but_not_from_knowledge(w
     concept = "concept(flagged).\nflagged(C) :- value(C, name, N), listed(N).\n"
     with pytest.warns(SymrulesNotice, match='identifiers: "name"'):
         model = learn(x=X | {"name": names}, knowledge=write("k.pl", concept + facts))
-    assert "person" not in str(model) and "if flagged" in str(model)
+    assert "person" not in str(model) and "flagged then" in str(model)
 
 
 def test_ignored_columns_are_not_tested():
