@@ -1,17 +1,17 @@
 """Reading a large, regular piece of delimited text with polars.
 
-polars pads short rows and leaves stray quotes undefined, so a piece is vetted first.
+polars pads short rows and leaves stray quotes undefined, so pieces are vetted.
 """
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symrules.data.blocks import Block
-from symrules.data.containers import from_strings
+from symrules.data.containers import from_strings, repeated
 from symrules.data.layout import Layout
 from symrules.data.raw import Numbers, Raw, Style
 from symrules.data.spelling import COMMA, POINT
@@ -19,6 +19,11 @@ from symrules.data.spelling import COMMA, POINT
 _NEWLINE, _QUOTE = b'\n"'
 _DTYPES = {POINT: pl.Float64, COMMA: pl.String, None: pl.Int64}
 _PLAIN = {None: r"^[+-]?[0-9]+$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
+
+
+class Parsed(NamedTuple):
+    n_rows: int
+    columns: dict[int, Raw]
 
 
 class Bulk:
@@ -31,45 +36,45 @@ class Bulk:
         indices: Sequence[int],
         numeric: Mapping[int, str | None],
     ) -> None:
-        self._layout, self._separator = layout, separator
-        self._indices, self._numeric = indices, numeric
+        self._layout, self._separator, self._numeric = layout, separator, numeric
+        self._names = {index: str(layout.positions[index]) for index in indices}
+        self._unused = [str(position) for position in layout.unused if position < layout.width]
+        self._likely = {i: repeated(layout.sample[i]) for i in indices if i not in numeric}
         self._untidy: set[int] = set()  # numbers that polars could not parse as they stood
 
-    def read(self, text: str, number: int) -> tuple[Block, str] | None:
-        """The rows from this number on, and the text of the last; None if any is irregular."""
-        data = text.encode(errors="replace")
+    def read(self, data: bytes) -> Parsed | None:
+        """The rows of a piece, unless any is irregular."""
         if data.endswith(b"\n\n") or not data.endswith(b"\n"):
             data = data.rstrip(b"\n") + b"\n"
-        ends = _row_ends(data, self._separator, self._layout.width)
-        if ends is None or number + len(ends) - 1 > self._layout.last_row:
+        frame = self._regular_frame(data)
+        if frame is None or any(frame[name].null_count() < frame.height for name in self._unused):
             return None
-        frame = self._frame(data, typed=True)
-        if frame is None:
-            frame = self._frame(data, typed=False)
-        if frame is None or frame.height != len(ends):
-            return None
-        unused = (frame[str(at)] for at in self._layout.unused if at < self._layout.width)
-        if any(series.null_count() < frame.height for series in unused):
-            return None
-        positions = self._layout.positions
-        columns = {i: self._column(i, frame[str(positions[i])]) for i in self._indices}
-        last_row = data[ends[-2] + 1 if len(ends) > 1 else 0 :].decode()
-        return Block(np.arange(number, number + len(ends)), columns), last_row
+        columns = {index: self._column(index, frame[name]) for index, name in self._names.items()}
+        return Parsed(frame.height, columns)
 
-    def _frame(self, data: bytes, *, typed: bool) -> pl.DataFrame | None:
-        layout = self._layout
-        schema: dict[str, Any] = {str(at): pl.String for at in range(layout.width)}
-        for index, mark in self._numeric.items():
-            if typed and index not in self._untidy:
-                schema[str(layout.positions[index])] = _DTYPES[mark]
-        read = {*(layout.positions[index] for index in self._indices), *layout.unused}
+    def _regular_frame(self, data: bytes) -> pl.DataFrame | None:
+        n_rows = cache(partial(_count_regular_rows, data, self._separator, self._layout.width))
+        # polars refuses a long row only if it reads all columns.
+        needs_vetting = _QUOTE in data or len(self._names) < self._layout.width
+        if needs_vetting and n_rows() is None:
+            return None
+        frame = self._frame(data, self._numeric.keys() - self._untidy)
+        if frame is None:
+            frame = self._frame(data, ())
+        if frame is None or frame.is_empty():
+            return None
+        # A short row, or an empty one, leaves a blank in the last column.
+        if (needs_vetting or _has_blank(frame.to_series(-1))) and n_rows() != frame.height:
+            return None
+        return frame
+
+    def _frame(self, data: bytes, numbers: Iterable[int]) -> pl.DataFrame | None:
+        schema: dict[str, Any] = {str(at): pl.String for at in range(self._layout.width)}
+        schema |= {self._names[index]: _DTYPES[self._numeric[index]] for index in numbers}
+        read = sorted(map(int, [*self._names.values(), *self._unused])) or [0]
         try:
             return pl.read_csv(
-                data,
-                has_header=False,
-                separator=self._separator,
-                schema=schema,
-                columns=sorted(at for at in read if at < layout.width) or [0],
+                data, has_header=False, separator=self._separator, schema=schema, columns=read
             )
         except (pl.exceptions.PolarsError, OSError):
             return None
@@ -78,12 +83,11 @@ class Bulk:
         if series.dtype != pl.String:
             return Numbers(series.to_numpy())
         if index not in self._numeric:
-            return from_strings(series, Style.WRITTEN)
+            return from_strings(series, Style.WRITTEN, self._likely[index])
         text, mark = series.str.strip_chars(), self._numeric[index]
         if mark != POINT:
-            text = text.set(~text.str.contains(_PLAIN[mark]), None).str.replace(
-                ",", ".", literal=True
-            )
+            text = text.set(~text.str.contains(_PLAIN[mark]), None)
+            text = text.str.replace(COMMA, POINT, literal=True)
         numbers = text.cast(pl.Float64, strict=False)
         if series.cast(_DTYPES[mark], strict=False).null_count() > series.null_count():
             self._untidy.add(index)
@@ -91,8 +95,13 @@ class Bulk:
         return Numbers(numbers.to_numpy(), unread=unread if unread.values else None)
 
 
-def _row_ends(data: bytes, separator: str, width: int) -> NDArray[np.intp] | None:
-    """Where each row ends, if all have `width` cells, none is empty, and quotes are proper."""
+def _has_blank(series: pl.Series) -> bool:
+    # Text that starts with a space or a tab sorts before all that does not.
+    return series.has_nulls() or (series.dtype == pl.String and str(series.min()) < "!")
+
+
+def _count_regular_rows(data: bytes, separator: str, width: int) -> int | None:
+    """None unless every row has `width` cells, none is empty, and all quotes are proper."""
     octets = np.frombuffer(data, np.uint8)
     is_end, is_separator = octets == _NEWLINE, octets == ord(separator)
     if _QUOTE in data:
@@ -105,7 +114,7 @@ def _row_ends(data: bytes, separator: str, width: int) -> NDArray[np.intp] | Non
         is_separator &= is_outside
     ends = np.flatnonzero(is_end)
     is_even = (np.diff(_count_before(is_separator, ends), prepend=0) == width - 1).all()
-    return ends if is_even and not _has_empty_row(data, ends, separator) else None
+    return len(ends) if is_even and not _has_empty_row(data, ends, separator) else None
 
 
 def _count_before(mask: NDArray[np.bool_], positions: NDArray[np.intp]) -> NDArray[np.int64]:

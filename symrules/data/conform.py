@@ -30,23 +30,27 @@ def conform(data: Any, wanted: Sequence[Column], order: Sequence[str] = ()) -> T
     """
     if isinstance(data, Source):
         return data.table(wanted, order)
+    if isinstance(data, Table) and all(_is_conformed(data, column) for column in wanted):
+        return data.select(column.name for column in wanted)
     held = container(data)
     if held.n_rows == 0 and held.n_columns == 0:
         held = container({column.name: [] for column in wanted} or {"": []})
-    found = positions([c.name for c in wanted], _names(held, order), "the table", order)
-    table = Table.of(
-        (
-            convert(held.column(index, column.name), column, Origin(column.name))
-            for index, column in zip(found, wanted, strict=True)
-        ),
-        held.n_rows,
-    )
+    names = [column.name for column in wanted]
+    raws = held.columns(positions(names, _names(held, order), "the table", order), names)
+    table = Table.of(map(convert, raws, wanted, map(Origin, names)), held.n_rows)
     # A Table was counted when it was made.
     if not isinstance(data, Table):
         unseen = Unseen()
         unseen.count(table, wanted)
         unseen.report()
     return table
+
+
+def _is_conformed(table: Table, wanted: Column) -> bool:
+    cells = table.cells.get(wanted.name)
+    if cells is None or cells.column.kind is not wanted.kind:
+        return False
+    return cells.column.categories[: len(wanted.categories)] == wanted.categories
 
 
 def _names(held: Container, order: Sequence[str]) -> Sequence[str]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
@@ -23,11 +24,13 @@ from symrules.data.raw import (
     type_name,
 )
 from symrules.data.table import MISSING_CODE, Table
+from symrules.data.threads import map_columns
 from symrules.errors import DataError, quoted
 
 if TYPE_CHECKING:
     import polars as pl
 
+_SAMPLE = 500
 _EXPECTED = "a data frame, a two-dimensional array, or a list of rows"
 
 
@@ -40,8 +43,10 @@ class Container:
     n_columns: int
     fetch: Callable[[int], Any]
 
-    def column(self, index: int, name: str) -> Raw:
-        return raw_column(self.fetch(index), name)
+    def columns(self, indices: Sequence[int], names: Sequence[str]) -> Iterator[Raw]:
+        """These columns, with the names by which messages call them."""
+        fetched = zip(map(self.fetch, indices), names, strict=True)
+        return map_columns(lambda pair: raw_column(*pair), fetched, self.n_rows)
 
 
 def positional_names(n_columns: int) -> list[str]:
@@ -177,7 +182,9 @@ def _from_pandas(series: Any) -> Raw:
             return Numbers(series.to_numpy())
         return _with_gaps(series.to_numpy(np.float64, na_value=np.nan), series)
     if dtype.kind == "b" or pandas.api.types.infer_dtype(series) == "string":
-        codes, distinct = pandas.factorize(series.array)
+        codes, distinct = pandas.factorize(
+            series.to_numpy() if dtype == np.object_ else series.array
+        )
         return Coded(codes, list(map(scalar, distinct.tolist())))
     return from_values(series.tolist())
 
@@ -187,11 +194,21 @@ def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     return from_values(series.to_list()) if np.any(np.abs(floats) > 2**53) else Numbers(floats)
 
 
-def from_strings(series: pl.Series, style: Style) -> Coded:
+def repeated(sample: Iterable[Any]) -> list[str]:
+    """The strings in a sample if none occurs just once, for then there may well be no others."""
+    counts = Counter(filter(None, sample))
+    return [] if 1 in counts.values() else sorted(counts)
+
+
+def from_strings(series: pl.Series, style: Style, likely: Sequence[str] = ()) -> Coded:
+    """If the `likely` values, which are distinct, are all there are, that saves a pass."""
     import polars as pl
 
-    distinct = series.unique().drop_nulls().sort()
-    return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
+    coded = series.cast(pl.Enum(likely), strict=False) if likely else None
+    if coded is None or coded.null_count() > series.null_count():
+        distinct = series.unique().drop_nulls().sort()
+        coded, likely = series.cast(pl.Enum(distinct)), distinct.to_list()
+    return Coded(_codes(coded), likely, style)
 
 
 def from_polars(series: pl.Series) -> Raw:
@@ -201,7 +218,8 @@ def from_polars(series: pl.Series) -> Raw:
     if isinstance(dtype, pl.Enum):
         return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
     if dtype == pl.String:
-        return from_strings(series, Style.TYPED)
+        sample = series.gather_every(len(series) // _SAMPLE + 1).to_list()
+        return from_strings(series, Style.TYPED, repeated(sample))
     if dtype == pl.Categorical:
         # All such columns share one list of categories, so only those in use count.
         distinct = series.unique().drop_nulls()
@@ -225,4 +243,7 @@ def from_polars(series: pl.Series) -> Raw:
 def _codes(series: pl.Series) -> NDArray[np.int32]:
     import polars as pl
 
-    return series.to_physical().cast(pl.Int32).fill_null(MISSING_CODE).to_numpy()
+    codes = series.to_physical()
+    if codes.has_nulls() or codes.dtype == pl.Boolean:
+        codes = codes.cast(pl.Int32).fill_null(MISSING_CODE)
+    return codes.to_numpy().astype(np.int32, copy=False)

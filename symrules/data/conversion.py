@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from symrules.data import spelling
 from symrules.data.matching import Categories, categories_of
-from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded
+from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, iso_days
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
@@ -104,7 +104,8 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
 
 def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
     if isinstance(raw, Coded):
-        floats = each_value(raw, origin, lambda value: to_float(value, kind, origin))
+        days = iso_days(raw.values) if kind is Kind.DATE else None
+        floats = days or each_value(raw, origin, lambda value: to_float(value, kind, origin))
         array = raw.mapped(floats, math.nan, np.float64)
     elif raw.are_dates != (kind is Kind.DATE):
         array = _floats(as_coded(raw), kind, origin)

@@ -4,6 +4,8 @@ polars reads each large piece of text in which every row is regular. The `csv` m
 rest, since it can say what is wrong and where, and spares a small file the import of polars.
 """
 
+from __future__ import annotations
+
 import csv
 import io
 import re
@@ -12,18 +14,23 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
+
+import numpy as np
 
 from symrules.data.blocks import Block, Format
 from symrules.data.header import Row
 from symrules.data.layout import Layout
 from symrules.data.options import Options
-from symrules.data.text import lines, not_text, open_text
+from symrules.data.text import lines, not_text, open_text, pieces
+from symrules.data.threads import in_threads
 from symrules.errors import DataError
 
+if TYPE_CHECKING:
+    from symrules.data.bulk import Parsed
+
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
-PIECE = 2**22  # characters read at a time
-SMALL = 2**19  # characters; below this, importing polars takes longer than it saves
+SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
 
 _SAMPLE_LINES = 60
 _SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=([\t -!#-~])"?\s*', re.IGNORECASE)
@@ -52,30 +59,59 @@ class Delimited(Format):
     def _blocks(
         self, stream: TextIO, indices: Sequence[int], numeric: Mapping[int, str | None]
     ) -> Iterator[tuple[Block, Row]]:
-        layout, rest = self._layout, lines(stream, self._file)
-        for _ in islice(self._rows(rest, count(1)), layout.first_row - 1):
+        layout, number = self._layout, self._layout.first_row
+        for _ in islice(self._rows(lines(stream, self._file), count(1)), number - 1):
             pass
-        number, bulk = layout.first_row, None
-        while number <= layout.last_row and (text := stream.read(PIECE) + next(rest, "")):
-            if len(text) > SMALL:
-                from symrules.data.bulk import Bulk
+        attempts = self._attempts(pieces(stream, self._file), indices, numeric)
+        for data, found in attempts:
+            if found and number + found.n_rows - 1 <= layout.last_row:
+                block = Block(np.arange(number, number + found.n_rows), found.columns)
+                number += found.n_rows
+                yield block, self._last_row(data, number - 1)
+            else:
+                numbers = count(number)
+                rows = self._irregular(chain([data], (data for data, _ in attempts)), numbers)
+                yield from layout.blocks(rows, indices)
+                number = next(numbers)
+            if number > layout.last_row:
+                return
 
-                bulk = bulk or Bulk(layout, self._separator, indices, numeric)
-                if found := bulk.read(text, number):
-                    block, last_line = found
-                    number += len(block.rows)
-                    yield block, next(self._rows([last_line], count(number - 1)))
-                    continue
-            numbers = count(number)
-            yield from layout.blocks(self._piece(text, rest, numbers), indices)
-            number = next(numbers)
+    def _last_row(self, data: bytes, number: int) -> Row:
+        """The last line, for the check on totals."""
+        line = (
+            data[-csv.field_size_limit() :]
+            .rstrip(b"\n")
+            .rpartition(b"\n")[2]
+            .decode(errors="replace")
+        )
+        return Row(number, next(_reader([line], self._separator, strict=False), []))
 
-    def _piece(self, text: str, rest: Iterator[str], numbers: Iterator[int]) -> Iterator[Row]:
-        """The rows that begin in `text`; the last may run on into the rest of the file."""
-        piece = io.StringIO(text)
-        for row in self._rows(chain(piece, rest), numbers):
+    def _attempts(
+        self, texts: Iterator[bytes], indices: Sequence[int], numeric: Mapping[int, str | None]
+    ) -> Iterator[tuple[bytes, Parsed | None]]:
+        """Each piece, with what polars makes of it."""
+        if not self.is_large:
+            return ((data, None) for data in texts)
+        from symrules.data.bulk import Bulk
+
+        bulk = Bulk(self._layout, self._separator, indices, numeric)
+        return in_threads(lambda data: (data, bulk.read(data)), texts)
+
+    def _irregular(self, texts: Iterator[bytes], numbers: Iterator[int]) -> Iterator[Row]:
+        """The rows of the first piece, and of any more into which a quoted cell runs on."""
+        is_at_end = False
+
+        def piece_lines() -> Iterator[str]:
+            nonlocal is_at_end
+            for data in texts:
+                piece = io.BytesIO(data)
+                for line in piece:
+                    is_at_end = piece.tell() == len(data)
+                    yield line.decode()
+
+        for row in self._rows(piece_lines(), numbers):
             yield row
-            if piece.tell() == len(text) or row.number >= self._layout.last_row:
+            if is_at_end or row.number >= self._layout.last_row:
                 return
 
     def _rows(self, text: Iterable[str], numbers: Iterator[int]) -> Iterator[Row]:

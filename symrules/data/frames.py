@@ -11,6 +11,7 @@ from symrules.data.conversion import Origin
 from symrules.data.inference import infer
 from symrules.data.matching import positions
 from symrules.data.table import Cells, Table
+from symrules.data.threads import map_columns
 from symrules.schema import MILLISECONDS_PER_DAY, Kind
 
 if TYPE_CHECKING:
@@ -25,15 +26,16 @@ def to_table(data: Any) -> Table:
         return data
     held = container(data)
     names = positional_names(held.n_columns) if held.names is None else held.names
-    pairs = zip(positions(names, names, "the table"), names, strict=True)
-    return Table.of((infer(held.column(i, name), Origin(name)) for i, name in pairs), held.n_rows)
+    columns = zip(held.columns(positions(names, names, "the table"), names), names, strict=True)
+    return Table.of((infer(raw, Origin(name)) for raw, name in columns), held.n_rows)
 
 
 def to_polars(table: Table) -> pl.DataFrame:
     """A frame from which `to_table` gives the same table again."""
     import polars as pl
 
-    return pl.DataFrame({name: _series(cells) for name, cells in table.cells.items()})
+    columns = map_columns(_series, table.cells.values(), table.n_rows)
+    return pl.DataFrame(dict(zip(table.cells, columns, strict=True)))
 
 
 def _series(cells: Cells) -> pl.Series:
@@ -43,7 +45,7 @@ def _series(cells: Cells) -> pl.Series:
     if not kind.is_ordered:
         categories = pl.Series(cells.column.categories, dtype=pl.Enum(cells.column.categories))
         values = pl.Series([False, True]) if kind is Kind.BOOLEAN else categories
-        return values.extend_constant(None, 1).gather(array)
+        return values.gather(pl.Series(array).cast(pl.UInt32, strict=False))  # a gap is null
     if kind is Kind.DATE:
         moments = pl.Series(np.round(array * MILLISECONDS_PER_DAY), nan_to_null=True)
         moments = moments.cast(pl.Int64).cast(pl.Datetime("ms"))

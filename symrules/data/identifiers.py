@@ -10,10 +10,14 @@ from symrules.schema import Kind
 FEWEST_TEXT_ROWS = 30
 DISTINCT_SHARE = 0.95
 
-# The last word of the name; "unnamed" and "index level" are what saved row numbers are called.
 _ID_NAME = re.compile(
-    r"(?i:(?<![a-z])(?:id|uid|uuid|key|identifier|index|idx|rowid|row ?number)\W*$)(?<!\w[ _]index)"
-    r"|[a-z](?:Id|ID)$|^(?i:id[ _]|unnamed:? \d+$|__index_level_\d+__$|(?:row|rownames|no\.?|#)$)"
+    r"""(?x)
+      (?i: (?<![a-z]) (?:id|uid|uuid|guid|identifier) (?![a-z]) )
+    | [a-z] (?:Id|ID) $
+    | (?i: ^ (?:index|idx|key|no\.?|\#|row[ _]?(?:id|names?|number)?) $ )
+    | (?i: ^ (?:user|customer|client|patient|order|case|record|sample|passenger) id $ )
+    | (?i: ^ (?:unnamed:?\ \d+|__index_level_\d+__) $ )  # what saved row numbers are called
+    """
 )
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from symrules.data import spelling
 from symrules.data.categories import is_stray, note_quantities, sorted_categories, words
 from symrules.data.conversion import Origin, convert, shown
-from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style
+from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, iso_days
 from symrules.data.table import Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.schema import Column, Kind
@@ -30,6 +30,8 @@ def infer(raw: Raw, origin: Origin, gap_words: frozenset[str] = frozenset()) -> 
         return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
     if raw.style is Style.DECLARED:
         return typed(raw, Kind.TEXT, origin)
+    if iso_days(raw.values):
+        return typed(raw, Kind.DATE, origin)
     if raw.style is Style.TYPED and set(map(type, raw.values)) <= {str, type(None)}:
         return _strings(raw, origin)
     kind = _common_kind(raw, origin)
@@ -41,13 +43,17 @@ def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
     """A column of this kind; whole numbers are marked as such, and categories are sorted."""
     is_numeric = kind in (Kind.NUMBER, Kind.INTEGER)
     cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
-    if is_numeric and _is_whole(cells.array):
+    if is_numeric and (_are_integers(raw) or _is_whole(cells.array)):
         if origin.file:
             _note_serial_dates(cells)
         return Cells(Column(origin.column, Kind.INTEGER), cells.array)
     if kind is Kind.TEXT and not (isinstance(raw, Coded) and raw.style is Style.DECLARED):
         return sorted_categories(origin.column, Coded(cells.array, cells.column.categories))
     return cells
+
+
+def _are_integers(raw: Raw) -> bool:
+    return isinstance(raw, Numbers) and raw.array.dtype.kind in "iu"
 
 
 def _is_whole(array: NDArray[np.float64]) -> bool:

@@ -5,8 +5,10 @@ Whatever needs thought is then done once per distinct value, and arrays do the r
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
@@ -24,6 +26,7 @@ from symrules.schema import MILLISECONDS_PER_DAY, Kind, from_days
 
 Scalar = str | int | float | bool | date | None
 
+_PLAIN_ISO = re.compile(r"(?a)(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?)?")
 _DAY_RANGE = (-719_162, 2_932_897)  # the years 1 to 9999
 
 
@@ -155,6 +158,15 @@ def from_array(array: NDArray[Any]) -> Raw:
         case "O":
             return from_values(array.tolist())
     raise DataError(f"values of type {array.dtype} are not supported")
+
+
+def iso_days(values: Sequence[Scalar]) -> list[float] | None:
+    """A short cut for timestamps, which seldom repeat: their days, if all are plain ISO 8601."""
+    fits = (v is None or (isinstance(v, str) and _PLAIN_ISO.fullmatch(v)) for v in values)
+    if all(fits) and any(values):
+        with suppress(ValueError):
+            return _days(np.array(values, "datetime64[ms]")).tolist()
+    return None
 
 
 def _days(moments: NDArray[np.datetime64]) -> NDArray[np.float64]:

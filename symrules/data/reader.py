@@ -22,6 +22,7 @@ from symrules.data.matching import positions
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, joined
 from symrules.data.table import Cells, Table
+from symrules.data.threads import map_columns
 from symrules.data.unseen import Unseen
 from symrules.errors import DataError, notice, visible
 from symrules.schema import Column, Kind, Target
@@ -142,13 +143,14 @@ class Source:
         for block in self._blocks(pieces, numeric):
             rows.append(block.rows)
             for index, raw in block.columns.items():
-                if index in numeric:
+                if index in numeric and (isinstance(raw, Coded) or raw.unread or raw.are_dates):
                     column = Column(self.names[index], Kind.NUMBER)
                     raw = Numbers(convert(raw, column, self._origin(index, block.rows)).array)
                 pieces[index].append(raw)
         nothing = [Coded(np.empty(0, np.int32), ())]
-        columns = {index: joined(pieces.pop(index) or nothing) for index in list(pieces)}
-        return Block(np.concatenate(rows), columns)
+        numbers, order = np.concatenate(rows), list(pieces)
+        columns = map_columns(joined, (pieces.pop(i) or nothing for i in order), len(numbers))
+        return Block(numbers, dict(zip(order, columns, strict=True)))
 
     def _typed(self, block: Block, index: int, gaps: frozenset[str]) -> Cells:
         raw, origin = block.columns[index], self._origin(index, block.rows)

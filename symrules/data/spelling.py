@@ -29,12 +29,18 @@ _POSSIBLE_GAPS = frozenset(
 )
 TRUTH = {"false": False, "true": True}
 
-_PADDING = re.compile(r"[\s\x00\u200b\ufeff]*")
+_PADDING = "\0\t\n\v\f\r \x85\xa0\u202f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
 _SPACING = re.compile(r"(?<!\d) | (?!\d)")
 _LONGEST_VALUE = 400  # characters; a float written out in full has 309 digits
 
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
+_LOOKALIKES = _FULL_WIDTH | str.maketrans(
+    "\N{MINUS SIGN}\N{EN DASH}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", "--   "
+)
+
 CURRENCY = re.compile("[$€£¥₹]")
 _WHOLE = re.compile(r"[+-]?[0-9]+")
+_PLAIN_DECIMAL = re.compile(r"-?[0-9]+\.(?:[0-9]{1,2}|[0-9]{4,})")  # three digits may be thousands
 _SIGNED = re.compile(r"\((?P<a>.+)\)|-(?P<b>.+)|(?P<c>.+)-|\+?(?P<positive>.+)")
 _DIGITS = {
     mark: re.compile(
@@ -75,8 +81,7 @@ def tidied(text: str) -> str:
     """A cell of a file without its padding, and with accents composed."""
     if text.isascii() and "\0" not in text:
         return text.strip()
-    start, end = (_PADDING.match(side).end() for side in (text, text[::-1]))  # type: ignore[union-attr]
-    return unicodedata.normalize("NFC", text[start : len(text) - end])
+    return unicodedata.normalize("NFC", text.strip(_PADDING))
 
 
 def folded(text: str) -> str:
@@ -94,18 +99,15 @@ def readings(text: str, kind: Kind) -> Readings:
     if len(text) > _LONGEST_VALUE:
         return {}
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text.translate(_LOOKALIKES))
+        text = text.translate(_LOOKALIKES)
     return _date_readings(text) if kind is Kind.DATE else _number_readings(text)
-
-
-_LOOKALIKES = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | str.maketrans(
-    "\N{MINUS SIGN}\N{EN DASH}\N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}", "--   "
-)
 
 
 def _number_readings(text: str) -> Readings:
     if _WHOLE.fullmatch(text):
         return dict.fromkeys(DECIMAL_MARKS, float(text))
+    if _PLAIN_DECIMAL.fullmatch(text):
+        return {POINT: float(text)}
     signed = _SIGNED.fullmatch(CURRENCY.sub("", text, count=1).strip())
     if not signed or not signed.lastgroup:
         return {}
@@ -168,6 +170,8 @@ def days(moment: date) -> float:
 def plain_text(value: object) -> str:
     """The category that a value stands for in a text column; 1.0 and 1 are both "1"."""
     match value:
+        case str():
+            return value
         case bool():
             return str(value).lower()
         case float() if value.is_integer() and abs(value) < 1e16:

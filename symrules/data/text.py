@@ -8,6 +8,10 @@ from typing import TextIO
 from symrules.data.blocks import MAX_LINE
 from symrules.errors import DataError
 
+# A piece is read in parts, each of which is decoded and encoded within the processor's cache.
+PART = 2**17
+PARTS_PER_PIECE = 32
+
 
 @contextmanager
 def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
@@ -31,3 +35,12 @@ def lines(stream: TextIO, file: str) -> Iterator[str]:
         if len(line) > MAX_LINE:
             raise DataError(f"{file} has a line beyond the limit of {MAX_LINE:,} characters")
         yield line
+
+
+def pieces(stream: TextIO, file: str) -> Iterator[bytes]:
+    """The rest of the text as UTF-8, some megabytes of whole lines at a time."""
+    while True:
+        parts = [stream.read(PART).encode() for _ in range(PARTS_PER_PIECE)]
+        if not parts[0]:
+            return
+        yield b"".join([*parts, next(lines(stream, file), "").encode()])
