@@ -21,6 +21,7 @@ _EXPORTS = {
     ),
     "symrules.comparison": ("compare",),
     "symrules.data.reader": ("read_table",),
+    "symrules.estimators.fixed": ("as_estimator",),
     "symrules.parallel": ("predict_dask",),
     "symrules.tradeoff": ("trade_off",),
     "symrules.logic.engine": ("Compound",),

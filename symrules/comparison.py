@@ -14,7 +14,7 @@ from symrules.choice import REGRESSOR, choose_learner, is_regression_task
 from symrules.data.frames import to_table
 from symrules.data.labels import Labels, conform_labels, to_labels
 from symrules.data.table import Table
-from symrules.errors import DataError, OptionError
+from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.export.text import aligned, counted, figure
 from symrules.learners.base import Learner, whole
 from symrules.training import train
@@ -121,6 +121,8 @@ def compare(
         for name, learner in learners.items()
     }
     n_rows = int((labels.indices >= 0).sum())
+    if n_rows < table.n_rows:
+        notice(f"left out {counted(table.n_rows - n_rows, 'row')} with no {quoted(labels.name)}")
     return Comparison(scores, "mae" if tasks.pop() else "error", n_rows, min(folds, n_rows))
 
 

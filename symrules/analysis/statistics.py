@@ -196,6 +196,7 @@ def _score_classes(
     return ClassEvaluation(rules, unlabelled, tuple(labels.classes), confusion)
 
 
+@np.errstate(over="ignore", invalid="ignore")
 def _score_numbers(
     program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
 ) -> NumberEvaluation:

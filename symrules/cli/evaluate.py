@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import emit, emit_json, json_option, model_argument, output_option
+from symrules.cli.common import (
+    emit,
+    emit_json,
+    engine_option,
+    json_option,
+    model_argument,
+    output_option,
+)
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
@@ -19,12 +26,7 @@ if TYPE_CHECKING:
 @model_argument
 @click.argument("data")
 @source_options
-@click.option(
-    "--engine",
-    type=click.Choice(["prolog", "numpy"]),
-    default="prolog",
-    help="Give numpy on a host without SWI-Prolog.",
-)
+@engine_option
 @json_option
 @output_option
 def command(

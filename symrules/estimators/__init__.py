@@ -4,12 +4,13 @@ from symrules.estimators.catalogue import (
     BruteDLClassifier,
     C45Classifier,
     C45RulesClassifier,
+    CompactRulesClassifier,
     GrowClassifier,
     IREPClassifier,
     IREPStarClassifier,
     OneRClassifier,
-    REPClassifier,
     ReclaRegressor,
+    REPClassifier,
     RipperClassifier,
 )
 
@@ -17,6 +18,7 @@ __all__ = [
     "BruteDLClassifier",
     "C45Classifier",
     "C45RulesClassifier",
+    "CompactRulesClassifier",
     "GrowClassifier",
     "IREPClassifier",
     "IREPStarClassifier",

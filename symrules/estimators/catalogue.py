@@ -8,6 +8,7 @@ from symrules.estimators.fitting import RuleClassifier, RuleRegressor
 from symrules.learners.brutedl import BruteDL
 from symrules.learners.c45 import C45
 from symrules.learners.c45rules import C45Rules
+from symrules.learners.compact import CompactRules
 from symrules.learners.grow import Grow
 from symrules.learners.irep import IREP
 from symrules.learners.irep_star import IREPStar
@@ -62,6 +63,11 @@ class C45RulesClassifier(RuleClassifier, C45Rules):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class BruteDLClassifier(RuleClassifier, BruteDL):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CompactRulesClassifier(RuleClassifier, CompactRules):
     pass
 
 

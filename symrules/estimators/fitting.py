@@ -1,6 +1,7 @@
 """Fitting as scikit-learn expects, for any estimator that is also a learner."""
 
 import inspect
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -37,7 +38,7 @@ class _CellError(DataError, TypeError):
 class RuleEstimator(ModelHolder, Learner):
     """Its parameters are those of the learner that it is combined with, and `engine`."""
 
-    engine: EngineName = option("prolog", one_of("prolog", "numpy"))
+    engine: EngineName = option("prolog", one_of("prolog", "numpy"))  # noqa: RUF009
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -57,10 +58,10 @@ class RuleEstimator(ModelHolder, Learner):
         trained = train(self, table, self._target_labels(y), sample_weight)
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        validate_data(self, X, skip_check_array=True)
+        validate_data(self, _with_header(X), skip_check_array=True)
         self._columns = table.columns
-        vars(self).update({f"{name}_": detail for name, detail in trained.details.items()})
-        vars(self).update(model_=trained.model)
+        for name, value in (trained.details | {"model": trained.model}).items():
+            setattr(self, f"{name}_", value)
         return self
 
     def _target_labels(self, y: Any) -> Labels:
@@ -72,7 +73,7 @@ class RuleEstimator(ModelHolder, Learner):
     def _paired_up(self, X: Any) -> Any:
         check_is_fitted(self)
         held = container(_dense(X))
-        validate_data(self, X, reset=False, skip_check_array=True)
+        validate_data(self, _with_header(X), reset=False, skip_check_array=True)
         names = [column.name for column in self._columns]
         if held.names == names:
             return X
@@ -86,6 +87,15 @@ def _dense(X: Any) -> Any:
         check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
         if X.dtype == object and not {dict, list, set}.isdisjoint(map(type, X.flat)):
             raise _CellError("the X argument must be made of strings, numbers, Booleans and dates")
+    return X
+
+
+def _with_header(X: Any) -> Any:
+    """scikit-learn finds column names only in frames, so an empty one stands in for dicts."""
+    if isinstance(X, Mapping | list | tuple | np.ndarray) and (names := container(X).names):
+        import polars as pl
+
+        return pl.DataFrame(schema=names)
     return X
 
 

@@ -32,6 +32,7 @@ class FixedRegressor(NumberPredictor, FixedRules):
     """Rules that give numbers."""
 
 
-def from_model(model: Model) -> FixedRules:
+def as_estimator(model: Model, *, engine: EngineName = "prolog") -> FixedRules:
+    """A fitted scikit-learn estimator that predicts with the model, and that `fit` leaves alone."""
     kind = FixedRegressor if model.program.target.is_numeric else FixedClassifier
-    return kind(model)
+    return kind(model, engine=engine)

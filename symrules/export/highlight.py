@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 
+from symrules.language.words import KEYWORDS
+
 _PIECE = re.compile(
-    r"""
+    rf"""
       (?P<comment> \#.* )
     | (?P<value> "(?:\\.|[^"\\\n])*+" | (?:true|false)\b )
     | (?P<number> \d (?:[eE][+-]|[\w.:]|-(?=\d))*+ )
-    | (?P<keyword>
-        (?:if|then|otherwise|and|or|not|in|is|missing|never|define|as|use|target|column)\b )
+    | (?P<keyword> (?:{"|".join(sorted(KEYWORDS))})\b )
     | (?P<plain> `(?:\\.|[^`\\\n])*+` | \w+ | \s+ | . )
     """,
     re.VERBOSE,

@@ -5,7 +5,7 @@ from symrules.export.markup import CODE_STYLE, Html, code, grid, tag
 from symrules.export.text import counted
 from symrules.language.printer import print_label, print_name, print_statement
 from symrules.program import Program
-from symrules.rules import DEFAULT_NAME, Ban, Define, Use
+from symrules.rules import DEFAULT_NAME, Define, Statement, Use
 
 MAX_SHOWN_RULES = 200
 
@@ -40,9 +40,7 @@ def rules_html(program: Program) -> str:
 
 
 def knowledge_text(program: Program) -> str:
-    """The `use`, `define` and `never` lines."""
-    return "\n".join(
-        print_statement(statement, program.file.target_name)
-        for statement in program.file.statements
-        if isinstance(statement, Use | Define | Ban)
-    )
+    """The `use`, `define` and `never` lines; without folders, since pages get passed around."""
+    uses = [Use(source.path.name) for source in program.knowledge]
+    statements: list[Statement] = [*uses, *program.file.statements_of(Define), *program.file.bans]
+    return "\n".join(print_statement(each, program.target.name) for each in statements)

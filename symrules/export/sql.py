@@ -34,6 +34,7 @@ from symrules.schema import Kind, Label, to_days
 # SQL has no defines, and each use repeats the text of one, so a chain of them can explode.
 MAX_EXPRESSION_LENGTH = 16 * 2**20
 
+_LONGEST_RUN = 100
 _MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
@@ -118,9 +119,9 @@ class _Writer:
     def condition(self, condition: Expression) -> str:
         match condition:
             case And(operands):
-                return _joined(" AND ", map(self.operand, operands))
+                return self.chain(" AND ", operands)
             case Or(operands):
-                return _joined(" OR ", map(self.operand, operands))
+                return self.chain(" OR ", operands)
             case Not(operand):
                 return f"NOT COALESCE({self.condition(operand)}, {self.truth[False]})"
             case Concept(name):
@@ -138,6 +139,14 @@ class _Writer:
                 return f"{self.term(term)} {'NOT ' * negated}IN ({members})"
         assert isinstance(condition, Compare)
         return self.comparison(condition.left, condition.comparison, condition.right)
+
+    def chain(self, connective: str, operands: Sequence[Expression]) -> str:
+        """In bracketed runs if it is long, since SQLite counts each link as a level of nesting."""
+        if len(operands) <= _LONGEST_RUN:
+            return _joined(connective, map(self.operand, operands))
+        size = max(_LONGEST_RUN, len(operands) // _LONGEST_RUN + 1)
+        runs = (operands[start : start + size] for start in range(0, len(operands), size))
+        return _joined(connective, (f"({self.chain(connective, run)})" for run in runs))
 
     def operand(self, condition: Expression) -> str:
         text = self.condition(condition)

@@ -1,0 +1,20 @@
+"""Every estimator passes scikit-learn's own checks."""
+
+import pytest
+from sklearn.utils.estimator_checks import check_estimator
+
+from symrules import estimators
+
+WEIGHTS_AS_REPEATS = {
+    "check_sample_weight_equivalence_on_dense_data": (
+        "a random split can part the copies of a repeated row, but not a weighted row"
+    )
+}
+DETERMINISTIC = {"OneRClassifier", "C45Classifier", "C45RulesClassifier", "BruteDLClassifier"}
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", estimators.__all__)
+def test_estimator_checks_pass(name):
+    exempt = {} if name in DETERMINISTIC else WEIGHTS_AS_REPEATS
+    check_estimator(getattr(estimators, name)(), expected_failed_checks=exempt)
