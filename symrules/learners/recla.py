@@ -1,7 +1,8 @@
 """RECLA: regression by classification, with a search for the intervals that serve as classes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -20,6 +21,7 @@ from symrules.learners.base import (
     option,
     whole,
 )
+from symrules.learners.c45 import C45
 from symrules.learners.registry import LEARNERS
 from symrules.learners.wrapped import wrap
 from symrules.rules import ALWAYS, Rule
@@ -30,6 +32,7 @@ from symrules.search.trials import LOSSES, Judge, Trial, by_interval, targets_of
 
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")
+_TUNING_INTERVALS = 10
 _CLASSIFIER = one_of(*(name for name in LEARNERS if name != "recla")) | Allowed(
     "a classifier", lambda value: isinstance(value, Learner) or hasattr(value, "get_params")
 )
@@ -48,10 +51,10 @@ class Recla(Learner):
     the least cross-validated error wins. Weights are scaled to a mean of 1.
 
     The details are the winner's `strategy`, `cuts`, `medians` and `estimated_error`, which is
-    optimistic, and the `trace`: a dict for each trial.
+    optimistic; the `trace`, a dict for each trial; and `tuned_options`.
 
     The handling of equal values and of ties, the folds shared by all trials, the meaning of
-    `lookahead` and the squared error are ours. Costs are applied once per rule, from the training
+    `lookahead`, `tune` and the squared error are ours. Costs are applied once per rule, from the training
     rows that it decides, so that each rule has one value.
 
     Parameters
@@ -59,6 +62,9 @@ class Recla(Learner):
     classifier
         A learner's name, a symrules classifier, or a scikit-learn classifier. The last gives
         predictions but no rules; it sees categories one-hot, and gaps as the column's median.
+    tune
+        Whether "c45", given by name, first has its `prune` and `min_cases` chosen on the same
+        folds. Its defaults count a near miss as wrong as a far one, and so suit regression poorly.
     splitting
         "ep" (equal probability), "ew" (equal width), "km" (k-means), or "all".
     search
@@ -84,6 +90,7 @@ class Recla(Learner):
     is_regressor = True
 
     classifier: Any = option("c45", _CLASSIFIER)
+    tune: bool = option(True, FLAG)
     splitting: str = option("all", one_of(*_SPLITTINGS, "all"))
     search: str = option("all", one_of(*_SEARCHES, "all"))
     measure: str = option("mae", one_of(*LOSSES))
@@ -99,41 +106,63 @@ class Recla(Learner):
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         examples = as_cases(examples)
         targets = self._checked(targets_of(examples))
-        classifier = wrap(self.classifier, caps, self.costs, int(rng.integers(2**31)))
+        wrapped = partial(wrap, caps=caps, costs=self.costs, seed=int(rng.integers(2**31)))
+        classifier, options = wrapped(self.classifier), {}
         if len(targets.values) == 1:
             only = Trial([], [targets.median()], [0.0], 0.0)
-            return Learned((Rule(ALWAYS, only.medians[0]),), _details([_line("", only)]))
+            return Learned((Rule(ALWAYS, only.medians[0]),), _details([_line("", only)], options))
+        folds = rng.permutation(examples.n_rows) % self.folds
         with Parallel(self.n_jobs, max_nbytes=None) as parallel:
-            judge = Judge(examples, classifier.predict, self.measure, self.folds, rng, parallel)
-            trace = [
-                _line(f"{splitting}+{search}".upper(), trial)
-                for splitting, search in product(_SPLITTINGS, _SEARCHES)
-                if self.splitting in (splitting, "all") and self.search in (search, "all")
-                for trial in self._climb(judge, targets, self._splitter(splitting), search)
-            ]
-        details = _details(trace)
+            judge_of = partial(Judge, examples, folds, self.measure, parallel)
+            if self.tune and self.classifier == "c45":
+                options = self._tree_options(targets, lambda tree: judge_of(wrapped(tree).predict))
+                classifier = wrapped(C45(**options))
+            details = _details(list(self._trace(judge_of(classifier.predict), targets)), options)
         learned = classifier.learn(by_interval(examples, np.array(details["cuts"])))
         return Learned(learned.rules, details | learned.details)
 
-    def _climb(self, judge: Judge, targets: Targets, split: Split, search: str) -> Iterator[Trial]:
-        """The trials of one strategy."""
-        n_intervals, least_error, failures = 2, np.inf, 0
-        cuts = split(targets, n_intervals)
-        while True:
-            yield (trial := judge.trial(cuts))
+    def _trace(self, judge: Judge, targets: Targets) -> Iterator[dict[str, Any]]:
+        for splitting, search in product(_SPLITTINGS, _SEARCHES):
+            if self.splitting in (splitting, "all") and self.search in (search, "all"):
+                operator = self._vni if search == "vni" else self._ini
+                for trial in self._climb(operator(judge, targets, self._splitter(splitting))):
+                    yield _line(f"{splitting}+{search}".upper(), trial)
+
+    def _climb(self, trials: Iterable[Trial]) -> Iterator[Trial]:
+        """The trials until more than `lookahead` in a row have failed to improve."""
+        least_error, failures = np.inf, 0
+        for trial in trials:
+            yield trial
             failures = 0 if trial.error < least_error else failures + 1
             least_error = min(least_error, trial.error)
             if failures > self.lookahead:
                 return
-            if search == "vni":
-                n_intervals += self.step
-                if n_intervals > min(self.max_intervals, len(targets.values)):
-                    return
-                cuts = split(targets, n_intervals)
-            else:
-                cuts = np.union1d(cuts, self._halve_worst(trial, targets, split))
-                if not len(trial.cuts) < len(cuts) < self.max_intervals:
-                    return
+
+    def _vni(self, judge: Judge, targets: Targets, split: Split) -> Iterator[Trial]:
+        """Split afresh into ever more intervals."""
+        for n_intervals in range(2, min(self.max_intervals, len(targets.values)) + 1, self.step):
+            yield judge.trial(split(targets, n_intervals))
+
+    def _ini(self, judge: Judge, targets: Targets, split: Split) -> Iterator[Trial]:
+        """Halve the intervals that err most, and keep the others."""
+        cuts = split(targets, 2)
+        while len(cuts) < self.max_intervals:
+            yield (trial := judge.trial(cuts))
+            if not len(more := self._halve_worst(trial, targets, split)):
+                return
+            cuts = np.union1d(cuts, more)
+
+    def _tree_options(self, targets: Targets, judge_of: Callable[[C45], Judge]) -> dict[str, Any]:
+        """Whether to prune, and how large a leaf, judged on one middling set of intervals."""
+        cuts = self._splitter("km")(targets, min(_TUNING_INTERVALS, self.max_intervals))
+        sizes = [2**power for power in range(1, max(2, int(targets.weights.sum()).bit_length()))]
+        errors = {}
+        for prune in (True, False):
+            trials = (judge_of(C45(prune=prune, min_cases=size)).trial(cuts) for size in sizes)
+            for size, trial in zip(sizes, self._climb(trials), strict=False):
+                errors[prune, size] = trial.error
+        prune, size = min(errors, key=errors.__getitem__)
+        return {"prune": prune, "min_cases": size}
 
     def _halve_worst(self, trial: Trial, targets: Targets, split: Split) -> Floats:
         """Cuts in the intervals that err more than the median, or else in the worst that has one."""
@@ -165,8 +194,8 @@ def _line(strategy: str, trial: Trial) -> dict[str, Any]:
     return {"strategy": strategy, "n_intervals": len(trial.medians), **trial._asdict()}
 
 
-def _details(trace: list[dict[str, Any]]) -> dict[str, Any]:
+def _details(trace: list[dict[str, Any]], options: dict[str, Any]) -> dict[str, Any]:
     """The best trial; on a tie, that with fewer intervals, and then the earlier."""
     best = min(trace, key=lambda line: (line["error"], line["n_intervals"]))
     shown = {name: best[name] for name in ("strategy", "cuts", "medians")}
-    return shown | {"estimated_error": best["error"], "trace": trace}
+    return shown | {"estimated_error": best["error"], "trace": trace, "tuned_options": options}

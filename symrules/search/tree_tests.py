@@ -56,7 +56,7 @@ def make_chooser(examples: Examples, min_cases: float) -> Chooser:
         labels=examples.labels,
         n_classes=examples.n_classes,
         min_cases=float(min_cases),
-        side_share=_SIDE_SHARE / int(np.count_nonzero(examples.class_weights())),
+        side_share=_SIDE_SHARE / examples.n_classes,
         x_log_x=whole_numbers * np.log2(np.maximum(whole_numbers, 1)),
         last_with_code=np.zeros(highest + 1, np.uint32),
         codes_seen=np.zeros(highest // 64 + 1, np.uint64),

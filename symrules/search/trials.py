@@ -9,7 +9,7 @@ from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
 from symrules.search.examples import Examples
-from symrules.search.intervals import Floats, Targets
+from symrules.search.intervals import Floats, Indices, Targets
 
 # Learns from the first examples, whose classes are medians, and gives a number for each other.
 Predict = Callable[[Examples, Examples], Floats]
@@ -43,21 +43,20 @@ def by_interval(examples: Examples, cuts: Floats) -> Examples:
 
 
 class Judge:
-    """Runs trials on one set of folds, and each grouping of the targets only once."""
+    """Runs a classifier's trials on one set of folds, and each grouping of the targets once."""
 
     def __init__(
         self,
         examples: Examples,
-        predict: Predict,
+        folds: Indices,
         measure: str,
-        n_folds: int,
-        rng: np.random.Generator,
         parallel: Parallel,
+        predict: Predict,
     ) -> None:
-        self._predict, self._loss, self._parallel = predict, LOSSES[measure], parallel
-        self._examples, self._targets = examples, targets_of(examples)
+        self._examples, self._folds, self._loss = examples, folds, LOSSES[measure]
+        self._parallel, self._predict = parallel, predict
+        self._targets = targets_of(examples)
         self._truth = np.array(examples.classes)[examples.labels]
-        self._folds = rng.permutation(examples.n_rows) % n_folds
         self._trials: dict[bytes, Trial] = {}
 
     def trial(self, cuts: Floats) -> Trial:
