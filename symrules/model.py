@@ -18,16 +18,16 @@ from symrules.data.reader import Source
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, RuleError, quoted
 from symrules.export.text import counted
-from symrules.language.printer import print_expression, print_file, print_label
+from symrules.language.printer import print_file
 from symrules.loader import load_program, parse_program
-from symrules.logic import counts
+from symrules.logic import counts, row_bans
 from symrules.logic.evaluator import Evaluator
-from symrules.logic.runner import runner_for
+from symrules.logic.runner import evaluator_of, runner_for
 from symrules.logic.standalone import to_prolog
 from symrules.program import Program
-from symrules.rules import Rule
+from symrules.rules import Ban, Rule
 from symrules.saving import save_program
-from symrules.schema import Column, Label, label_key
+from symrules.schema import Column, Label
 
 if TYPE_CHECKING:
     from symrules.analysis.check import Finding
@@ -143,9 +143,11 @@ class Model:
             return np.array([runner_for(self.program).decide_row(names, cells)])
         table = self._table_to_classify(X, engine)
         if engine == "numpy":
-            return Evaluator(self.program, table).decide()
-        decided = runner_for(self.program).decide(table)
-        self._enforce_prolog_bans(table, decided)
+            decided = Evaluator(self.program, table).decide()
+        else:
+            decided = runner_for(self.program).decide(table)
+        if self._row_bans:
+            row_bans.enforce(self._row_bans, self.program, table, decided)
         return decided
 
     def decisions(self, X: Any, engine: EngineName = "prolog") -> Decisions:
@@ -156,12 +158,8 @@ class Model:
         if self._probabilities is None:
             return Decisions(decided, predictions, None, None)
         probabilities = self._probabilities.take(decided, axis=0)
-        if bans := self.program.file.bans:
-            evaluator = self._evaluator(table)
-            for ban in bans:
-                banned = self.program.class_indices[label_key(ban.outcome)]
-                probabilities[evaluator.holds(ban.body), banned] = 0
-            probabilities /= probabilities.sum(axis=1, keepdims=True)
+        if self.program.file.bans:
+            probabilities = row_bans.without_banned(probabilities, self.program, table)
             return Decisions(decided, predictions, probabilities.max(axis=1), probabilities)
         confidence = self._probabilities.max(axis=1).take(decided)
         return Decisions(decided, predictions, confidence, probabilities)
@@ -184,7 +182,11 @@ class Model:
         table = self.table(row)
         if table.n_rows != 1:
             raise DataError(f"explain takes one row, not {table.n_rows}")
-        return explain(self.program, table, want, (fixed,) if isinstance(fixed, str) else (*fixed,))
+        self.decide(table)  # Refuses a model that breaks a ban.
+        # A column that the model does not know can never change, so fixing it says nothing.
+        unread = {*(column_names(row) or ())} - {*self.program.columns, *table.cells}
+        names = [fixed] if isinstance(fixed, str) else fixed
+        return explain(self.program, table, want, tuple(n for n in names if n not in unread))
 
     def check(self, X: Any = None) -> list[Finding]:
         """Faults in the rules. With data, also any row on which Prolog and SQL disagree."""
@@ -219,7 +221,8 @@ class Model:
         """The same rules with fresh counts from labelled rows."""
         table = self.table(X)
         labels = self.labels(y, table)
-        return Model(counts.recounted(self.program, self._evaluator(table).decide(), labels))
+        decided = evaluator_of(self.program, table).decide()
+        return Model(counts.recounted(self.program, decided, labels))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the text atomically, naming Prolog knowledge relative to the new file."""
@@ -297,12 +300,12 @@ class Model:
 
     @cached_property
     def _row_layout(self) -> tuple[tuple[str, ...], list[Column]]:
-        self._require_kept_bans()
         columns = self.wanted()
         return tuple(column.name for column in columns), columns
 
     def _is_one_plain_row(self, X: dict[Any, Any]) -> bool:
-        return not self.program.knowledge and isinstance(next(iter(X.values()), ()), _PLAIN_CELL)
+        is_row = isinstance(next(iter(X.values()), ()), _PLAIN_CELL)
+        return is_row and not (self.program.knowledge or self._row_bans)
 
     def _table_to_classify(self, X: Any, engine: str) -> Table:
         if engine not in ("prolog", "numpy"):
@@ -313,28 +316,14 @@ class Model:
         self._require_kept_bans()
         return self.table(X)
 
-    def _evaluator(self, table: Table) -> Evaluator:
-        extended = runner_for(self.program).extend(table) if self.program.knowledge else table
-        return Evaluator(self.program, extended)
-
-    def _require_kept_bans(self) -> None:
-        if self.program.file.bans and "_keeps_bans" not in self.__dict__:
+    @cached_property
+    def _row_bans(self) -> list[Ban]:
+        """The bans left to test on each row. Raises an error if the rules can break any ban."""
+        if self.program.file.bans:
             from symrules.analysis.bans import require_kept
 
             require_kept(self.program)
-            self.__dict__["_keeps_bans"] = True
+        return row_bans.unproved_bans(self.program)
 
-    def _enforce_prolog_bans(self, table: Table, decided: NDArray[np.intp]) -> None:
-        """No proof reaches into a Prolog predicate, so such a ban is tested on each row."""
-        bans = [ban for ban in self.program.file.bans if self.program.rests_on_prolog(ban.body)]
-        evaluator = self._evaluator(table) if bans else None
-        for ban in bans:
-            assert evaluator is not None
-            gives = np.array([label_key(r.outcome) == label_key(ban.outcome) for r in self.rules])
-            for row in np.flatnonzero(gives[decided] & evaluator.holds(ban.body))[:1]:
-                raise RuleError(
-                    f"rule {self.program.file.rule_names[decided[row]]} gives "
-                    f"{print_label(ban.outcome)} on row {row + 1}, which this line bans; "
-                    f"add `and not ({print_expression(ban.body)})` to the rule",
-                    ban.at,
-                )
+    def _require_kept_bans(self) -> None:
+        _ = self._row_bans

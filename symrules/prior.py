@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
-from symrules.errors import DataError, quoted, suggestion
+from symrules.errors import DataError, notice, quoted, suggestion
 from symrules.language.checker import check_file
 from symrules.loader import Inliner
 from symrules.logic.evaluator import Evaluator
@@ -155,11 +155,15 @@ class Prior:
 
 
 def _target_name(given: str, default: str, table: Table) -> str:
-    """Unnamed labels take their name from the knowledge, or else one that no column has."""
-    if given in table.cells and given:
-        raise DataError(f"the target {quoted(given)} is among the inputs too; drop it from X")
-    names = (default + "_" * length for length in count())
-    return given or next(name for name in names if name not in table.cells)
+    """Unnamed labels take their name from the knowledge. No column may have the same."""
+    names = ((given or default) + "_" * length for length in count())
+    name = next(name for name in names if name not in table.cells)
+    if given and name != given:
+        notice(
+            f"{quoted(given)} names both the target and an input, so the target is called "
+            f"{quoted(name)}; if they are the same column, drop it from X"
+        )
+    return name
 
 
 def _unlisted(column: Column) -> Column:

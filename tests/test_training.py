@@ -106,6 +106,7 @@ def test_bad_weights_are_refused(weights):
         learn(weights=weights)
 
 
-def test_the_target_may_not_be_an_input():
-    with pytest.raises(DataError, match="among the inputs"):
-        learn(x=X | {"risk": Y})
+def test_a_target_with_the_name_of_an_input_is_renamed():
+    with pytest.warns(SymrulesNotice, match="drop it from X"):
+        model = learn(x=X | {"risk": X["age"]})
+    assert parse(str(model)).program.target.name == "risk_"

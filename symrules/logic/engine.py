@@ -46,6 +46,8 @@ _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "PL_get_nchars": (c_int, c_size_t, c_void_p, c_void_p, c_int),
     "PL_predicate": (c_size_t, c_char_p, c_int, c_char_p),
     "PL_call_predicate": (c_int, c_void_p, c_int, c_size_t, c_size_t),
+    "PL_mark_string_buffers": (None, c_void_p),
+    "PL_release_string_buffers_from_mark": (None, c_size_t),
     "PL_free": (None, c_void_p),
 }
 _NOT_INSTALLED = (
@@ -129,6 +131,8 @@ class Engine:
         with self:
             self._serve = self.predicate("bridge", "serve", 2)
             self._frame = self._swipl.PL_open_foreign_frame()
+            self._strings = c_size_t()
+            self._swipl.PL_mark_string_buffers(byref(self._strings))
             self._thread = self.ask("bridge", "start_engine")
 
     def __enter__(self) -> "Engine":
@@ -160,7 +164,7 @@ class Engine:
             reply = ctypes.string_at(self._bytes, self._length.value)
             swipl.PL_free(self._bytes)
         finally:
-            swipl.PL_rewind_foreign_frame(self._frame)
+            self.release()
         try:
             return int(reply) if reply.isdigit() else _decode(reply.decode(errors="replace"))
         except (RecursionError, ValueError) as error:
@@ -187,6 +191,8 @@ class Engine:
         return int(reference)
 
     def release(self) -> None:
+        """Free terms, and the buffers that text passed through: a million of those abort Prolog."""
+        self._swipl.PL_release_string_buffers_from_mark(self._strings)
         self._swipl.PL_rewind_foreign_frame(self._frame)
 
     def start_clock(self) -> None:

@@ -14,6 +14,7 @@ from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.errors import KnowledgeError, PrologError, quoted
 from symrules.logic import terms
 from symrules.logic.engine import TimeLimitError, changing, own_engine
+from symrules.logic.evaluator import Evaluator
 from symrules.logic.jobs import Job, RowError
 from symrules.logic.modules import Module
 from symrules.logic.rows import GAP, Rows, row_term
@@ -34,6 +35,11 @@ def runner_for(program: Program) -> "Runner":
                 _runners[key] = Runner(replace(program))
                 weakref.finalize(program, _runners.pop, key).atexit = False
     return _runners[key]
+
+
+def evaluator_of(program: Program, table: Table) -> Evaluator:
+    """An evaluator for any program: Prolog first adds the columns that its knowledge offers."""
+    return Evaluator(program, runner_for(program).extend(table) if program.knowledge else table)
 
 
 class Runner:
@@ -66,8 +72,9 @@ class Runner:
             return self._answers("rules", table).astype(np.intp)
         except RowError as error:
             # Asking each predicate alone finds the one to name.
-            self._extend(table.take(slice(error.row, error.row + 1)), self._used(), error.row)
-            raise KnowledgeError(f"the rules failed on row {error.row + 1}: {error}") from None
+            number = table.first_row + error.row
+            self.extend(replace(table.take(slice(error.row, error.row + 1)), first_row=number))
+            raise KnowledgeError(f"the rules failed on row {number + 1}: {error}") from None
         except TimeLimitError as error:
             raise self._failure(self._used(), "", error) from None
 
@@ -86,23 +93,13 @@ class Runner:
 
     def extend(self, table: Table, names: Iterable[str] | None = None) -> Table:
         """The table with a column for each concept and feature named: by default, those in use."""
-        return self._extend(table, self._used() if names is None else names)
-
-    def rows(self, table: Table) -> Rows:
-        return Rows(table, self._layout(tuple(table.cells)), self.program.columns)
-
-    def _used(self) -> list[str]:
-        names = self.program.names_under(self.program.bodies)
-        return [name for name in names if name in self.program.prolog_names]
-
-    def _extend(self, table: Table, names: Iterable[str], first_row: int = 0) -> Table:
         added = []
-        for name in names:
+        for name in self._used() if names is None else names:
             kind = "feature" if name in self.program.features else "concept"
             try:
                 answers = self._answers(f"{kind}({terms.atom(name)})", table)
             except RowError as error:
-                where = f" on row {first_row + error.row + 1}"
+                where = f" on row {table.first_row + error.row + 1}"
                 raise self._failure([name], where, error) from None
             except TimeLimitError as error:
                 raise self._failure([name], "", error) from None
@@ -112,6 +109,13 @@ class Runner:
             else:
                 added.append(_feature_cells(self.program.features[name], answers))
         return Table.of([*table.cells.values(), *added], table.n_rows)
+
+    def rows(self, table: Table) -> Rows:
+        return Rows(table, self._layout(tuple(table.cells)), self.program.columns)
+
+    def _used(self) -> list[str]:
+        names = self.program.names_under(self.program.bodies) if self.program.knowledge else ()
+        return [name for name in names if name in self.program.prolog_names]
 
     def _failure(self, names: list[str], where: str, error: PrologError) -> KnowledgeError:
         program = self.program

@@ -1,5 +1,6 @@
 """The engine among threads, child processes and signals."""
 
+import ctypes
 import os
 import signal
 import subprocess
@@ -11,7 +12,7 @@ import numpy as np
 import pytest
 
 from symrules import parse
-from symrules.logic.engine import ask
+from symrules.logic.engine import ask, own_engine
 
 PREAMBLE = """
 import symrules
@@ -60,6 +61,18 @@ def test_dropped_models_leave_no_modules_behind():
     for n in range(200):
         cycle(n)
     assert n_modules() <= before + 2
+
+
+def test_a_call_leaves_no_text_buffer_behind():
+    def buffers_in_use():
+        with own_engine() as engine:
+            engine._swipl.PL_mark_string_buffers(ctypes.byref(mark := ctypes.c_size_t()))
+        return mark.value
+
+    model, before = parse("if x = a then y = 1\notherwise y = 0"), buffers_in_use()
+    for _ in range(100):
+        assert model.predict({"x": "é"}).tolist() == [0]
+    assert buffers_in_use() == before
 
 
 @pytest.mark.parametrize("method", ["fork", "spawn"])
