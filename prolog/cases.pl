@@ -208,7 +208,8 @@ relaxation_case(Space, Aim, Box, relaxation(Loose, Inputs, Slots), Case) :-
     append(InputEntries, InputCase),
     maplist(agrees(Space, Box, InputCase), Loose),
     !,
-    append([InputCase|OtherEntries], Case).
+    append([InputCase|OtherEntries], Entries),
+    sort(Entries, Case).
 
 % An entry is [Name=Value], or [] for a missing value.
 aimed_entry(Space, Aim, Box, Index, Entry) :-

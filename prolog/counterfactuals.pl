@@ -2,10 +2,11 @@
           [ counterfactuals/6           % +Columns, +Rules, +Case, +Wanted, +Fixed, -Result
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [member/2, selectchk/4]).
 :- use_module(cases).
 :- use_module(decisions).
 :- use_module(regions).
+:- use_module(samples, [halfway/4]).
 :- use_module(scales).
 :- use_module(spaces).
 :- use_module(subjects).
@@ -35,11 +36,13 @@ counterfactuals(Columns, Rules, Case, Wanted, Fixed, result(Cases, Doubt)) :-
     length(Axes, Count),
     near(Space, Case, Count, Aim),
     findall(Permitted, permitted(Space, Aim, Fixed, Permitted), Limits),
-    search(Space, 2_000_000, 5_000_000, Search),
-    Problem = problem(Search, Aim, [and(Limits), Gives]),
+    search(Space, 2_000_000, 4_000_000, Search),
+    Formulas = [and(Limits), Gives],
+    Problem = problem(Search, Aim, Formulas),
     attempt(Problem, Count, [], Any),
     fewest(Any, Problem, Found, Doubt),
-    alternatives(Found, Problem, Cases).
+    search(Space, 400_000, 1_200_000, Leisure),
+    alternatives(Found, problem(Leisure, Aim, Formulas), Cases).
 
 own_cell(Name=Value, test(col(Name), in([Value]))).
 
@@ -52,8 +55,7 @@ permitted(Space, aim(Home, _, _), Fixed, in(Index, Mask)) :-
         ;   ordinary_mask(Scale, Ordinary),
             Mask is Ordinary \/ Cell
         )
-    ;   Subject \= concept(_, _),
-        Subject \= feature(_, _, _),
+    ;   \+ is_predicate(Subject),
         Cell =\= 1,
         Mask = -2
     ).
@@ -137,6 +139,27 @@ approach(Problem, Stays, Index, Case0, Case) :-
         distance(Problem, Index, Case1, After),
         After < Before
     ->  approach(Problem, Stays, Index, Case1, Case)
+    ;   move(Problem, Index, Case0, _, From, _),
+        Problem = problem(Search, _, _),
+        search_space(Search, Space),
+        derived_axes(Space, [_|_])
+    ->  bisect(Problem, Index, From, Case0, Case)
+    ;   Case = Case0
+    ).
+
+% Where a Prolog predicate or a product draws the line, no cell ends at it.
+bisect(Problem, Index, Failing, Case0, Case) :-
+    Problem = problem(Search, _, Formulas),
+    search_space(Search, Space),
+    move(Problem, Index, Case0, ordered(Type, _), _, Working),
+    (   halfway(Type, Failing, Working, Exact)
+    ->  plain_value(Exact, Middle),
+        axis(Space, Index, col(Name), _),
+        selectchk(Name=_, Case0, Name=Middle, Case1),
+        (   satisfies(Space, Case1, Formulas)
+        ->  bisect(Problem, Index, Failing, Case1, Case)
+        ;   bisect(Problem, Index, Middle, Case0, Case)
+        )
     ;   Case = Case0
     ).
 

@@ -4,7 +4,8 @@
             aim_search/3,               % +Search, +Aim, -Aimed
             witness/3,                  % +Search, +Formulas, -Answer
             ordinary_witness/3,         % +Search, +Formulas, -Answer
-            region/3                    % +Space, +Formulas, -Box
+            region/3,                   % +Space, +Formulas, -Box
+            satisfies/3                 % +Space, +Case, +Formulas
           ]).
 :- use_module(library(apply), [maplist/2, partition/4]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
@@ -12,6 +13,7 @@
 :- use_module(constraints, [load_constraints/0]).
 :- use_module(scales, [ordinary_mask/2]).
 :- use_module(spaces).
+:- use_module(subjects, [is_predicate/1]).
 :- set_prolog_flag(optimise, true).
 
 /** <module> The inputs that satisfy some formulas
@@ -117,7 +119,8 @@ ordinary_witness(Search, Formulas, Answer) :-
     search_space(Search, Space),
     (   Any \== none,
         findall(in(Index, Mask),
-                ( axis(Space, Index, col(_), Scale),
+                ( axis(Space, Index, Subject, Scale),
+                  \+ is_predicate(Subject),
                   ordinary_mask(Scale, Mask)
                 ),
                 Ordinary),
@@ -135,6 +138,13 @@ region(Space, Formulas, Box) :-
     whole_box(Space, Box),
     satisfy(Formulas, box, Space, Aim, Box),
     \+ \+ relaxation(Space, Aim, Box, _).
+
+%!  satisfies(+Space, +Case, +Formulas:list) is semidet.
+
+satisfies(Space, Case, Formulas) :-
+    catch(near(Space, Case, none, Aim), undecided(_), fail),
+    whole_box(Space, Box),
+    holds(and(Formulas), Aim, Box).
 
 %   satisfy(+Formulas, +Goal, +Space, +Aim, +Box) is nondet.
 %

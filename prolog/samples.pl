@@ -1,5 +1,6 @@
 :- module(symrules_samples,
-          [ sample/4                    % +Type, +Piece, +Near, -Value
+          [ sample/4,                   % +Type, +Piece, +Near, -Value
+            halfway/4                   % +Type, +From, +To, -Number
           ]).
 :- use_module(library(lists), [member/2]).
 
@@ -71,11 +72,14 @@ round_number(Type, Anchor, Near, Number) :-
         Places is First + More,
         member(Steps, [0, 1])
     ),
-    Grain is 10^max(0, -Places) rdiv 10^max(0, Places),
+    grain(Places, Grain),
     member(Sign, [1, -1]),
     Sign + Steps =\= -1,
     Number is (round(Anchor rdiv Grain) + Sign*Steps) * Grain.
 round_number(_, Anchor, _, Anchor).
+
+grain(Places, Grain) :-
+    Grain is 10^max(0, -Places) rdiv 10^max(0, Places).
 
 coarsest_places(number, Anchor, Near, Places) :-
     is_finite(Near),
@@ -99,3 +103,16 @@ growing(Steps, Later) :-
     Steps < 10^9,
     Next is Steps + max(1, Steps >> 1),
     growing(Next, Later).
+
+%!  halfway(+Type, +From, +To, -Number) is semidet.
+%
+%   Number is a round one about the middle of From and To. Fails if they are too close for that.
+
+halfway(Type, From, To, Number) :-
+    Middle is (rationalize(From) + rationalize(To)) rdiv 2,
+    Size is max(1.0e-9, max(abs(From), abs(To))),
+    coarsest_places(Type, Size, Size, Places),
+    grain(Places, Grain),
+    Number is round(Middle rdiv Grain) * Grain,
+    float(Number) > min(From, To),
+    float(Number) < max(From, To).

@@ -1,6 +1,7 @@
 :- module(symrules_subjects,
           [ derived_type/2,             % +Subject, -Type
             subject_operand/2,          % +Subject, -Operand
+            is_predicate/1,             % +Subject
             subject_input/2,            % +Subject, -Input
             subject_value/3,            % +Subject, +Case, -Value
             plain_value/2               % +Value, -Plain
@@ -35,16 +36,17 @@ derived_type(_, number).
 %   Operand is a column or Prolog predicate that Subject is, or is computed from directly.
 
 subject_operand(Subject, Operand) :-
-    (   is_operand(Subject)
+    (   ( Subject = col(_) ; is_predicate(Subject) )
     ->  Operand = Subject
     ;   compound(Subject),
         arg(_, Subject, Part),
         subject_operand(Part, Operand)
     ).
 
-is_operand(col(_)).
-is_operand(concept(_, _)).
-is_operand(feature(_, _, _)).
+%!  is_predicate(+Subject) is semidet.
+
+is_predicate(concept(_, _)).
+is_predicate(feature(_, _, _)).
 
 %!  subject_input(+Subject, -Input) is nondet.
 %

@@ -4,6 +4,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from itertools import takewhile
 
 from symrules.language.printer import print_expression, print_rule, print_statement
 from symrules.program import Program
@@ -40,9 +41,12 @@ def _rule_edits(old: Program, new: Program) -> Iterator[Edit]:
     )
     origins = _origins(old.rules, new.rules)
     paired = set(origins.values())
-    for index, name in enumerate(old.file.rule_names):
-        if index not in paired:
-            yield Edit("removed", name, old_texts[index], None)
+
+    def removed_from(start: int) -> Iterator[Edit]:
+        for index in takewhile(lambda index: index not in paired, range(start, len(old.rules))):
+            yield Edit("removed", old.file.rule_names[index], old_texts[index], None)
+
+    yield from removed_from(0)
     in_order = _in_order([origins[index] for index in sorted(origins)])
     for index, (name, text) in enumerate(zip(new.file.rule_names, new_texts, strict=True)):
         if index not in origins:
@@ -52,6 +56,7 @@ def _rule_edits(old: Program, new: Program) -> Iterator[Edit]:
             yield Edit("changed", name, old_texts[origins[index]], text)
         if origins[index] not in in_order:
             yield Edit("moved", name, old_texts[origins[index]], text)
+        yield from removed_from(origins[index] + 1)
 
 
 def _origins(old: tuple[Rule, ...], new: tuple[Rule, ...]) -> dict[int, int]:

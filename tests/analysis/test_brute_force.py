@@ -1,0 +1,216 @@
+"""Each kind of reasoning against enumeration of every region, missing values included."""
+
+import operator
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from small_models import CASES, DOMAINS, Writer, decided, holds, model_of, outcomes
+
+from symrules.analysis.bans import meet_bans, require_kept
+from symrules.errors import RuleError
+from symrules.language.printer import print_rule
+from symrules.model import Model
+from symrules.rules import And, all_of, conjuncts
+
+SEEDS = range(int(os.environ.get("SYMRULES_SEEDS", 40)))
+each_seed = pytest.mark.parametrize("seed", SEEDS)
+
+
+def with_rules(model, rules):
+    file = replace(model.program.file, statements=tuple(rules))
+    return Model(replace(model.program, file=file))
+
+
+def without(model, *indices):
+    return with_rules(model, (r for i, r in enumerate(model.rules) if i not in indices))
+
+
+def flagged(model, findings, *kinds):
+    return {model.program.file.rule_names.index(f.rule) for f in findings if f.kind in kinds}
+
+
+@each_seed
+def test_check_finds_exactly_the_rules_that_decide_nothing(seed):
+    model = model_of(Writer(seed).rules(7))
+    findings, proper = model.check(), set(range(model.n_rules))
+    impossible = {i for i in proper if not holds(model, model.rules[i].body).any()}
+    assert flagged(model, findings, "impossible") == impossible
+    assert flagged(model, findings, "shadowed") == proper - set(decided(model)) - impossible
+    assert not flagged(model, findings, "open")
+
+
+@each_seed
+@pytest.mark.parametrize("arithmetic", [False, True])
+def test_the_rules_that_check_reports_can_go_singly_or_together(seed, arithmetic):
+    model = model_of(Writer(seed, arithmetic=arithmetic).rules(7))
+    needless = flagged(model, model.check(), "impossible", "shadowed", "no_effect")
+    for indices in [needless, *({index} for index in needless)]:
+        assert (outcomes(without(model, *indices)) == outcomes(model)).all()
+
+
+@each_seed
+def test_a_model_that_check_passes_has_nothing_to_spare(seed):
+    model = model_of(Writer(seed).rules(7))
+    while needless := flagged(model, model.check(), "impossible", "shadowed", "no_effect"):
+        model = without(model, *needless)
+    redundant = flagged(model, model.check(), "redundant_test")
+    for index, rule in enumerate(model.rules[:-1]):
+        assert (outcomes(without(model, index)) != outcomes(model)).any()
+        tests, spare = conjuncts(rule.body), False
+        for position in range(len(tests) * isinstance(rule.body, And)):
+            shorter = replace(rule, body=all_of(tests[:position] + tests[position + 1 :]))
+            rules = [*model.rules[:index], shorter, *model.rules[index + 1 :]]
+            spare |= (decided(with_rules(model, rules)) == decided(model)).all()
+        is_flat = all(type(test).__name__ in ("Compare", "Member", "Missing") for test in tests)
+        assert (index in redundant) == spare if is_flat else (index in redundant) >= spare
+
+
+@each_seed
+@pytest.mark.parametrize("arithmetic", [False, True])
+def test_equivalence_is_agreement_on_every_case(seed, arithmetic):
+    writer = Writer(seed, arithmetic=arithmetic)
+    rules = writer.rules()
+    edited = rules[:-1]
+    edited.insert(writer.randint(0, len(edited)), writer.choice([*edited, writer.rules(1)[0]]))
+    edited.pop(writer.randrange(len(edited)))
+    old, new = model_of(rules), model_of(edited, rules[-1])
+    meaning, agree = old.diff(new).meaning, (outcomes(old) == outcomes(new)).all()
+    if not arithmetic:
+        assert meaning.equivalent == agree
+    if meaning.equivalent:
+        assert agree
+    elif meaning.equivalent is False:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr("warnings.warn", lambda *_, **__: None)
+            assert old.predict(meaning.case)[0] != new.predict(meaning.case)[0]
+
+
+def is_broken(model):
+    bans = model.program.file.bans
+    return any((holds(model, ban.body) & (outcomes(model) == ban.outcome)).any() for ban in bans)
+
+
+@each_seed
+def test_a_model_is_refused_just_when_it_can_break_a_ban(seed):
+    writer = Writer(seed)
+    model = model_of(writer.rules(), writer.ban())
+    if is_broken(model):
+        with pytest.raises(RuleError, match="breaks"):
+            require_kept(model.program)
+    else:
+        require_kept(model.program)
+
+
+@each_seed
+def test_amended_rules_keep_the_bans_and_every_permitted_outcome(seed):
+    writer = Writer(seed)
+    bans = [writer.ban() for _ in range(writer.randint(1, 4))]
+    model = model_of(writer.rules(), *bans)
+    banned = {label: np.zeros(len(CASES), bool) for label in "abc"}
+    for ban in model.program.file.bans:
+        banned[ban.outcome] |= holds(model, ban.body)
+    if np.all([*banned.values()], axis=0).any():
+        with pytest.raises(RuleError, match="leave no class"):
+            meet_bans(model.program, 0, "cab")
+        return
+    amended = model_of([print_rule(r, "y") for r in meet_bans(model.program, 0, "cab")], *bans)
+    assert not is_broken(amended)
+    permitted = ~np.any([(outcomes(model) == label) & banned[label] for label in banned], axis=0)
+    assert (outcomes(amended) == outcomes(model))[permitted].all()
+
+
+PERMITTED = {
+    "n": [-1, 0, 1, 2, 3, 4, 5],
+    "x": DOMAINS["x"][1:],
+    "home": ["own", "rent", "free"],
+    "flag": [False, True],
+}
+
+
+@pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
+@each_seed
+@pytest.mark.parametrize("arithmetic", [False, True])
+def test_suggestions_make_the_fewest_changes(seed, arithmetic):
+    writer = Writer(seed, arithmetic=arithmetic)
+    model = model_of(writer.rules(7))
+    row = {name: writer.choice([None, 0, 1, 2, 3, 4]) for name in "nx"}
+    row |= {name: writer.choice(DOMAINS[name]) for name in ("home", "flag")}
+    fixed = writer.sample(list(row), writer.randint(0, 1))
+    want = writer.choice([label for label in "abc" if label != model.predict(row)[0]])
+
+    def is_permitted(changes):
+        return all(name not in fixed and changes[name] in PERMITTED[name] for name in changes)
+
+    reached = (case for case, got in zip(CASES, outcomes(model), strict=True) if got == want)
+    changes = ({name: case[name] for name in row if case[name] != row[name]} for case in reached)
+    # A zero divisor would make a value missing, which no suggestion does.
+    ways = [w for w in changes if not (arithmetic and (w.get("n") == 0 or w.get("x") == 1))]
+    fewest = min((len(way) for way in ways if is_permitted(way)), default=None)
+
+    explanation = model.explain(row, want=want, fixed=fixed)
+    sizes = {len(suggestion.changes) for suggestion in explanation.suggestions}
+    if not arithmetic:
+        assert (sizes, explanation.doubt) == ({fewest} - {None}, None)
+    elif fewest is not None and explanation.doubt is None:
+        assert min(sizes) <= fewest
+    for suggestion in explanation.suggestions:
+        new = {name: value for name, (_, value) in suggestion.changes.items()}
+        assert model.predict(row | new)[0] == want
+        assert new.keys().isdisjoint(fixed) and new.get("n", 0) % 1 == 0
+
+
+RELATIONS = {"<": operator.lt, "=<": operator.le, ">": operator.gt, ">=": operator.ge}
+RELATIONS |= {"in": lambda value, values: value in values, "known": lambda value: True}
+RELATIONS |= {"not_in": lambda value, values: value not in values}
+
+
+def meets(case, phrase):
+    first, *others = phrase.arguments
+    match phrase.name:
+        case "and" | "or":
+            return (all if phrase.name == "and" else any)(meets(case, part) for part in first)
+        case "not":
+            return not meets(case, first)
+    if isinstance(first, str):
+        value = case[first]
+    else:
+        left, right = (case[name] for name in first)
+        value = None if None in (left, right) else left - right
+    if value is None or phrase.name == "missing":
+        return value is None and phrase.name == "missing"
+    return RELATIONS[phrase.name](value, *others)
+
+
+@each_seed
+def test_each_case_meets_one_solution_of_leads_to(seed):
+    writer = Writer(seed)
+    model = model_of(writer.rules(4))
+    regions, names = model.query("leads_to(Class, Rule, If)"), model.program.file.rule_names
+    for case, index in writer.sample([*zip(CASES, decided(model), strict=True)], 150):
+        met = [r for r in regions if all(meets(case, phrase) for phrase in r["If"])]
+        assert [(r["Class"], r["Rule"]) for r in met] == [
+            (model.rules[index].outcome, names[index])
+        ]
+
+
+@each_seed
+def test_partial_queries_range_over_every_completion(seed):
+    writer = Writer(seed)
+    model = model_of(writer.rules())
+    choices = {"n": [None, 1, 2], "x": [None, 2, 3], "home": DOMAINS["home"], "flag": [None, True]}
+    known = {name: writer.choice(choices[name]) for name in writer.sample([*choices], 2)}
+    phrases = [f"missing({k})" if v is None else f"{k} = {v}".lower() for k, v in known.items()]
+    cube = outcomes(model).reshape([len(values) for values in DOMAINS.values()])
+    for axis, name in enumerate(DOMAINS):
+        if name in known:
+            cube = cube.take([DOMAINS[name].index(known[name])], axis)
+    varying = {name for axis, name in enumerate(DOMAINS) if (cube != cube.take([0], axis)).any()}
+
+    def answers(question):
+        return {each["X"] for each in model.query(f"{question}([{', '.join(phrases)}], X)")}
+
+    assert answers("possible") == set(cube.flat)
+    assert answers("certain") == (set() if varying else set(cube.flat))
+    assert answers("matters") == varying
