@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.threads import map_columns
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option, whole
 from symrules.rules import ALWAYS, Condition, Missing, Name, Rule
@@ -17,7 +18,6 @@ from symrules.search.buckets import Buckets, make_buckets
 from symrules.search.coverage import row_weights
 from symrules.search.decoding import condition_of
 from symrules.search.examples import MISSING, Examples, Operator, Test
-from symrules.search.threads import map_columns
 from symrules.search.thresholds import split_between
 
 _CLASSES = Allowed(
@@ -54,7 +54,9 @@ class OneR(Learner):
         examples, weights = self._reorder_classes(examples), row_weights(examples)
         default = int(np.bincount(examples.labels, weights if len(weights) else None).argmax())
         divide = partial(make_buckets, examples, weights, int(self.min_bucket), default)
-        divisions = map_columns(divide, range(len(examples.columns)), examples.n_rows)
+        divisions = map_columns(
+            divide, range(len(examples.columns)), examples.n_levels.max(initial=0)
+        )
         attributes = tuple(
             Attribute(examples, column, buckets)
             for column, buckets in enumerate(divisions)

@@ -7,11 +7,13 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from symrules.data.threads import map_columns
 from symrules.search.examples import Examples
-from symrules.search.threads import map_columns
 
 # Scanning costs a step per bin and refining a step per row of a bin, so a root balances them.
-_BINS_PER_ROOT_OF_ROWS = 1.5
+_BINS_PER_ROOT_OF_ROWS = 0.6
+# Rows that stay in the cache while their columns are written one by one.
+_ROWS_PER_CALL = 2**11
 
 
 class Bins(NamedTuple):
@@ -44,25 +46,31 @@ def make_bins(examples: Examples) -> Bins:
     n_rows, n_levels, is_ordered = examples.n_rows, examples.n_levels, examples.is_ordered
     n_wanted = math.ceil(_BINS_PER_ROOT_OF_ROWS * math.sqrt(n_rows))
     is_coarse = is_ordered & (n_levels > n_wanted)
-    # Any two neighbouring bins overflow one, so there are at most twice as many as wanted.
-    most_bins = np.where(is_coarse, 2 * n_wanted + 2, n_levels + 1)
-    bin_type = np.uint16 if most_bins.max(initial=0) <= 2**16 else np.uint32
-    of_row = np.empty((n_rows, len(n_levels)), bin_type)
-    members = np.empty(n_rows * is_coarse.sum(), np.uint32)
-    starts = n_rows * (is_coarse.cumsum() - 1)
+    place_of = np.where(is_coarse, is_coarse.cumsum() - 1, -1)  # Among the coarse columns.
+    coarse_bins = np.empty((is_coarse.sum(), n_rows), np.uint16)
+    members = np.empty(coarse_bins.size, np.uint32)
 
-    def bin_column(column: int) -> NDArray[np.int64]:
-        codes, extents = examples.codes[column], np.zeros((most_bins[column], 3), np.int64)
-        if not is_coarse[column]:
-            of_row[:, column], extents[:, 0] = codes, np.arange(len(extents))
-            return extents
-        by_code = np.zeros((n_levels[column] + 1, 2), np.uint32)
-        n_bins = _cut(codes, n_rows / n_wanted, starts[column], by_code, extents)
-        _fill(codes, by_code, of_row, column, members[starts[column] :])
-        return extents[:n_bins]
+    def extents_of(column: int) -> NDArray[np.int64]:
+        n_codes, place = n_levels[column] + 1, place_of[column]
+        if place < 0:
+            return np.arange(n_codes)[:, None] * np.array([1, 0, 0])
+        # Any two neighbouring bins overflow one, so there are at most twice as many as wanted.
+        extents, by_code = (
+            np.zeros((2 * n_wanted + 2, 3), np.int64),
+            np.zeros((n_codes, 2), np.uint32),
+        )
+        codes, bins = examples.codes[column], coarse_bins[place]
+        return extents[
+            : _cut(codes, n_rows / n_wanted, by_code, extents, bins, members, place * n_rows)
+        ]
 
-    extents = [np.empty((0, 3), np.int64), *map_columns(bin_column, range(len(n_levels)), n_rows)]
-    first = np.cumsum([len(each) for each in extents], dtype=np.uint64)
+    by_column = map_columns(extents_of, range(len(n_levels)), n_levels.max(initial=0))
+    extents = [np.empty((0, 3), np.int64), *by_column]
+    sizes = [len(each) for each in extents]
+    of_row = np.empty((n_rows, len(n_levels)), np.uint16 if max(sizes) <= 2**16 else np.uint32)
+    for start in range(0, n_rows, _ROWS_PER_CALL):
+        _interleave(examples.codes, coarse_bins, place_of, of_row, start)
+    first = np.cumsum(sizes, dtype=np.uint64)
     return Bins(of_row, first, is_ordered, np.concatenate(extents), members)
 
 
@@ -70,16 +78,19 @@ def make_bins(examples: Examples) -> Bins:
 def _cut(
     codes: NDArray[Any],
     width: float,
-    start: int,
     by_code: NDArray[np.uint32],
     extents: NDArray[np.int64],
+    bins: NDArray[np.uint16],
+    members: NDArray[np.uint32],
+    start: int,
 ) -> int:
-    """Cut the codes into bins of at most `width` rows, or of one code; return how many.
+    """Cut a column into bins of at most `width` rows, or of one code; return how many.
 
-    `by_code` gets each code's bin, and the place of its first row in the column's members.
+    Its rows go into `members` from `start`. For that counting sort, `by_code` holds each code's
+    bin and next place.
     """
-    for code in codes:
-        by_code[code, 1] += 1
+    for row in range(len(codes)):
+        by_code[codes[row], 1] += 1
     current, opened, place = 0, 0, int(by_code[0, 1])
     by_code[0, 1] = 0
     for code in range(1, len(by_code)):
@@ -91,18 +102,22 @@ def _cut(
             extents[current, 1], extents[current, 2] = start + opened, start + place + n_holders
         by_code[code, 0], by_code[code, 1] = current, place
         place += n_holders
+    for row in range(len(codes)):
+        bins[row], members[start + by_code[codes[row], 1]] = by_code[codes[row], 0], row
+        by_code[codes[row], 1] += 1
     return current + 1
 
 
 @njit(cache=True, nogil=True)
-def _fill(
+def _interleave(
     codes: NDArray[Any],
-    by_code: NDArray[np.uint32],
+    coarse_bins: NDArray[np.uint16],
+    place_of: NDArray[np.int64],
     of_row: NDArray[Any],
-    column: int,
-    members: NDArray[np.uint32],
+    start: int,
 ) -> None:
-    for row in range(len(codes)):
-        code = codes[row]
-        of_row[row, column], members[by_code[code, 1]] = by_code[code, 0], row
-        by_code[code, 1] += 1
+    """Write the bins of a block of rows. A column that is not coarse has its codes as bins."""
+    for column in range(len(codes)):
+        place = place_of[column]
+        for row in range(np.uint64(start), np.uint64(min(start + _ROWS_PER_CALL, len(of_row)))):
+            of_row[row, column] = codes[column, row] if place < 0 else coarse_bins[place, row]

@@ -1,7 +1,8 @@
 """From a learner's tests on codes to rules that people read."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 
 from symrules.rules import (
     ALWAYS,
@@ -27,26 +28,30 @@ Body = Sequence[Test]
 
 def decode(examples: Examples, rules: Iterable[tuple[Body, int]], default: int) -> tuple[Rule, ...]:
     """Rules from (tests, class index) pairs, then the default. No body may be empty."""
-    classes = examples.classes
-    decoded = (Rule(condition_of(examples, body), classes[label]) for body, label in rules)
+    classes, merge = examples.classes, cache(partial(_merge, examples))
+    decoded = (Rule(_conjunction(body, merge), classes[label]) for body, label in rules)
     return *decoded, Rule(ALWAYS, classes[default])
 
 
 def condition_of(examples: Examples, body: Body) -> Condition:
     """A conjunction of tests, with those on one column merged."""
+    return _conjunction(body, partial(_merge, examples))
+
+
+def _conjunction(body: Body, merge: Callable[..., list[Condition]]) -> Condition:
     by_column: dict[int, list[Test]] = {}
     for test in body:
         by_column.setdefault(test.column, []).append(test)
-    return all_of(part for tests in by_column.values() for part in _merge(examples, tests))
+    return all_of([part for tests in by_column.values() for part in merge(*tests)])
 
 
-def _merge(examples: Examples, tests: list[Test]) -> list[Condition]:
+def _merge(examples: Examples, *tests: Test) -> list[Condition]:
     column = examples.columns[tests[0].column]
     name = Name(column.name)
-    distinct = list(dict.fromkeys(tests))
-    equal, unequal, upper, lower, missing = (
-        [test for test in distinct if test.operator == operator] for operator in Operator
-    )
+    by_operator: tuple[list[Test], ...] = [], [], [], [], []
+    for test in dict.fromkeys(tests):
+        by_operator[test.operator].append(test)
+    equal, unequal, upper, lower, missing = by_operator
     parts: list[Condition] = [Missing(name)] if missing else []
     if column.name in examples.concepts:
         concept = Concept(column.name)

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
+from symrules.data.threads import map_columns
 from symrules.schema import Column, Label
-from symrules.search.ranking import Ranking, rank
-from symrules.search.threads import map_columns
+from symrules.search.ranking import Ranking, list_by_rank, rank
 
 MISSING = 0
 
@@ -164,6 +164,6 @@ class _Levels(Sequence[NDArray[np.float64]]):
     def __getitem__(self, column: Any) -> Any:
         if self.listed[column] is None:
             by_code = np.empty(self.n_levels[column] + 1)
-            by_code[self.codes[column]] = self.cells[column].array + 0.0  # No negative zero.
+            list_by_rank(self.cells[column].array, self.codes[column], by_code)
             self.listed[column] = by_code[1:]
         return self.listed[column]

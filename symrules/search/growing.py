@@ -11,8 +11,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
+from symrules.data.threads import THREADS, in_threads
 from symrules.search.binning import Bins, make_bins
-from symrules.search.bitsets import Bits, lowest_bit, popcount, within
+from symrules.search.bitsets import Bits, count, lowest_bit, popcount, prefetch, within
 from symrules.search.coverage import TOP, Spans
 from symrules.search.examples import Examples
 
@@ -21,7 +22,11 @@ _AT_LEAST, _EQUAL, _AT_MOST = 1, 0, -1
 # Tests that one call of the kernel may add, so that Ctrl-C is heard.
 _TESTS_PER_CALL = 32
 # Columns counted in one pass over the rows, so that their bins stay in the cache.
-_COLUMNS_PER_PASS = 64
+_COLUMNS_PER_PASS = 32
+# A covered row's bins are seldom next to the last one's, so they are fetched this far ahead.
+_ROWS_AHEAD = 24
+# Counting fewer rows than these takes less time than starting threads.
+_FEWEST_SHARED = 2**16
 
 # Gain, -column, -code, direction, p. The greatest is the best, and so ties go to the earliest
 # column, then the lowest code, then >= before <=.
@@ -36,42 +41,66 @@ class Growth(NamedTuple):
     """
 
     smoothing: float = 0.0
-    min_cover: float = 0.0
+    min_cover: float = 1.0
+
+
+class _Histogram(NamedTuple):
+    """The weight in each bin, and the rows so counted: of the positives, then the negatives.
+
+    Knowing its rows, it can follow a change by the rows that came and went.
+    """
+
+    counts: NDArray[np.float64]
+    counted: Bits
 
 
 class Grower:
-    """Grows rules on one set of examples.
-
-    A *histogram* is a pair: the weight in each bin, and the rows so counted, each for the
-    positives and then the negatives. Knowing its rows, it can be updated rather than refilled.
-    """
+    """Grows rules on one set of examples."""
 
     def __init__(self, examples: Examples, weights: NDArray[np.float64], growth: Growth) -> None:
         self._codes, self._weights, self._bins = examples.codes, weights, make_bins(examples)
         self._growth = float(growth.smoothing), float(growth.min_cover)
         n_bins, n_words = len(self._bins.extents), (examples.n_rows + 63) // 64
         self._pool, self._covered = (
-            (np.zeros((2, n_bins)), np.zeros((2, n_words), np.uint64)) for _ in range(2)
+            _Histogram(np.zeros((2, n_bins)), np.zeros((2, n_words), np.uint64)) for _ in range(2)
         )
-        self._doubts = np.empty((2 * n_bins, 5))
+        self._listed, self._doubts = np.empty(examples.n_rows, np.uint32), np.empty((2 * n_bins, 5))
 
     def start_from(self, pool: Bits, positives: Bits) -> None:
         """Prepare to grow on most of `pool`, which changes little from one rule to the next."""
-        _recount(*self._pool, pool, positives, self._weights, *self._bins[:2])
-        np.copyto(self._covered[0], self._pool[0])
-        np.copyto(self._covered[1], self._pool[1])
+        self._recount(self._pool, pool, positives)
+        self._covered.counts[:], self._covered.counted[:] = self._pool
 
     def grow(self, body: Spans, rows: Bits, positives: Bits) -> Spans:
         """`body` with more tests. `rows` are the growing rows that it covers, and are used up."""
         while True:
             tests = np.empty((_TESTS_PER_CALL, 3), np.int64)
+            if len(self._listed) > _FEWEST_SHARED and count(rows) > _FEWEST_SHARED:
+                self._recount(self._covered, rows, positives)  # Here threads can share the work.
+                tests = tests[:1]
             n_tests = _grow(
                 tests, rows, positives, self._weights, self._codes,
-                self._bins, *self._covered, self._doubts, *self._growth,
+                self._bins, *self._covered, self._listed, self._doubts, *self._growth,
             )  # fmt: skip
             body = np.concatenate((body, tests[:n_tests]))
-            if n_tests < _TESTS_PER_CALL:
+            if n_tests < len(tests):
                 return body
+
+    def _recount(self, histogram: _Histogram, rows: Bits, positives: Bits) -> None:
+        for side in range(2):
+            totals, counted = histogram.counts[side], histogram.counted[side]
+            changes = _list_changes(totals, counted, rows, positives, side, self._listed)
+            source = counted, self._weights, self._bins.of_row, self._bins.first
+            if len(changes) < _FEWEST_SHARED:
+                _add_rows(totals, changes, *source)
+            else:
+                shares = np.zeros((THREADS, len(totals)))
+                jobs = [
+                    (*job, *source)
+                    for job in zip(shares, np.array_split(changes, THREADS), strict=True)
+                ]
+                list(in_threads(lambda job: _add_rows(*job), jobs))
+                totals += shares.sum(axis=0)
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -84,16 +113,20 @@ def _grow(
     bins: Bins,
     counts: NDArray[np.float64],
     counted: Bits,
+    listed: NDArray[np.uint32],
     doubts: NDArray[np.float64],
     smoothing: float,
     min_cover: float,
 ) -> int:
+    """Fill `tests`, narrowing `rows` by each; return how many were worth adding."""
     if len(codes) == 0:
         return 0
     for n_tests in range(len(tests)):
-        _recount(counts, counted, rows, positives, weights, bins.of_row, bins.first)
+        for side in range(2):
+            changes = _list_changes(counts[side], counted[side], rows, positives, side, listed)
+            _add_rows(counts[side], changes, counted[side], weights, bins.of_row, bins.first)
         p = n = 0.0
-        for each in range(bins.first[1]):
+        for each in range(bins.first[1]):  # Any one column's bins hold all the rows.
             p, n = p + counts[0, each], n + counts[1, each]
         if p == 0 or n == 0:
             return n_tests
@@ -114,42 +147,57 @@ def _grow(
 
 
 @njit(cache=True, nogil=True)
-def _recount(
-    counts: NDArray[np.float64],
+def _list_changes(
+    totals: NDArray[np.float64],
     counted: Bits,
     rows: Bits,
     positives: Bits,
+    side: int,
+    listed: NDArray[np.uint32],
+) -> NDArray[np.uint32]:
+    """Make one side of `rows` the counted rows, and list those that `totals` must gain or lose.
+
+    It empties `totals` first if that makes the list shorter.
+    """
+    flip, n_wanted, n_changed = np.uint64(-side), 0, 0
+    for word in range(len(rows)):
+        wanted = rows[word] & (positives[word] ^ flip)
+        n_wanted += popcount(wanted)
+        n_changed += popcount(wanted ^ counted[word])
+    if n_wanted < n_changed:
+        totals.fill(0)
+        counted.fill(0)
+    n_listed = 0
+    for word in range(len(rows)):
+        wanted = rows[word] & (positives[word] ^ flip)
+        changed, counted[word] = wanted ^ counted[word], wanted
+        while changed:
+            listed[np.uint64(n_listed)] = 64 * word + lowest_bit(changed)
+            n_listed, changed = n_listed + 1, changed & (changed - _ONE)
+    return listed[:n_listed]
+
+
+@njit(cache=True, nogil=True)
+def _add_rows(
+    totals: NDArray[np.float64],
+    listed: NDArray[np.uint32],
+    counted: Bits,
     weights: NDArray[np.float64],
     of_row: NDArray[Any],
     first: NDArray[np.uint64],
 ) -> None:
-    """Make a histogram count `rows`: by the rows that came and went, if those are fewer."""
-    for side in range(2):
-        totals, old, flip = counts[side], counted[side], np.uint64(-side)
-        n_wanted = n_changed = 0
-        for word in range(len(rows)):
-            wanted = rows[word] & (positives[word] ^ flip)
-            n_wanted += popcount(wanted)
-            n_changed += popcount(wanted ^ old[word])
-        if n_wanted < n_changed:
-            totals.fill(0)
-            old.fill(0)
-        for start in range(0, of_row.shape[1], _COLUMNS_PER_PASS):
-            columns = range(
-                np.uint64(start), np.uint64(min(start + _COLUMNS_PER_PASS, of_row.shape[1]))
-            )
-            for word in range(len(rows)):
-                changed = (rows[word] & (positives[word] ^ flip)) ^ old[word]
-                while changed:
-                    place = np.uint64(lowest_bit(changed))
-                    row = np.uint64(64 * word) + place
-                    weight = weights[row] if len(weights) else 1.0
-                    weight *= 1 - 2 * np.int64(old[word] >> place & _ONE)
-                    for column in columns:
-                        totals[first[column] + of_row[row, column]] += weight
-                    changed &= changed - _ONE
-        for word in range(len(rows)):
-            old[word] = rows[word] & (positives[word] ^ flip)
+    """Add the listed rows to their bins if they are now counted, and take them out if not."""
+    for start in range(0, of_row.shape[1], _COLUMNS_PER_PASS):
+        stop = min(start + _COLUMNS_PER_PASS, of_row.shape[1])
+        for index in range(len(listed)):
+            ahead = np.int64(listed[np.uint64(min(index + _ROWS_AHEAD, len(listed) - 1))])
+            prefetch(of_row, ahead * of_row.shape[1] + start)
+            prefetch(of_row, ahead * of_row.shape[1] + stop - 1)
+            row = np.uint64(listed[index])
+            sign = 2 * np.int64(counted[row >> np.uint64(6)] >> (row & np.uint64(63)) & _ONE) - 1
+            weight = sign * (weights[row] if len(weights) else 1.0)
+            for column in range(np.uint64(start), np.uint64(stop)):
+                totals[first[column] + of_row[row, column]] += weight
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
@@ -166,15 +214,16 @@ def _best_edge(
     Each direction starts from its widest test and gives up a bin at a time. A doubt notes the
     column, the bin, the direction, and p and n before the bin is given up.
     """
-    best, n_doubts = (0.0, 1, 0, 0, 0.0), 0
+    best: _Candidate = (0.0, 1, 0, 0, 0.0)
+    n_doubts = 0
     extents, p_in, n_in = bins.extents, counts[0], counts[1]
     for column in range(len(bins.is_ordered)):
         gaps, stop = np.int64(bins.first[column]), np.int64(bins.first[column + 1])
         if not bins.is_ordered[column]:
-            for each in range(gaps + 1, stop):
-                if _may_reach(best[0], p_in[each], n_in[each], prior):
-                    gain = _gain(p_in[each], n_in[each], prior)
-                    best = _better(best, (gain, -column, gaps - each, _EQUAL, p_in[each]))
+            for code in range(1, stop - gaps):
+                p, n = p_in[gaps + code], n_in[gaps + code]
+                if _may_reach(best[0], p, n, prior):
+                    best = _better(best, (_gain(p, n, prior), -column, -code, _EQUAL, p))
             continue
         for direction in (_AT_LEAST, _AT_MOST):
             p, n = p_all - p_in[gaps], n_all - n_in[gaps]
@@ -222,11 +271,11 @@ def _refine(
             if not is_positive | is_negative:
                 continue
             if _may_reach(best[0], p, n, prior):
-                code = np.int64(codes[column, row])
+                code = int(np.int64(codes[column, row]))
                 if previous < 0 or codes[column, previous] != code:
                     best = _better(best, (_gain(p, n, prior), -column, -code, direction, p))
             weight = weights[row] if len(weights) else 1.0
-            p, n, previous = p - weight * is_positive, n - weight * is_negative, np.int64(row)
+            p, n, previous = p - weight * is_positive, n - weight * is_negative, int(np.int64(row))
     return best
 
 

@@ -94,3 +94,11 @@ def _rank_in_order(
         highest += values[row] != previous
         ranks[row], previous = highest, values[row]
     return highest
+
+
+@njit(cache=True, nogil=True)
+def list_by_rank(
+    values: NDArray[np.float64], ranks: NDArray[Any], listed: NDArray[np.float64]
+) -> None:
+    for row in range(len(values)):
+        listed[ranks[row]] = values[row] + 0.0

@@ -74,3 +74,12 @@ def test_a_column_may_have_more_categories_than_16_bits_hold():
     task = task_of(examples_of({"word": words}, [word == "69999" for word in words]))
     [(_, code, _)] = task.grow(task.rows, task.rows)
     assert task.examples.columns[0].categories[code - 1] == "69999"
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_sharing_the_count_between_threads_changes_nothing(monkeypatch, seed):
+    examples = random_examples(seed, 2000)
+    task = task_of(examples)
+    alone = task.grow(task.rows, task.rows).tolist()
+    monkeypatch.setattr("symrules.search.growing._FEWEST_SHARED", 50)
+    assert task_of(examples).grow(task.rows, task.rows).tolist() == alone
