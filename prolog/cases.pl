@@ -2,6 +2,7 @@
           [ anywhere/2,                 % +Space, -Aim
             near/4,                     % +Space, +Case, +Cap, -Aim
             aimed_cell/4,               % +Aim, +Box, +Index, -Cell
+            narrow_to_aim/3,            % +Space, +Aim, +Box
             within_cap/3,               % +Space, +Aim, +Box
             relaxation/4,               % +Space, +Aim, +Box, -Relaxation
             relaxation_case/5,          % +Space, +Aim, +Box, +Relaxation, -Case
@@ -34,22 +35,16 @@ tries_per_relaxation(200).
 %   Aim is any case. Missing values come first, since they fail the most tests.
 
 anywhere(Space, aim(Home, [], none)) :-
-    near(Space, [], none, aim(Home, _, _)).
+    findall(1, axis(Space, _, _, _), Cells),
+    compound_name_arguments(Home, box, Cells).
 
 %!  near(+Space, +Case, +Cap, -Aim) is det.
 %
 %   Aim is Case with at most Cap changes, each to a whole number in an integer column.
-%   Every value of Case must have a cell to itself.
+%   For changes to be counted, each value of Case must have a cell to itself.
 
 near(Space, Case, Cap, aim(Home, Case, Cap)) :-
-    findall(Cell,
-            ( axis(Space, Index, _, _),
-              (   Case == []
-              ->  Cell = 1
-              ;   case_cell(Space, Case, Index, Cell)
-              )
-            ),
-            Cells),
+    findall(Cell, case_cell(Space, Case, _, Cell), Cells),
     compound_name_arguments(Home, box, Cells).
 
 case_cell(Space, Case, Index, Cell) :-
@@ -67,6 +62,18 @@ aimed_cell(aim(Home, _, _), Box, Index, Cell) :-
     arg(Index, Home, HomeCell),
     arg(Index, Box, Mask),
     nearest_cell(Mask, HomeCell, Cell).
+
+%!  narrow_to_aim(+Space, +Aim, +Box) is det.
+%
+%   Leaves each column of Box only the cell that Aim prefers.
+
+narrow_to_aim(Space, Aim, Box) :-
+    column_axes(Space, Columns),
+    maplist(narrow_to_aimed_cell(Aim, Box), Columns).
+
+narrow_to_aimed_cell(Aim, Box, Index) :-
+    aimed_cell(Aim, Box, Index, Cell),
+    narrow(Box, Index, Cell).
 
 %!  within_cap(+Space, +Aim, +Box) is semidet.
 %
@@ -213,12 +220,10 @@ relaxation_case(Space, Aim, Box, relaxation(Loose, Inputs, Slots), Case) :-
 
 % An entry is [Name=Value], or [] for a missing value.
 aimed_entry(Space, Aim, Box, Index, Entry) :-
-    aimed_cell(Aim, Box, Index, Cell),
-    (   Cell =:= 1
+    narrow_to_aimed_cell(Aim, Box, Index),
+    (   arg(Index, Box, 1)
     ->  Entry = []
-    ;   narrow(Box, Index, Cell),
-        input_entry(Space, Aim, Box, [], Index, Entry)
-    ->  true
+    ;   once(input_entry(Space, Aim, Box, [], Index, Entry))
     ).
 
 input_entry(Space, Aim, Box, Slots, Index, Entry) :-

@@ -5,7 +5,7 @@
             difference/5                % +Columns, +Old, +New, +Conditions, -Answer
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
-:- use_module(library(lists), [selectchk/3]).
+:- use_module(library(lists), [member/2, selectchk/3]).
 :- use_module(regions).
 :- use_module(spaces).
 
@@ -74,9 +74,23 @@ rule_reached([rule(_, _, Fails, _)|Rules], Earlier, Rule, Formulas) :-
 %   case that meets Conditions.
 
 difference(Columns, Old, New, Conditions, Answer) :-
-    encode_lists(Columns, [Old, New], Conditions, Space, [OldList, NewList], Given),
+    encode_lists(Columns, [Old, New], Conditions, Space, Lists, Given),
+    maplist(maplist(canonical_rule), Lists, [OldList, NewList]),
     search(Space, 5_000_000, 100_000_000, Search),
     first_difference(OldList, NewList, Search, Given, none, Answer).
+
+% Rules are twins if they differ only in the order of their tests.
+canonical_rule(rule(Id, Fires, Fails, Class), rule(Id, Canonical, Fails, Class)) :-
+    findall(Test, conjunct(Fires, Test), Tests),
+    sort(Tests, Sorted),
+    Canonical = and(Sorted).
+
+conjunct(Formula, Conjunct) :-
+    (   Formula = and(Formulas)
+    ->  member(Part, Formulas),
+        conjunct(Part, Conjunct)
+    ;   Conjunct = Formula
+    ).
 
 % Past a rule that did not fire, its twin cannot fire either; so the rules that two lists share
 % drop out, and the work follows the size of an edit.

@@ -21,7 +21,7 @@
 Every question about a model comes down to this one. The search is that of Davis, Logemann and
 Loveland, on masks in place of truth values: narrow a box by what the formulas force, then split
 on a disjunction. It splits first on one that the preferred case of the box violates, and stops
-as soon as that case violates none.
+as soon as that case violates none. cases.pl then finds values for it.
 
 An answer is case(Case), `none`, or open(Reason), where Reason is `budget`, `knowledge` or
 `arithmetic`.
@@ -68,9 +68,10 @@ witness(search(Space, Aim, Budget), Formulas, Answer) :-
 
 limited(Space, Aim, Formulas, Limit, Answer) :-
     Doubts = doubts(0, budget),
-    (   catch(call_with_inference_limit(case(Space, Aim, Doubts, Formulas, Case), Limit, Ending),
-              undecided(Reason),
-              true)
+    Goal = call_with_inference_limit(case(Space, Aim, Doubts, Formulas, Case), Limit, Ending),
+    (   catch(catch(Goal, undecided(Reason), true),
+              error(evaluation_error(_), _),
+              Reason = arithmetic)
     ->  (   nonvar(Reason)
         ->  Answer = open(Reason)
         ;   Ending == inference_limit_exceeded
@@ -84,13 +85,23 @@ limited(Space, Aim, Formulas, Limit, Answer) :-
         Answer = open(Reason)
     ).
 
+% The first point that is found will do, unless its derived values turn out otherwise.
 case(Space, Aim, Doubts, Formulas, Case) :-
     whole_box(Space, Box),
-    (   derived_axes(Space, [])
-    ->  Goal = point
-    ;   Goal = box
-    ),
-    satisfy(Formulas, Goal, Space, Aim, Box),
+    once(satisfy(Formulas, point, Space, Aim, Box)),
+    (   narrow_to_aim(Space, Aim, Box),
+        once(relaxation(Space, Aim, Box, Relaxation)),
+        relaxation_case(Space, Aim, Box, Relaxation, Case),
+        (   derived_axes(Space, [])
+        ;   satisfies(Space, Case, Formulas)
+        )
+    ->  true
+    ;   case_in_any_box(Space, Aim, Doubts, Formulas, Case)
+    ).
+
+case_in_any_box(Space, Aim, Doubts, Formulas, Case) :-
+    whole_box(Space, Box),
+    satisfy(Formulas, box, Space, Aim, Box),
     relaxation(Space, Aim, Box, Relaxation),
     (   relaxation_case(Space, Aim, Box, Relaxation, Case)
     ->  !

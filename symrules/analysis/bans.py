@@ -8,7 +8,6 @@ from symrules.analysis.cases import (
     Case,
     case_from,
     doubt_of,
-    evaluator_of,
     print_case,
     print_rule_name,
     table_of,
@@ -18,6 +17,7 @@ from symrules.language.printer import print_expression, print_label, print_state
 from symrules.logic import terms
 from symrules.logic.engine import ask
 from symrules.logic.reify import Reifier
+from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import Ban, Not, Rule, all_of
 from symrules.schema import Label, label_key

@@ -11,9 +11,6 @@ from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.language.printer import print_name, print_value
 from symrules.logic import terms
 from symrules.logic.engine import Compound
-from symrules.logic.evaluator import Evaluator
-from symrules.logic.runner import runner_for
-from symrules.program import Program
 from symrules.rules import DEFAULT_NAME, Constant, Value
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days
 
@@ -63,11 +60,6 @@ def case_term(case: Case) -> str:
         for name, value in case.items()
         if value is not None
     )
-
-
-def evaluator_of(program: Program, table: Table) -> Evaluator:
-    """Unlike predicting, this classifies a row even if the outcome breaks a ban."""
-    return Evaluator(program, runner_for(program).extend(table) if program.knowledge else table)
 
 
 def table_of(case: Case, columns: Iterable[Column]) -> Table:

@@ -10,7 +10,6 @@ from symrules.analysis.cases import (
     case_from,
     case_term,
     doubt_of,
-    evaluator_of,
     json_value,
     print_rule_name,
     table_of,
@@ -20,6 +19,7 @@ from symrules.language.printer import print_label, print_name, print_value
 from symrules.logic import terms
 from symrules.logic.engine import ask
 from symrules.logic.reify import Reifier
+from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import Name, Value
 from symrules.schema import Label, label_key

@@ -12,7 +12,6 @@ from symrules.analysis.cases import (
     Case,
     case_from,
     doubt_of,
-    evaluator_of,
     json_case,
     print_case,
     print_rule_name,
@@ -27,6 +26,7 @@ from symrules.export.text import aligned, counted, figure
 from symrules.language.printer import print_label
 from symrules.logic.engine import ask
 from symrules.logic.reify import Reifier
+from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.schema import Column, Kind, Label, label_key
 

@@ -32,12 +32,13 @@ def command(
     from symrules.export.text import counted
     from symrules.model import load
 
+    loaded = None
     try:
         loaded = load(model, trust=trust)
     except RuleError as error:
         if not error.faults:
             raise
-        loaded, findings = None, [Finding.of_error(fault) for fault in error.faults]
+        findings = [Finding.of_error(fault) for fault in error.faults]
     else:
         findings = loaded.check(data)
     n_faults = sum(finding.is_fault for finding in findings)

@@ -111,9 +111,9 @@ class Reifier:
 
     def term(self, term: Term) -> Reified:
         match term:
-            case Constant(datetime() as moment):
-                return to_days(moment)
             case Constant(value):
+                if isinstance(value, datetime):
+                    return to_days(value)
                 return term.category if isinstance(value, str | bool) else float(value)
             case Negative(operand):
                 return _calculation(self.term(operand), "*", -1.0)
