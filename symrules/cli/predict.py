@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import model_argument, output_option, writing
+from symrules.cli.common import engine_option, model_argument, output_option, writing
 from symrules.cli.source import source_options
+from symrules.errors import visible
 
 if TYPE_CHECKING:
     from symrules.data.reader import Source
@@ -20,12 +21,7 @@ if TYPE_CHECKING:
 @click.argument("data")
 @click.option("--proba", is_flag=True, help="Add a column with each class's probability.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy this column to the output.")
-@click.option(
-    "--engine",
-    type=click.Choice(["prolog", "numpy"]),
-    default="prolog",
-    help="numpy is for a host without SWI-Prolog.",
-)
+@engine_option
 @output_option
 @source_options
 def command(
@@ -41,7 +37,6 @@ def command(
     DATA is a CSV, TSV, ARFF, xlsx or Parquet file, or - for standard input.
     """
     from symrules.cli.predictions import prediction_csv
-    from symrules.errors import visible
 
     with writing(output, model, data) as stream:
         for text in prediction_csv(model, data, engine, keep, proba):

@@ -11,9 +11,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from symrules.data.containers import from_strings, repeated
 from symrules.data.layout import Layout
 from symrules.data.raw import Numbers, Raw, Style
+from symrules.data.series import from_strings, repeated
 from symrules.data.spelling import COMMA, POINT
 
 _NEWLINE, _QUOTE = b'\n"'

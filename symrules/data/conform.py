@@ -1,6 +1,7 @@
 """Typing new data as a model declares it, never by what the data looks like."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from symrules.data.containers import Container, container, positional_names
@@ -9,7 +10,7 @@ from symrules.data.matching import categories_of, positions
 from symrules.data.raw import scalar
 from symrules.data.reader import Source
 from symrules.data.table import Table
-from symrules.data.unseen import Unseen
+from symrules.data.unseen import Unseen, note_unseen
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
@@ -38,11 +39,9 @@ def conform(data: Any, wanted: Sequence[Column], order: Sequence[str] = ()) -> T
     names = [column.name for column in wanted]
     raws = held.columns(positions(names, _names(held, order), "the table", order), names)
     table = Table.of(map(convert, raws, wanted, map(Origin, names)), held.n_rows)
-    # A Table was counted when it was made.
-    if not isinstance(data, Table):
-        unseen = Unseen()
-        unseen.count(table, wanted)
-        unseen.report()
+    if isinstance(data, Table):  # its unseen categories were counted when it was made
+        return replace(table, first_row=data.first_row)
+    note_unseen(table, wanted)
     return table
 
 

@@ -16,6 +16,8 @@ from symrules.schema import Kind
 
 
 class Conventions:
+    """What a file's first cells, or its options, say about how its cells are spelled."""
+
     def __init__(self, file: Format, options: Options) -> None:
         self._file = file
         self._given = {Kind.NUMBER: options.decimal, Kind.DATE: options.date_order}
@@ -68,19 +70,17 @@ class Conventions:
 
     def plain_numbers(self) -> set[int]:
         """The columns whose first cells are numbers, with no code or currency among them."""
-        return {
-            index
-            for index, kind in self._kinds.items()
-            for cells in [set(self._file.sample[index])]
-            if kind is Kind.NUMBER
-            and not any(map(is_code, cells))
-            and not CURRENCY.search("".join(map(str, cells)))
-        }
+        numbers = (index for index, kind in self._kinds.items() if kind is Kind.NUMBER)
+        return {index for index in numbers if all(map(_is_plain, set(self._file.sample[index])))}
 
     def gap_words(self) -> frozenset[str]:
         """The words, such as NA, that stand for a gap among the file's numbers and dates."""
         cells = {cell for index in self._kinds for cell in self._file.sample[index]}
         return frozenset(tidied(str(cell)) for cell in cells if self._is_gap(cell)) - GAPS
+
+
+def _is_plain(cell: Scalar) -> bool:
+    return not is_code(cell) and not CURRENCY.search(str(cell))
 
 
 def _evidence(cells: Iterable[Scalar], kind: Kind) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
@@ -32,9 +32,7 @@ class Row(NamedTuple):
 
     @property
     def is_empty(self) -> bool:
-        return all(
-            cell is None or (isinstance(cell, str) and not cell.strip()) for cell in self.cells
-        )
+        return all(cell is None or (type(cell) is str and not tidied(cell)) for cell in self.cells)
 
 
 def usual_length(rows: Iterable[Row]) -> int:
@@ -42,7 +40,7 @@ def usual_length(rows: Iterable[Row]) -> int:
 
 
 class Body:
-    """What the rows below a header look like; `typed` has the columns that are not text."""
+    """What the rows below a header look like."""
 
     def __init__(self, rows: Sequence[Row]) -> None:
         self._values: dict[int, list[str]] = {}
@@ -50,44 +48,49 @@ class Body:
             for index, text in row.filled.items():
                 if not may_be_gap(text):
                     self._values.setdefault(index, []).append(text)
-        self.typed = {
+        self._typed = {
             index
             for index, texts in self._values.items()
             if 2 * sum(kind_of(text) is not Kind.TEXT for text in texts) > len(texts)
         }
 
-    def is_like(self, index: int, text: str) -> bool:
+    def _is_like(self, index: int, text: str) -> bool:
         """Whether a cell is one of the values below it, or a number above numbers."""
-        if index in self.typed and kind_of(text) is not Kind.TEXT:
+        if index in self._typed and kind_of(text) is not Kind.TEXT:
             return True
         return text in self._values.get(index, ())
 
-    def words_above_numbers(self, row: Row) -> list[int]:
-        """The positions of such cells, if the row has nothing in common with those below."""
-        cells = row.filled.items()
-        if any(self.is_like(index, text) for index, text in cells):
-            return []
-        return [
-            index
-            for index, text in cells
-            if index in self.typed and (not may_be_gap(text) or not text.strip("-"))
-        ]
+    def shares_nothing(self, cells: Mapping[int, str]) -> bool:
+        return not any(self._is_like(index, text) for index, text in cells.items())
+
+    def words_above_numbers(self, cells: Mapping[int, str]) -> list[int]:
+        """Where such cells stand. A dash counts, as it is the unit of a plain number."""
+        words = (i for i, text in cells.items() if not may_be_gap(text) or not text.strip("-"))
+        return [i for i in words if i in self._typed and not self._is_like(i, cells[i])]
+
+    def could_include(self, cells: Mapping[int, str]) -> bool:
+        n_like = sum(self._is_like(index, text) for index, text in cells.items())
+        return 2 * n_like > len(cells) and not self.words_above_numbers(cells)
 
 
 def find_header(rows: Sequence[Row]) -> int:
     """The position of the header among rows that are not empty."""
-    top = rows[: MOST_TITLE_ROWS + _ROWS_COMPARED]
-    fills = [len(row.filled) for row in top]
+    top = [row.filled for row in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED]]
+    fills = list(map(len, top))
     # A title has one cell, or at any rate under half as many as the rows of the table.
-    least = min(max(median_low(fills) // 2 + 1, min(2, usual_length(top))), max(fills))
+    least = min(max(median_low(fills) // 2 + 1, min(2, usual_length(rows))), max(fills))
     found = next(index for index, fill in enumerate(fills) if fill >= least)
+    # Details of an export, or names for groups of columns, can be nearly as wide as a header.
     for index in range(found + 1, min(len(top), MOST_TITLE_ROWS + 1)):
-        # Details of an export, or names for groups of columns, can be as wide as a header.
-        stands_apart = top[index].number > top[index - 1].number + 1 and index > found + 1
-        is_wider = fills[index] > max(fills[found:index])
-        is_candidate = is_wider or (stands_apart and fills[index] >= fills[found])
-        if is_candidate and Body(rows[index + 1 :]).words_above_numbers(top[index]):
-            found = index
+        extra = fills[index] - max(fills[found:index])
+        stands_apart = index > found + 1 and rows[index].number > rows[index - 1].number + 1
+        if extra > 0 or (extra == 0 and stands_apart):
+            body, cells = Body(rows[index + 1 :]), top[index]
+            if any(map(body.could_include, top[found + 1 : index])):
+                break
+            heads_text = extra > 1 and len(rows) > index + 2
+            if body.shares_nothing(cells) and (heads_text or body.words_above_numbers(cells)):
+                found = index
     return found
 
 
@@ -99,10 +102,7 @@ def check_header(header: Row, below: Sequence[Row], file: str) -> None:
     if len(numbered) > 2 and len(steps) == 1 and min(steps) > 0:
         # Years, or the numbers that pandas gives to columns.
         names = {index: text for index, text in names.items() if index not in numbered}
-    body = Body(below)
-    unlike = {index for index, text in names.items() if not body.is_like(index, text)}
-    is_above_numbers = any(not may_be_gap(names[index]) for index in unlike & body.typed)
-    if 2 * len(unlike) < len(names) and not is_above_numbers:
+    if Body(below).could_include(names):
         excerpt = ", ".join(map(shown, list(header.filled.values())[:3]))
         raise DataError(
             f"{file}, row {header.number} looks like data ({excerpt}), not column names; "
@@ -112,11 +112,14 @@ def check_header(header: Row, below: Sequence[Row], file: str) -> None:
 
 def check_first_row(header: Row, below: Sequence[Row], file: str) -> None:
     """Refuse a row of units, or a second row of names."""
-    words = Body(below[1:]).words_above_numbers(below[0]) if below else []
-    if words and len(words) >= min(2, len(below[0].filled)):
-        first, name = below[0], header.filled.get(words[0], "")
+    if len(below) < 2:
+        return
+    first, cells, body = below[0].number, below[0].filled, Body(below[1:])
+    words = body.words_above_numbers(cells)
+    if len(words) >= min(2, len(cells)) and body.shares_nothing(cells):
+        name = header.filled.get(words[0], "")
         raise DataError(
-            f"{file}, row {first.number}, column {quoted(name)}: {shown(first.filled[words[0]])} "
-            f"is not a number or a date, like those below; use --first-row {below[1].number} if "
-            f"the row holds units, or --header-row {first.number} if it holds the column names"
+            f"{file}, row {first}, column {quoted(name)}: {shown(cells[words[0]])} is not a "
+            f"number or a date, like those below; use --first-row {below[1].number} if the row "
+            f"holds units, or --header-row {first} if it holds the column names"
         )

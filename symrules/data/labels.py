@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.containers import container, is_sequence, raw_column
+from symrules.data.containers import container, is_sequence
 from symrules.data.conversion import Origin, convert, to_category
 from symrules.data.matching import Categories
 from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
+from symrules.data.series import raw_column
 from symrules.data.spelling import plain_text
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted

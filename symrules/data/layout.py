@@ -32,14 +32,13 @@ class Layout:
         header, body = _split(head, file, options)
         self.first_row = max(options.first_row or 1, header.number + 1 if header else 1)
 
-        named = header.filled if header else {}
         self.width = usual_length(body or head)
-        check_width(self.width, file)
-        used = {index for row in body for index, _ in row.filled.items()}.union(named)
+        named, extent = (header.filled, len(header.cells)) if header else ({}, self.width)
+        used = {at for row in body for at in row.filled if at < extent}.union(named)
+        # Without names, an empty column among the others must still count.
         self.positions = sorted(used) if header else list(range(min(used), max(used) + 1))
-        extent = len(header.cells) if header else self.width
-        self.positions = [position for position in self.positions if position < extent]
         self._extent = self.positions[-1] + 1
+        # Empty cells at the end of a row may be left out, but only as the header or most rows do.
         self._lengths = {extent, self._extent, max(self.width, self._extent)}
         self.unused = sorted(set(range(max(self._lengths))).difference(self.positions))
 
@@ -90,11 +89,8 @@ class Layout:
             if self.first_row <= row.number <= self.last_row and not row.is_empty
         )
         for lot in in_lots(data, self.width):
-            columns = {
-                index: from_values([row.cells[at] for row in lot], Style.WRITTEN)
-                for index in indices
-                for at in [self.positions[index]]
-            }
+            cells = list(zip(*(row.cells for row in lot), strict=False))
+            columns = {i: from_values(cells[self.positions[i]], Style.WRITTEN) for i in indices}
             yield Block(np.array([row.number for row in lot]), columns), lot[-1]
 
     def without_totals(self, blocks: Iterable[tuple[Block, Row]]) -> Iterator[Block]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 
 from symrules.data.blocks import Block, Format, check_width, library_errors
-from symrules.data.containers import raw_column
+from symrules.data.series import raw_column
 
 _CELLS_PER_BLOCK = 4_000_000
 

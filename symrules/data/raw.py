@@ -125,8 +125,9 @@ def type_name(value: object) -> str:
 def from_values(cells: Sequence[Any], style: Style = Style.TYPED) -> Raw:
     """A column of Python objects."""
     types = set(map(type, cells))
-    if types == {float}:
-        return Numbers(np.array(cells))
+    if types in ({float}, {int}):
+        with suppress(OverflowError):
+            return Numbers(np.array(cells, np.float64 if float in types else np.int64))
     return factorised(cells if types <= {str, type(None)} else list(map(scalar, cells)), style)
 
 

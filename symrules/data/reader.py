@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +24,7 @@ from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, joined
 from symrules.data.table import Cells, Table
 from symrules.data.threads import map_columns
-from symrules.data.unseen import Unseen
+from symrules.data.unseen import Unseen, note_unseen
 from symrules.errors import DataError, notice, visible
 from symrules.schema import Column, Kind, Target
 
@@ -105,7 +106,7 @@ class Source:
         columns, extra = self._located(wanted, others), self._positions(kept)
         unseen, n_rows, span = Unseen(), 0, range(0)
         for block in self._blocks([*columns, *extra], _numeric(columns).difference(extra)):
-            table = self._conformed(block, columns)
+            table = replace(self._conformed(block, columns), first_row=n_rows)
             unseen.count(table, wanted)
             span = range(span.start or block.rows[0], block.rows[-1] + 1)
             n_rows += table.n_rows
@@ -119,9 +120,8 @@ class Source:
     ) -> tuple[Table, Block]:
         columns = self._located(wanted, others)
         block = self._gathered([*columns, *extra], _numeric(columns).difference(extra))
-        table, unseen = self._conformed(block, columns), Unseen()
-        unseen.count(table, wanted)
-        unseen.report()
+        table = self._conformed(block, columns)
+        note_unseen(table, wanted)
         return table, block
 
     def _positions(self, names: Sequence[str], others: Iterable[str] = ()) -> list[int]:

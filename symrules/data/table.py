@@ -45,24 +45,30 @@ class Cells:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Typed columns by name, in order. It has a length even without columns."""
+    """Typed columns by name, in order. It has a length even without columns.
+
+    `first_row` counts the rows before this one's first, where it is a batch of a longer table.
+    """
 
     cells: dict[str, Cells]
     n_rows: int
+    first_row: int = 0
 
     @classmethod
-    def of(cls, cells: Iterable[Cells], n_rows: int) -> Table:
-        return cls({each.column.name: each for each in cells}, n_rows)
+    def of(cls, cells: Iterable[Cells], n_rows: int, first_row: int = 0) -> Table:
+        return cls({each.column.name: each for each in cells}, n_rows, first_row)
 
     @property
     def columns(self) -> tuple[Column, ...]:
         return tuple(cells.column for cells in self.cells.values())
 
     def select(self, names: Iterable[str]) -> Table:
-        return Table.of((self.cells[name] for name in names), self.n_rows)
+        return Table.of((self.cells[name] for name in names), self.n_rows, self.first_row)
 
     def take(self, rows: NDArray[np.integer[Any]] | slice) -> Table:
         """The rows at these positions."""
-        n_rows = len(range(self.n_rows)[rows]) if isinstance(rows, slice) else len(rows)
         taken = (Cells(cells.column, cells.array[rows]) for cells in self.cells.values())
-        return Table.of(taken, n_rows)
+        if isinstance(rows, slice):
+            span = range(self.n_rows)[rows]
+            return Table.of(taken, len(span), self.first_row + span.start)
+        return Table.of(taken, len(rows))

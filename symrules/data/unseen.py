@@ -42,3 +42,9 @@ class Unseen:
         n_rows, examples = self._rows[name], self._examples[name]
         values = ", ".join(map(shown, examples[:_EXAMPLES])) + ", ..." * (len(examples) > _EXAMPLES)
         return f"{n_rows:,} row{'s' * (n_rows > 1)} in column {quoted(name)} ({values})"
+
+
+def note_unseen(table: Table, wanted: Iterable[Column]) -> None:
+    unseen = Unseen()
+    unseen.count(table, wanted)
+    unseen.report()

@@ -24,7 +24,7 @@ from symrules.data.text import lines, open_text
 from symrules.errors import DataError, suggestion
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
-_TOKEN = re.compile(rf"""{_QUOTED}|['"].*|%.*|(?P<tab>(?<![\s,]) *+\t\s*+(?!,))""")
+_TOKEN = re.compile(rf"""{_QUOTED}|['"].*|(?<!\S)%.*|(?P<tab>(?<![\s,]) *+\t\s*+(?!,))""")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)")
 _JAVA_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
 _DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "%": "%%"}
@@ -60,12 +60,11 @@ class Arff(Format):
             for lot in in_lots(numbered, len(self.names)):
                 rows = np.array([number for number, _ in lot])
                 cells = list(zip(*(self._row(*each) for each in lot), strict=True))
-                columns = {
-                    index: read(factorised(cells[index]), Origin(name, self._file, rows))
-                    for index in indices
-                    for name, read, _ in [self._attributes[index]]
-                }
-                yield Block(rows, columns)
+                yield Block(rows, {i: self._column(i, cells[i], rows) for i in indices})
+
+    def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
+        attribute = self._attributes[index]
+        return attribute.read(factorised(cells), Origin(attribute.name, self._file, rows))
 
     def _lines(self, stream: TextIO) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(lines(stream, self._file), 1):
@@ -75,14 +74,16 @@ class Arff(Format):
                 yield number, line
 
     def _header(self, numbered: Iterator[tuple[int, str]]) -> list[tuple[int, str]]:
-        declarations: list[tuple[int, str]] = []
+        declarations: list[tuple[int, list[str]]] = []
         for number, line in numbered:
             if line.lower().startswith("@data"):
-                return declarations
-            if not line.lower().startswith("@relation"):
-                if not line.lower().startswith("@attribute"):
-                    raise self._fault(number, "expected @attribute or @data", line)
-                declarations.append((number, line))
+                return [(first, " ".join(parts)) for first, parts in declarations]
+            if line.lower().startswith("@attribute"):
+                declarations.append((number, [line]))
+            elif declarations and "{" in declarations[-1][1][0] and line[0] != "@":
+                declarations[-1][1].append(line)  # a list of values may run on
+            elif not line.lower().startswith("@relation"):
+                raise self._fault(number, "expected @attribute or @data", line)
         raise DataError(f"{self._file} has no @data line")
 
     def _attribute(self, number: int, line: str) -> Attribute:

@@ -1,0 +1,60 @@
+"""Reading a CSV file beside polars, and the memory that `predict` needs for a long one."""
+
+import resource
+import subprocess
+import sys
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import click
+import polars as pl
+
+from benchmarks.tables import noisy_table
+from benchmarks.timing import best_seconds
+from symrules import read_table
+
+RULES = """\
+if x0 > 0.7 and c0 = b then class = yes
+if x1 < 0.3 and x2 > 0.5 and c1 = c then class = yes
+if c2 = a and c3 = d then class = yes
+if x3 > 0.6 and x4 > 0.6 and x5 < 0.7 then class = yes
+otherwise class = no
+"""
+ROWS_AT_ONCE = 50_000
+
+
+def write_csv(path: Path, n_rows: int, decimals: int | None = None) -> None:
+    """Twenty columns of the noisy table, half numbers and half text."""
+    with path.open("wb") as file:
+        for start in range(0, n_rows, ROWS_AT_ONCE):
+            frame = noisy_table(min(ROWS_AT_ONCE, n_rows - start), seed=start).drop("class")
+            frame.write_csv(file, include_header=start == 0, float_precision=decimals)
+
+
+def predict_megabytes(data: Path) -> float:
+    """A child inherits its parent's peak, so this runs before anything large is read."""
+    model = data.with_suffix(".rules")
+    model.write_text(RULES)
+    command = [sys.executable, "-c", "from symrules.cli import main; main()", "predict"]
+    subprocess.run([*command, model, data], stdout=subprocess.DEVNULL, check=True)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6
+
+
+@click.command(help=__doc__)
+@click.option("--rows", default=1_000_000, show_default=True, help="To read; ten times to predict.")
+def main(rows):
+    with TemporaryDirectory() as folder:
+        path = Path(folder, "table.csv")
+        write_csv(path, 10 * rows, decimals=4)
+        print(f"predict, {10 * rows:,} rows: at most {predict_megabytes(path):.0f} MB")
+        for title, decimals in [("four decimals", 4), ("full precision", None)]:
+            write_csv(path, rows, decimals)
+            ours, peer = (best_seconds(partial(read, path)) for read in (read_table, pl.read_csv))
+            times = f"read_table {ours:.2f} s, polars {peer:.2f} s, ratio {ours / peer:.2f}"
+            print(f"{rows:,} rows, {title}: {times}")
+
+
+if __name__ == "__main__":
+    main()

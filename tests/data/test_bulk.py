@@ -1,0 +1,101 @@
+"""Large files go through polars in pieces, and must read just as small ones do."""
+
+import random
+import warnings
+from datetime import datetime
+
+import pytest
+from tables import damaged, values
+
+from symrules import DataError, SymrulesNotice
+from symrules.data import bulk, delimited, layout, text
+from symrules.data.reader import Source
+from symrules.schema import Column, Kind
+
+WANTED = [Column("n", Kind.NUMBER), Column("word", Kind.TEXT)]
+
+
+@pytest.fixture
+def shrink(monkeypatch):
+    """Make a few lines count as a large file, of many pieces."""
+    monkeypatch.setattr(layout, "_HEAD_ROWS", range(5, 5))
+
+    def set_small(small):
+        monkeypatch.setattr(delimited, "SMALL", small)
+        monkeypatch.setattr(text, "PART", 4 if small == 0 else 2**17)
+
+    return set_small
+
+
+def _outcome(path, wanted):
+    with warnings.catch_warnings(action="ignore"):
+        try:
+            return values(Source(path).table(wanted))
+        except DataError as error:
+            return str(error)
+
+
+def _rows(rng, separator):
+    words = rng.choice([["a", "b"], ["a", "", " b", f'"c{separator} ""d""\ne"', "x^"]])
+    numbers = rng.choice([["1", "20"], ["1.5", "-2e3", ""], ["1,5", "2"], ["3 ", "NA", "1 234.5"]])
+    numbers = [f'"{number}"' if separator in number else number for number in numbers]
+    rows = ([rng.choice(words), rng.choice(numbers), rng.choice(words)] for _ in range(40))
+    return [separator.join(row) + "\n" for row in rows]
+
+
+def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_path, monkeypatch):
+    rng, path, accepted = random.Random(0), tmp_path / "t.csv", []
+    read = bulk.Bulk.read
+    monkeypatch.setattr(bulk.Bulk, "read", lambda *given: _noted(read(*given), accepted))
+    for _ in range(150):
+        separator = rng.choice(",;")
+        rows = _rows(rng, separator)
+        start = f"word{separator}n{separator}last\n" + "".join(rows[:10])
+        path.write_bytes(start.encode() + damaged("".join(rows[10:]).encode(), rng))
+        wanted = WANTED + [Column("last", Kind.TEXT)] * rng.randrange(2)
+        shrink(2**19)
+        expected = _outcome(path, wanted)
+        shrink(0)
+        found = _outcome(path, wanted)
+        # Of two faults, either may be met first.
+        assert found == expected or type(found) is type(expected) is str, path.read_bytes()
+    assert 0.3 < sum(accepted) / len(accepted) < 1
+
+
+def _noted(parsed, accepted):
+    accepted.append(parsed is not None)
+    return parsed
+
+
+def test_a_late_fault_has_its_row_number(shrink, write):
+    shrink(0)
+    path = write("t.csv", "Title\nword,n\n" + "a,1\n" * 100 + "\n" + "a,1\n" * 100 + "b,ten\n")
+    assert 'row 204, column "n": "ten"' in _outcome(path, WANTED)
+    write("t.csv", "word,n\n" + "a,1\n" * 100 + "Total,100\n")
+    assert "row 102" in _outcome(path, WANTED)
+    assert Source(path, last_row=50).table(WANTED).n_rows == 49
+
+
+def test_a_column_is_judged_by_all_its_cells(shrink, write):
+    shrink(0)
+    with pytest.warns(SymrulesNotice, match="read as text"):
+        table = Source(write("t.csv", "n,m\n" + "1.0,2\n" * 50 + "many,2.5\n" * 50)).whole()
+    assert table.columns == (Column("n", Kind.TEXT, ("1.0", "many")), Column("m", Kind.NUMBER))
+
+
+def test_a_late_cell_settles_the_spelling_of_every_batch(shrink, write):
+    shrink(0)
+    path = write("t.csv", "n;day\n" + "1.234;01/02/2024\n" * 50 + "0,5;25/02/2024\n")
+    batches = list(Source(path).batches([WANTED[0], Column("day", Kind.DATE)]))
+    assert values(batches[0].take(slice(1))) == {"n": [1234], "day": [datetime(2024, 2, 1)]}
+    assert batches[1].first_row == batches[0].n_rows
+
+
+def test_notices_come_once_with_the_totals_of_all_batches(shrink, write):
+    shrink(0)
+    source = Source(write("t.csv", "w,n\n" + "a,1\nnew,2\n" * 100 + ",\na,1\n"))
+    with pytest.warns(SymrulesNotice) as caught:
+        assert len(list(source.batches([Column("w", Kind.TEXT, ("a",))]))) > 1
+    unseen, empty = (str(each.message) for each in caught)
+    assert '100 rows in column "w" ("new")' in unseen
+    assert "empty rows among the data are left out (1)" in empty
