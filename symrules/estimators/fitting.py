@@ -19,6 +19,7 @@ from symrules.learners.base import Learner, one_of, option
 from symrules.model import EngineName
 from symrules.training import train
 
+_PARAMETERS = "Parameters\n----------\n"
 _FITTED = """
 engine
     "prolog", or "numpy" to predict on a host without SWI-Prolog.
@@ -44,7 +45,8 @@ class RuleEstimator(ModelHolder, Learner):
         super().__init_subclass__(**options)
         if cls.__doc__ is None:
             own, shared = (inspect.getdoc(each) or "" for each in (cls.__bases__[-1], Learner))
-            cls.__doc__ = f"{own}\n\nOther {shared[shared.find('Parameters') :]}{_FITTED}"
+            opening = "\n" if _PARAMETERS in own else f"\n\n{_PARAMETERS}"
+            cls.__doc__ = own + opening + shared.partition(_PARAMETERS)[2] + _FITTED
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Learn rules from a raw table: text, Booleans, numbers, dates and gaps need no encoding.

@@ -1,7 +1,7 @@
 """A model as a notebook shows it."""
 
 from symrules.analysis.statistics import rule_records
-from symrules.export.markup import CODE_STYLE, Html, code, grid, tag
+from symrules.export.markup import CODE_STYLE, Html, code, condition, grid, tag
 from symrules.export.text import counted
 from symrules.language.printer import print_label, print_name, print_statement
 from symrules.program import Program
@@ -22,7 +22,7 @@ def rules_html(program: Program) -> str:
     del records[MAX_SHOWN_RULES:-1]
     header = ["rule", "if", f"then {print_name(program.target.name)}"]
     rows = [
-        [each["rule"], code(each["condition"]), code(print_label(each["outcome"]))]
+        [each["rule"], condition(each["condition"]), code(print_label(each["outcome"]))]
         for each in records
     ]
     if records[-1]["confidence"] is not None:

@@ -9,6 +9,7 @@ from symrules.export.highlight import spans
 # Mid tones, which read on light and dark backgrounds alike.
 CODE_STYLE = """
 .symrules code { white-space: pre-wrap; overflow-wrap: anywhere; background: none }
+.symrules .test { display: inline-block }
 .symrules .keyword { color: #8a56d6 }
 .symrules .value { color: #1a8758 }
 .symrules .number { color: #1f78c8 }
@@ -35,10 +36,21 @@ def _escaped(text: str) -> str:
 
 def code(text: str) -> Html:
     """Rule text, highlighted."""
-    pieces = (
-        piece if role == "plain" else tag("span", piece, class_=role) for piece, role in spans(text)
-    )
-    return tag("code", *pieces)
+    return tag("code", *(_coloured(*span) for span in spans(text)))
+
+
+def condition(text: str) -> Html:
+    """As `code`, for one line that should wrap between its tests and not within them."""
+    tests: list[list[str]] = [[]]
+    for piece, role in spans(text):
+        if piece in ("and", "or"):
+            tests.append([])
+        tests[-1].append(_coloured(piece, role))
+    return tag("code", *(tag("span", *test, class_="test") for test in tests))
+
+
+def _coloured(piece: str, role: str) -> str:
+    return piece if role == "plain" else tag("span", piece, class_=role)
 
 
 def grid(header: Sequence[str], rows: Iterable[Sequence[str]], class_: str) -> Html:

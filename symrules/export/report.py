@@ -21,7 +21,7 @@ from symrules.data.labels import Labels
 from symrules.data.table import Table
 from symrules.errors import OptionError
 from symrules.export.html import knowledge_text
-from symrules.export.markup import CODE_STYLE, Html, code, grid, tag
+from symrules.export.markup import CODE_STYLE, Html, code, condition, grid, tag
 from symrules.export.residual_plot import residual_plot
 from symrules.export.text import counted, figure
 from symrules.language.printer import print_label, print_value
@@ -99,7 +99,7 @@ def _rules(scores: Evaluation) -> Iterator[Html]:
     rows = (
         [
             rule.rule,
-            code(rule.condition) if rule.condition else "any other row",
+            condition(rule.condition) if rule.condition else "any other row",
             code(print_label(rule.outcome)),
             f"{rule.decided:,}",
             figure(rule.mae) if rule.wrong is None else f"{rule.wrong:,}",

@@ -158,4 +158,5 @@ def test_a_scikit_learn_classifier_in_recla_gives_predictions_but_no_rules():
 
 
 def test_an_estimator_documents_every_parameter():
-    assert all(name in RipperClassifier.__doc__ for name in RipperClassifier().get_params())
+    _, parameters = RipperClassifier.__doc__.split("Parameters\n----------")
+    assert all(name in parameters for name in RipperClassifier().get_params())

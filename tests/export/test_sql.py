@@ -99,6 +99,13 @@ def test_thousands_of_rules_and_of_alternatives_run(database):
     assert answers(database, rules, x=[2099, -1099, 0.5]) == ["a", "b", "c"]
 
 
+def test_a_four_byte_float_is_compared_as_prolog_sees_it(database):
+    model, income = parse("if income > 0.1 then y = a\notherwise y = b"), np.float32([0.1])
+    row = f"SELECT CAST({float(income[0])!r} AS REAL) AS income"
+    (found,) = database.execute(f"SELECT {model.to_sql()} FROM ({row}) AS cases").fetchone()
+    assert [found] == model.predict({"income": income}).tolist()
+
+
 def test_a_model_with_only_a_default_is_still_a_case_expression(database):
     sql = parse("otherwise y = yes").to_sql()
     assert sql.startswith("CASE")
