@@ -24,6 +24,7 @@ _EXPORTS = {
     "symrules.estimators.fixed": ("as_estimator",),
     "symrules.parallel": ("predict_dask",),
     "symrules.tradeoff": ("trade_off",),
+    "symrules.language.printer": ("print_expression",),
     "symrules.logic.engine": ("Compound",),
     "symrules.model": ("Model", "load", "parse"),
     "symrules.estimators": (

@@ -51,7 +51,9 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     if program is None:
         return Trained(None, learned.details)
     if not target.is_numeric:
-        decided = Evaluator(program, prior.table).decide()
+        decided = learned.decided
+        if decided is None or learner.knowledge:
+            decided = Evaluator(program, prior.table).decide()
         program = counts.with_counts(program, decided, labels.indices, weights)
     return Trained(Model(counts.sealed(program)), learned.details)
 

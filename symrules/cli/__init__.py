@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from functools import cache
 from importlib import import_module
 from typing import Any
 
@@ -28,8 +29,9 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings():
-            warnings.simplefilter("default", SymrulesNotice)
-            warnings.showwarning = lambda message, *_: _tell(f"note: {message}")
+            warnings.simplefilter("always", SymrulesNotice)
+            tell_once = cache(_tell)
+            warnings.showwarning = lambda message, *_, **__: tell_once(f"note: {message}")
             try:
                 result = super().invoke(ctx)
                 sys.stdout.flush()

@@ -116,9 +116,10 @@ def _within(expression: Expression, context: int) -> str:
 
 def _text(expression: Expression) -> tuple[str, int]:
     match expression:
-        case Name(name) | Concept(name):
-            return print_name(name), _ATOM
-        case Constant(value):
+        case Name() | Concept():
+            return print_name(expression.name), _ATOM
+        case Constant():
+            value = expression.value
             return quoted(value) if isinstance(value, str) else _literal(expression), _ATOM
         case Compare(left, comparison, right):
             other = _equated(right) if comparison in ("=", "!=") else _within(right, _SUM)

@@ -4,6 +4,7 @@ import json
 import math
 import re
 from datetime import datetime, time
+from functools import lru_cache
 
 from symrules.errors import quoted
 from symrules.rules import Value
@@ -24,6 +25,7 @@ def is_bare(text: str) -> bool:
     return text not in KEYWORDS and _WORD.fullmatch(text) is not None
 
 
+@lru_cache(4096)
 def print_name(name: str) -> str:
     return name if is_bare(name) else backticked(name)
 
@@ -52,13 +54,14 @@ def print_value(value: Value) -> str:
     return print_number(value) if isinstance(value, float) else print_label(value)
 
 
+@lru_cache(4096, typed=True)
 def print_label(label: Label) -> str:
     """A label, spelled so that it keeps its type."""
     if isinstance(label, bool):
         return "true" if label else "false"
     if isinstance(label, str):
         return label if is_bare(label) else quoted(label)
-    return repr(label).replace("inf", "1e999")
+    return repr(label + 0).replace("inf", "1e999")  # Adding 0 drops the sign of -0.0.
 
 
 def print_number(number: float) -> str:

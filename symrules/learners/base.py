@@ -7,6 +7,7 @@ from os import PathLike
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symrules.errors import OptionError
 from symrules.rules import Rule
@@ -88,10 +89,14 @@ class Caps:
 
 @dataclass(frozen=True)
 class Learned:
-    """Rules that end with a default. An estimator shows each detail as the attribute `name_`."""
+    """Rules that end with a default. An estimator shows each detail as the attribute `name_`.
+
+    A learner that knows which rule `decided` each row may say so, to save evaluating them again.
+    """
 
     rules: tuple[Rule, ...]
     details: dict[str, Any] = field(default_factory=dict)
+    decided: NDArray[np.intp] | None = field(default=None, compare=False)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 from symrules.data.labels import Labels
 from symrules.errors import DataError, RuleError, listed, quoted
 from symrules.language.checker import check_file
-from symrules.language.printer import print_expression, print_file, print_label
+from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.program import Program
-from symrules.rules import Rule, RuleFile
-from symrules.schema import label_key
+from symrules.rules import Blank, Rule, RuleFile, Use
+from symrules.schema import Label, label_key
 
 _LEAD = 1.01
 
@@ -28,13 +28,16 @@ def with_counts(
     """Note beside each rule the rows that it decides; `labels` index the target's classes."""
     classes, rules = program.target.classes, program.rules
     totals = np.bincount(decided * len(classes) + labels, weights, len(rules) * len(classes))
-    rows = iter(totals.reshape(len(rules), len(classes)))
+    cells = np.flatnonzero(totals)
+    cells = cells[np.argsort(-totals[cells], kind="stable")]
+    tallies: list[list[tuple[Label, float]]] = [[] for _ in rules]
+    for cell, total in zip(cells.tolist(), totals[cells].tolist(), strict=True):
+        rule, label = divmod(cell, len(classes))
+        tallies[rule].append((classes[label], _rounded(total)))
+    remaining = iter(tallies)
 
     def counted(rule: Rule) -> Rule:
-        row = next(rows)
-        present = np.flatnonzero(row)
-        order = present[np.argsort(-row[present], kind="stable")].tolist()
-        return replace(rule, counts=tuple((classes[i], _rounded(row[i])) for i in order))
+        return replace(rule, counts=tuple(next(remaining)))
 
     statements = (counted(s) if isinstance(s, Rule) else s for s in program.file.statements)
     file = replace(program.file, statements=tuple(statements))
@@ -57,42 +60,52 @@ def recounted(program: Program, decided: NDArray[np.integer[Any]], labels: Label
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
     widened = replace(program, target=replace(target, classes=labels.classes))
     file = with_counts(widened, decided[known], labels.indices[known]).file
-    return check_file(replace(file, fingerprint=fingerprint(program)), program.knowledge)
+    fingerprint = _fingerprint(program, _logic(file))
+    return check_file(replace(file, fingerprint=fingerprint), program.knowledge)
 
 
 def _rounded(weight: float) -> float:
     return float(weight) if weight == int(weight) else float(f"{weight:.6g}")
 
 
-def fingerprint(program: Program) -> str:
-    """A digest of all that decides which rule a row meets; names and comments are no part."""
-    rules = (f"{print_label(r.outcome)} {print_expression(r.body)}" for r in program.rules)
-    defines = (f"{name} {print_expression(e)}" for name, e in program.file.defines.items())
-    return _digest([*rules, *sorted(defines), *(source.text for source in program.knowledge)])
-
-
 def has_fresh_counts(program: Program) -> bool:
     return (
         not program.target.is_numeric
         and all(rule.counts is not None for rule in program.rules)
-        and program.file.fingerprint == fingerprint(program)
+        and program.file.fingerprint == _fingerprint(program, _logic(program.file))
     )
 
 
 def sealed(program: Program) -> Program:
     """Marked as a learner's own text, with its counts as fresh."""
-    file = replace(program.file, fingerprint=fingerprint(program))
-    return replace(program, file=replace(file, seal=_seal(file)))
+    file, logic = program.file, _logic(program.file)
+    marked = replace(file, fingerprint=_fingerprint(program, logic), seal=_seal(file, logic))
+    return replace(program, file=marked)
 
 
 def is_as_learned(file: RuleFile) -> bool:
-    return file.seal is not None and file.seal == _seal(file)
+    return file.seal == _seal(file, _logic(file))
 
 
-def _seal(file: RuleFile) -> str:
-    """A digest of the whole text but the paths, which depend on where the file is saved."""
-    lines = print_file(replace(file, seal=None)).split("\n")
-    return _digest("use" if line.startswith("use ") else line for line in lines)
+def _logic(file: RuleFile) -> str:
+    """A digest of what decides which rule a row meets; names and comments are no part."""
+    rules = (f"{print_label(rule.outcome)} {print_expression(rule.body)}" for rule in file.rules)
+    defines = (f"{name} {print_expression(body)}" for name, body in file.defines.items())
+    return _digest([*rules, *sorted(defines)])
+
+
+def _fingerprint(program: Program, logic: str) -> str:
+    return _digest([logic, *(source.text for source in program.knowledge)])
+
+
+def _seal(file: RuleFile, logic: str) -> str:
+    """A digest of all but the layout, and the paths, which depend on where the file is saved."""
+    rest = (
+        repr((each.name, each.counts)) if isinstance(each, Rule) else print_statement(each, "")
+        for each in file.statements
+        if not isinstance(each, Use | Blank)
+    )
+    return _digest([logic, *rest])
 
 
 def _digest(lines: Iterable[str]) -> str:

@@ -15,6 +15,7 @@ from symrules.rules import (
     Arithmetic,
     Between,
     Compare,
+    Comparison,
     Concept,
     Condition,
     Constant,
@@ -32,8 +33,9 @@ Mask = NDArray[np.bool_]
 # A bit for each row, so that joining tests touches an eighth of the memory.
 Bits = NDArray[np.uint8]
 
-_ORDERINGS = {"=": operator.eq, "<": operator.lt, "<=": operator.le}
-_ORDERINGS |= {">": operator.gt, ">=": operator.ge}
+_ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
+_MIRRORED |= {"=": "=", "!=": "!="}
 _OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
 _REMEMBERED_BYTES = 2**26
 _NO_CODE = -2
@@ -97,6 +99,8 @@ class Evaluator:
 
     def _bits(self, condition: Condition) -> Bits:
         match condition:
+            case Compare():
+                pass  # The commonest, so it is matched first.
             case And(operands):
                 return reduce(np.bitwise_and, map(self._bits, operands), self._everything)
             case Or(operands):
@@ -116,6 +120,8 @@ class Evaluator:
         match test:
             case Compare(left, "=" | "!=" as comparison, Constant() as constant):
                 return self._among(left, (constant,), comparison == "!=")
+            case Compare(Constant() as left, comparison, Name() as right):
+                return self._test(Compare(right, _MIRRORED[comparison], left))
             case Compare(left, comparison, right):
                 return self._compare(left, comparison, right)
             case Member(term, values, negated):
@@ -131,8 +137,8 @@ class Evaluator:
 
     def _compare(self, left: Term, comparison: str, right: Term) -> Mask:
         if comparison not in ("=", "!="):
-            sides = [self._ordered(side) for side in (left, right)]
-            return np.broadcast_to(_ORDERINGS[comparison](*sides), self.n_rows)
+            other = _number(right) if isinstance(right, Constant) else self.cells(right).array
+            return _ORDERINGS[comparison](self.cells(left).array, other)
         first, second = self.cells(left), self.cells(right)
         others = second.array
         if not first.column.kind.is_ordered:
@@ -140,9 +146,6 @@ class Evaluator:
             recoded = [codes.get(category, _NO_CODE) for category in second.column.categories]
             others = np.array([*recoded, _NO_CODE])[others]
         return ((first.array == others) == (comparison == "=")) & first.known & second.known
-
-    def _ordered(self, term: Term) -> Any:
-        return _number(term) if isinstance(term, Constant) else self.cells(term).array
 
     def _among(self, term: Term, values: tuple[Constant, ...], negated: bool) -> Mask:
         cells = self.cells(term)
