@@ -198,9 +198,11 @@ class Model:
         """What changes from this model to `new`: rules, meaning and, with data, decisions."""
         from symrules.analysis.diff import diff
 
-        tables = (None, None) if X is None else (self.table(X), new.table(X))
-        labels = None if y is None or tables[1] is None else new.labels(y, tables[1])
-        return diff(self.program, new.program, *tables, labels)
+        if X is None:
+            return diff(self.program, new.program)
+        before, after = self.table(X), new.table(X)
+        labels = None if y is None else new.labels(y, after)
+        return diff(self.program, new.program, before, after, labels)
 
     def evaluate(self, X: Any, y: Any, *, engine: EngineName = "prolog") -> Evaluation:
         """The errors on labelled rows, in all and by rule."""
@@ -240,8 +242,8 @@ class Model:
         self._require_kept_bans()
         return to_sql(self.program)
 
-    def to_frame(self, backend: str = "polars") -> Any:
-        """A row for each rule with its statistics, as a "polars", "pandas" or "pyarrow" frame."""
+    def to_frame(self, backend: Literal["polars", "pandas", "pyarrow"] = "polars") -> Any:
+        """A row for each rule with its statistics, as a data frame."""
         import narwhals
 
         from symrules.analysis.statistics import rule_records

@@ -116,7 +116,7 @@ class Prior:
         return rest
 
     def _program(self, learned: Sequence[Rule]) -> Program:
-        declarations = map(Declaration, [self._target, *self._columns.values()])
+        declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
         statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
         file = RuleFile(self._target.name, without_spare_blanks(statements))
         if self._has_knowledge:

@@ -57,6 +57,7 @@ class _Checker:
         self.defines: dict[str, Define] = {}
         self.extents: dict[str, tuple[int, int]] = {}
         self.rule_names: set[str] = set()
+        self._verdicts: list[Rule | Ban] = [*file.rules, *file.bans]
         self.target = self._target()
         self.classes = set(map(label_key, self.target.classes))
 
@@ -83,7 +84,7 @@ class _Checker:
         declared = [d for d in self.file.statements_of(Declaration) if type(d.subject) is Target]
         if len(declared) > 1:
             self.faults.append(RuleError("the target is declared twice", declared[1].at))
-        labels = [each.outcome for each in (*self.file.rules, *self.file.bans)]
+        labels = [verdict.outcome for verdict in self._verdicts]
         labels += [label for rule in self.file.rules for label, _ in rule.counts or ()]
         if declared and isinstance(declared[0].subject, Target):
             labels = list(declared[0].subject.classes)
@@ -123,7 +124,7 @@ class _Checker:
         return columns, {name: columns.pop(name) for name in offered}
 
     def _expressions(self) -> list[Expression]:
-        bodies = [each.body for each in (*self.file.rules, *self.file.bans)]
+        bodies = [verdict.body for verdict in self._verdicts]
         return [*self.file.defines.values(), *bodies]
 
     def _check_defines(self) -> None:

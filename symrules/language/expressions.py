@@ -58,7 +58,7 @@ class ExpressionReader:
     def constant(self, syntax: Syntax) -> Constant:
         at = self.at(syntax)
         if isinstance(syntax, Tree):
-            spelling = "".join(syntax.children)
+            spelling = "".join(map(str, syntax.children))
             return Constant(float(spelling), spelling, at=at)
         match syntax.type:
             case "NUMBER":

@@ -118,7 +118,7 @@ class _FileReader(ExpressionReader):
         for line in range(after + 1, through + 1):
             yield from self._comment(line, 1) or [Blank()]
 
-    def _comment(self, line: int, column: int, trailing: bool = False) -> list[Comment]:
+    def _comment(self, line: int, column: int, trailing: bool = False) -> list[Statement]:
         rest = self.lines[line - 1][column - 1 :].strip()
         return [Comment(rest[1:], trailing)] if rest else []
 

@@ -60,19 +60,23 @@ def recounted(program: Program, decided: NDArray[np.integer[Any]], labels: Label
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
     widened = replace(program, target=replace(target, classes=labels.classes))
     file = with_counts(widened, decided[known], labels.indices[known]).file
-    fingerprint = _fingerprint(program, _logic(file))
-    return check_file(replace(file, fingerprint=fingerprint), program.knowledge)
+    return check_file(replace(file, fingerprint=fingerprint(program)), program.knowledge)
 
 
 def _rounded(weight: float) -> float:
     return float(weight) if weight == int(weight) else float(f"{weight:.6g}")
 
 
+def fingerprint(program: Program) -> str:
+    """A digest of the rules and the knowledge as they now stand."""
+    return _fingerprint(program, _logic(program.file))
+
+
 def has_fresh_counts(program: Program) -> bool:
     return (
         not program.target.is_numeric
         and all(rule.counts is not None for rule in program.rules)
-        and program.file.fingerprint == _fingerprint(program, _logic(program.file))
+        and program.file.fingerprint == fingerprint(program)
     )
 
 

@@ -61,6 +61,12 @@ def row_term(layout: str, cells: Iterable[str]) -> str:
     return f"{layout}({arguments})" if arguments else layout
 
 
+def cell_text(cell: float | str | None) -> str:
+    if cell is None:
+        return GAP
+    return terms.atom(cell) if isinstance(cell, str) else terms.number(cell)
+
+
 def _cell_texts(cells: Cells, words: list[str], rows: slice) -> list[str]:
     values = cells.array[rows].tolist()
     if cells.column.kind.is_ordered:

@@ -17,7 +17,7 @@ from symrules.logic.engine import TimeLimitError, changing, own_engine
 from symrules.logic.evaluator import Evaluator
 from symrules.logic.jobs import Job, RowError
 from symrules.logic.modules import Module
-from symrules.logic.rows import GAP, Rows, row_term
+from symrules.logic.rows import Rows, cell_text, row_term
 from symrules.logic.standalone import program_clauses
 from symrules.program import Program
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
@@ -82,11 +82,7 @@ class Runner:
         """As `decide`, for one row of a program without Prolog knowledge."""
         layout = self._layout(names)
         job = self._job("rules", names, has_gaps=True)
-        texts = [
-            GAP if cell is None else terms.atom(cell) if type(cell) is str else terms.number(cell)
-            for cell in cells
-        ]
-        row = row_term(layout, texts)
+        row = row_term(layout, map(cell_text, cells))
         with own_engine() as engine:
             answer = engine.ask("rows", "first_row", f"{self.module}:{job.name}", row)
             return job.answer_carefully(engine, row) if answer == "retry" else answer

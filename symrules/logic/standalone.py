@@ -10,7 +10,7 @@ from symrules.logic import terms
 from symrules.logic.clauses import ban_clauses, define_clauses, rule_clauses
 from symrules.program import Program
 from symrules.rules import Blank, Comment, Declaration, Rule
-from symrules.schema import Kind
+from symrules.schema import Column, Kind, Target
 
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
 _HEADER = """\
@@ -73,7 +73,7 @@ def _header(program: Program) -> str:
     lines = [_HEADER.format(target=terms.atom(program.target.name))]
     if any(column.kind is Kind.DATE for column in program.columns.values()):
         lines.append("A date is date(Year, Month, Day), or a number of days since 1970.")
-    subjects = program.target, *program.columns.values()
+    subjects: list[Column | Target] = [program.target, *program.columns.values()]
     lines += ["", *(f"    {print_statement(Declaration(each), '')}" for each in subjects)]
     return terms.comment("\n".join(lines))
 
