@@ -34,8 +34,9 @@ class OneR(Learner):
     Intervals are made as in Weka's OneR, with cuts halfway between values; a value on a cut goes
     to the right. A gap is one more value. Ties go to the earliest class and column. Unlike in
     Weka, a value never seen gets the commonest class, and if no column does better than that
-    class there are no other rules. Weights are scaled to a mean of 1. Under a cap, each column
-    keeps only its most useful branches, and competes with those.
+    class there are no other rules. Under a cap, each column keeps only its most useful branches,
+    and competes with those. Whole-number weights from 1 up count as repeated rows; any others are
+    scaled to a mean of 1.
 
     After fitting, `attributes_` has an `Attribute` for each column that holds any value.
 
@@ -51,7 +52,7 @@ class OneR(Learner):
     class_order: Sequence[Label] | str | None = option(None, _CLASSES | NONE)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        examples, weights = self._reorder_classes(examples), row_weights(examples)
+        examples, weights = self._reorder_classes(examples), _weights(examples)
         default = int(np.bincount(examples.labels, weights if len(weights) else None).argmax())
         divide = partial(make_buckets, examples, weights, int(self.min_bucket), default)
         divisions = map_columns(
@@ -63,9 +64,10 @@ class OneR(Learner):
             if buckets.highest.any()
         )
         best = max(attributes, key=lambda attribute: attribute.gain(caps), default=None)
-        rules = best.rules(caps) if best and best.gain(caps) else []
-        otherwise = Rule(ALWAYS, examples.classes[default])
-        return Learned((*rules, otherwise), {"attributes": attributes})
+        otherwise, details = Rule(ALWAYS, examples.classes[default]), {"attributes": attributes}
+        if best is None or best.gain(caps) == 0:
+            return Learned((otherwise,), details)
+        return Learned((*best.rules(caps), otherwise), details, best.decide(examples, caps))
 
     def _reorder_classes(self, examples: Examples) -> Examples:
         if (wanted := self.class_order) is None:
@@ -75,6 +77,12 @@ class OneR(Learner):
         order = list(dict.fromkeys([*first, *range(examples.n_classes)]))
         labels = np.argsort(order).astype(np.int32)[examples.labels]
         return replace(examples, labels=labels, classes=tuple(examples.classes[i] for i in order))
+
+
+def _weights(examples: Examples) -> NDArray[np.float64]:
+    given, scaled = examples.weights, row_weights(examples)
+    are_counts = len(scaled) and given.min() == 1 and (given == given.round()).all()
+    return given if are_counts else scaled
 
 
 def _index_of(label: Any, classes: tuple[Label, ...]) -> int:
@@ -102,7 +110,7 @@ class Attribute:
     """
 
     def __init__(self, examples: Examples, column: int, buckets: Buckets) -> None:
-        self.name = examples.columns[column].name
+        self.name, self._column = examples.columns[column].name, column
         self.errors, self.total = float(buckets.errors.sum()), float(buckets.total.sum())
         self._buckets, self._cost = buckets, examples.concepts.get(self.name, 1)
         self._codes = buckets.lowest[buckets.lowest != MISSING]
@@ -130,6 +138,14 @@ class Attribute:
 
     def rules(self, caps: Caps) -> list[Rule]:
         return [Rule(*self.branches[index][:2]) for index in self._kept(caps)]
+
+    def decide(self, examples: Examples, caps: Caps) -> NDArray[np.intp]:
+        """The position of each training row's rule: a look-up, however many rules there are."""
+        kept, lowest = self._kept(caps), self._buckets.lowest
+        by_bucket = np.full(len(lowest), len(kept))
+        by_bucket[kept] = np.arange(len(kept))
+        by_code = by_bucket.repeat(np.diff([0, *lowest[1:], self._buckets.highest[-1] + 1]))
+        return by_code.take(examples.codes[self._column])
 
     def _kept(self, caps: Caps) -> NDArray[np.intp]:
         """All the branches if they fit, or else the most gainful that do."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import boolean, int64, njit, uint64, void
+from numba import boolean, int64, njit, uint64
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -63,21 +63,6 @@ def within(_: Any, codes: Any, word: Any, low: Any, high: Any) -> Any:
         return builder.bitcast(builder.and_(above, below), index)
 
     return uint64(codes, int64, int64, int64), emit
-
-
-@intrinsic
-def prefetch(_: Any, array: Any, index: Any) -> Any:
-    """For kernels: start to bring `array.flat[index]` of a contiguous array into the cache."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        read, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(function, [address, read, keep_close, is_data])
-
-    return void(array, int64), emit
 
 
 def pack(mask: NDArray[np.bool_]) -> Bits:

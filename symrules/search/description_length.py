@@ -41,6 +41,8 @@ class DescriptionLength:
         """The first of the rivals for a position that costs least, once later rules that it
         makes harmful are deleted.
         """
+        if len(rivals) == 1:
+            return rivals[0]
         covers, theories = self._tabulate(clauses)
 
         def cost(rival: Clause) -> float:

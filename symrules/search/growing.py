@@ -13,9 +13,10 @@ from numpy.typing import NDArray
 
 from symrules.data.threads import THREADS, in_threads
 from symrules.search.binning import Bins, make_bins
-from symrules.search.bitsets import Bits, count, lowest_bit, popcount, prefetch, within
+from symrules.search.bitsets import Bits, count, lowest_bit, popcount, within
 from symrules.search.coverage import TOP, Spans
 from symrules.search.examples import Examples
+from symrules.search.prefetching import prefetch
 
 _ONE = np.uint64(1)
 _AT_LEAST, _EQUAL, _AT_MOST = 1, 0, -1
@@ -89,9 +90,10 @@ class Grower:
     def _recount(self, histogram: _Histogram, rows: Bits, positives: Bits) -> None:
         for side in range(2):
             totals, counted = histogram.counts[side], histogram.counted[side]
-            changes = _list_changes(totals, counted, rows, positives, side, self._listed)
+            n_changes = _list_changes(totals, counted, rows, positives, side, self._listed)
+            changes = self._listed[:n_changes]
             source = counted, self._weights, self._bins.of_row, self._bins.first
-            if len(changes) < _FEWEST_SHARED:
+            if n_changes < _FEWEST_SHARED:
                 _add_rows(totals, changes, *source)
             else:
                 shares = np.zeros((THREADS, len(totals)))
@@ -123,7 +125,8 @@ def _grow(
         return 0
     for n_tests in range(len(tests)):
         for side in range(2):
-            changes = _list_changes(counts[side], counted[side], rows, positives, side, listed)
+            n_changes = _list_changes(counts[side], counted[side], rows, positives, side, listed)
+            changes = listed[:n_changes]
             _add_rows(counts[side], changes, counted[side], weights, bins.of_row, bins.first)
         p = n = 0.0
         for each in range(bins.first[1]):  # Any one column's bins hold all the rows.
@@ -154,10 +157,10 @@ def _list_changes(
     positives: Bits,
     side: int,
     listed: NDArray[np.uint32],
-) -> NDArray[np.uint32]:
+) -> int:
     """Make one side of `rows` the counted rows, and list those that `totals` must gain or lose.
 
-    It empties `totals` first if that makes the list shorter.
+    It empties `totals` first if that makes the list shorter, and returns the list's length.
     """
     flip, n_wanted, n_changed = np.uint64(-side), 0, 0
     for word in range(len(rows)):
@@ -174,7 +177,7 @@ def _list_changes(
         while changed:
             listed[np.uint64(n_listed)] = 64 * word + lowest_bit(changed)
             n_listed, changed = n_listed + 1, changed & (changed - _ONE)
-    return listed[:n_listed]
+    return n_listed
 
 
 @njit(cache=True, nogil=True)
@@ -295,6 +298,6 @@ def _may_reach(gain: float, p: float, n: float, prior: _Prior) -> bool:
     return lift * abs(lift) > (1 - 1e-6) * gain * gain * found * expected
 
 
-@njit(cache=True, nogil=True)
+@njit(inline="always")
 def _better(best: _Candidate, other: _Candidate) -> _Candidate:
     return other if other > best else best

@@ -3,11 +3,15 @@ from itertools import groupby
 
 import numpy as np
 import pytest
-from encoded import PLAY, WEATHER, examples_of, learn, lines, random_examples, weights_of
+from encoded import PLAY, WEATHER, examples_of, learn, lines, random_examples
 from sklearn.datasets import load_iris
 
+from symrules.data.frames import to_table
+from symrules.data.labels import to_labels
 from symrules.errors import OptionError
 from symrules.language.printer import print_expression
+from symrules.learners.oner import OneR
+from symrules.training import train
 
 
 def table_of(learned):
@@ -71,7 +75,7 @@ def naive_branches(examples, column, min_bucket):
     """Each branch's weight by class."""
     codes, weights, is_ordered = (
         examples.codes[column],
-        weights_of(examples),
+        examples.weights,
         examples.is_ordered[column],
     )
     alone, buckets = [], []
@@ -149,3 +153,34 @@ def test_the_table_keeps_no_training_rows():
 def test_an_unknown_class_in_the_order_is_named():
     with pytest.raises(OptionError, match='no class "yess"; did you mean "yes"'):
         learn("oner", examples_of(WEATHER, PLAY), class_order=["yess"])
+
+
+def test_counts_as_weights_stand_for_repeated_rows():
+    x, y, counts = np.arange(6), np.array(list("aabbaa")), [1, 9, 4, 4, 2, 7]
+    weighted = learn("oner", examples_of({"x": x}, y, counts))
+    repeated = learn("oner", examples_of({"x": x.repeat(counts)}, y.repeat(counts)))
+    assert len(weighted.rules) == 4
+    assert table_of(weighted) == table_of(repeated)
+
+
+def test_weights_that_sum_to_one_still_fill_buckets():
+    x = np.arange(40)
+    weights = (1 + x % 2) / 60
+    assert (
+        lines(learn("oner", examples_of({"x": x}, x >= 15, weights)))[0]
+        == "if x < 14.5 then y = false"
+    )
+
+
+@pytest.mark.parametrize("max_rules", [None, 2])
+@pytest.mark.parametrize("gaps", [0, 20])
+@pytest.mark.parametrize("kind", [float, "v{}".format])
+def test_training_counts_are_those_of_the_printed_rules(kind, gaps, max_rules):
+    rng = np.random.default_rng(0)
+    X = {"x": [None] * gaps + [kind(value) for value in rng.integers(40, size=300 - gaps)]}
+    y = rng.integers(3, size=300)
+    model = train(OneR(max_rules=max_rules), to_table(X), to_labels(y)).model
+    decided = model.decide(X, engine="numpy")
+    assert model.n_rules > 1
+    for position, rule in enumerate(model.program.rules):
+        assert sum(count for _, count in rule.counts) == np.sum(decided == position)
