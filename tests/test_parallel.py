@@ -48,7 +48,7 @@ def tasks_done(client):
     return sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
 
 
-def test_each_worker_scores_in_its_own_prolog_without_the_models_files(client, tmp_path):
+def test_workers_score_in_their_own_prolog_without_the_models_files(client, tmp_path):
     (tmp_path / "k.pl").write_text("concept(rich).\nrich(C) :- value(C, pay, P), P > 9.\n")
     rules = 'use "k.pl"\nif rich and job = vet then risk = low\notherwise risk = high\n'
     (tmp_path / "m.rules").write_text(rules)
@@ -60,8 +60,9 @@ def test_each_worker_scores_in_its_own_prolog_without_the_models_files(client, t
     assert scored["prediction"].tolist() == RISK.tolist()
     assert scored["rule"].tolist() == np.where(RISK == "low", "r1", "otherwise").tolist()
     assert scored["confidence"].tolist() == model.predict_proba(FRAME).max(axis=1).tolist()
-    workers = client.run(lambda: (os.getpid(), "pyswip" in sys.modules)).values()
-    assert all(has_prolog and pid != os.getpid() for pid, has_prolog in workers)
+    # The scheduler is free to leave a worker idle.
+    engines = client.run(lambda: (os.getpid(), "pyswip" in sys.modules)).values()
+    assert any(has_prolog and pid != os.getpid() for pid, has_prolog in engines)
 
 
 def test_empty_partitions_are_scored_and_the_result_is_saved(client, tmp_path):
