@@ -59,9 +59,9 @@ class OneR(Learner):
             divide, range(len(examples.columns)), examples.n_levels.max(initial=0)
         )
         attributes = tuple(
-            Attribute(examples, column, buckets)
-            for column, buckets in enumerate(divisions)
-            if buckets.highest.any()
+            Attribute(examples, column, levels, buckets)
+            for column, (levels, buckets) in enumerate(zip(examples.levels, divisions, strict=True))
+            if buckets.spans[-1, 1] != MISSING
         )
         best = max(attributes, key=lambda attribute: attribute.gain(caps), default=None)
         otherwise, details = Rule(ALWAYS, examples.classes[default]), {"attributes": attributes}
@@ -109,16 +109,22 @@ class Attribute:
     The branches are written out only when asked for, and no training row is kept for that.
     """
 
-    def __init__(self, examples: Examples, column: int, buckets: Buckets) -> None:
-        self.name, self._column = examples.columns[column].name, column
-        self.errors, self.total = float(buckets.errors.sum()), float(buckets.total.sum())
-        self._buckets, self._cost = buckets, examples.concepts.get(self.name, 1)
-        self._codes = buckets.lowest[buckets.lowest != MISSING]
-        self._is_ordered, ends = examples.columns[column].kind.is_ordered, np.empty(0)
-        if self._is_ordered:
-            spans = np.column_stack((buckets.lowest, buckets.highest))[-len(self._codes) :]
-            ends = examples.levels[column][spans.ravel() - 1]
+    def __init__(
+        self, examples: Examples, column: int, levels: NDArray[np.float64], buckets: Buckets
+    ) -> None:
+        self.name, self._column, self._buckets = examples.columns[column].name, column, buckets
+        self._n_gaps = int(buckets.spans[0, 0] == MISSING)
+        self._is_ordered = len(levels) > 0
+        ends = levels[buckets.spans[self._n_gaps :].ravel() - 1] if self._is_ordered else levels
         self._outline = examples.outline(column, ends)
+
+    @property
+    def errors(self) -> float:
+        return float(self._buckets.errors.sum())
+
+    @property
+    def total(self) -> float:
+        return float(self._buckets.total.sum())
 
     def __repr__(self) -> str:
         return f"Attribute({self.name!r}, errors={self.errors:g}, total={self.total:g})"
@@ -127,8 +133,8 @@ class Attribute:
     def branches(self) -> tuple[Branch, ...]:
         """The gaps if there were any, then the values or intervals in order."""
         buckets, classes = self._buckets, self._outline.classes
-        gaps = [Missing(Name(self.name))] if buckets.lowest[0] == MISSING else []
-        outcomes = [classes[label] for label in buckets.labels]
+        gaps = [Missing(Name(self.name))] * self._n_gaps
+        outcomes = [classes[label] for label in buckets.labels.tolist()]
         counts = buckets.errors.tolist(), buckets.total.tolist()
         return tuple(map(Branch, [*gaps, *self._conditions()], outcomes, *counts))
 
@@ -141,19 +147,20 @@ class Attribute:
 
     def decide(self, examples: Examples, caps: Caps) -> NDArray[np.intp]:
         """The position of each training row's rule: a look-up, however many rules there are."""
-        kept, lowest = self._kept(caps), self._buckets.lowest
-        by_bucket = np.full(len(lowest), len(kept))
+        kept, highest = self._kept(caps), self._buckets.spans[:, 1]
+        by_bucket = np.full(len(highest), len(kept))
         by_bucket[kept] = np.arange(len(kept))
-        by_code = by_bucket.repeat(np.diff([0, *lowest[1:], self._buckets.highest[-1] + 1]))
+        by_code = by_bucket.repeat(np.diff(highest, prepend=-1))
         return by_code.take(examples.codes[self._column])
 
     def _kept(self, caps: Caps) -> NDArray[np.intp]:
         """All the branches if they fit, or else the most gainful that do."""
         gains = self._buckets.gains
-        sizes = np.full(len(gains), self._cost)
+        sizes = [self._outline.concepts.get(self.name, 1)] * len(gains)
         if self._is_ordered:
-            sizes[len(gains) - len(self._codes) + 1 : -1] = 2
-        if len(sizes) <= caps.rules and sizes.sum() <= caps.conditions:
+            inner = slice(self._n_gaps + 1, -1)
+            sizes[inner] = [2] * len(sizes[inner])
+        if len(sizes) <= caps.rules and sum(sizes) <= caps.conditions:
             return np.arange(len(sizes))
         kept: list[int] = []
         room = caps.conditions
@@ -164,7 +171,7 @@ class Attribute:
         return np.array(sorted(kept), np.intp)
 
     def _conditions(self) -> list[Condition]:
-        outline, codes = self._outline, self._codes.tolist()
+        outline, codes = self._outline, self._buckets.spans[self._n_gaps :, 0].tolist()
         if not self._is_ordered:
             return [condition_of(outline, [Test(0, Operator.EQUAL, code)]) for code in codes]
         if len(codes) == 1:

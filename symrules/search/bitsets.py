@@ -62,7 +62,7 @@ def within(_: Any, codes: Any, word: Any, low: Any, high: Any) -> Any:
         below = builder.icmp_unsigned("<=", values, repeated(arguments[3]))
         return builder.bitcast(builder.and_(above, below), index)
 
-    return uint64(codes, int64, int64, int64), emit
+    return (uint64(codes, int64, int64, int64), emit) if codes.layout == "C" else None
 
 
 def pack(mask: NDArray[np.bool_]) -> Bits:

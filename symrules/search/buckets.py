@@ -13,13 +13,12 @@ _CELLS_PER_ROW = 8
 
 
 class Buckets(NamedTuple):
-    """By rising code: each branch's span of codes, its class, and the weight of its rows.
+    """By rising code: each branch's lowest and highest code, its class, and its rows' weight.
 
     `gains` is the weight that it gets right, less that which the default would.
     """
 
-    lowest: NDArray[np.int64]
-    highest: NDArray[np.int64]
+    spans: NDArray[np.int64]
     labels: NDArray[np.int64]
     errors: NDArray[np.float64]
     total: NDArray[np.float64]
@@ -45,7 +44,8 @@ def make_buckets(
     spans, sums = np.empty((n_codes, 3), np.int64), np.empty((n_codes, 3))
     held = np.zeros(n_classes)
     n_buckets = _gather(cells, masses, last_alone, min_bucket, default, held, spans, sums)
-    return Buckets(*spans[:n_buckets].T.copy(), *sums[:n_buckets].T.copy())
+    spans, sums = spans[:n_buckets].copy(), sums[:n_buckets].copy()
+    return Buckets(spans[:, :2], spans[:, 2], sums[:, 0], sums[:, 1], sums[:, 2])
 
 
 @njit(cache=True, nogil=True)

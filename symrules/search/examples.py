@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -162,8 +162,16 @@ class _Levels(Sequence[NDArray[np.float64]]):
         return len(self.listed)
 
     def __getitem__(self, column: Any) -> Any:
-        if self.listed[column] is None:
-            by_code = np.empty(self.n_levels[column] + 1)
-            list_by_rank(self.cells[column].array, self.codes[column], by_code)
-            self.listed[column] = by_code[1:]
+        self.listed[column] = self._list(column)
         return self.listed[column]
+
+    def __iter__(self) -> Iterator[NDArray[np.float64]]:
+        """Keeps none of those that it lists."""
+        return map(self._list, range(len(self)))
+
+    def _list(self, column: int) -> NDArray[np.float64]:
+        if (levels := self.listed[column]) is not None:
+            return levels
+        by_code = np.empty(self.n_levels[column] + 1)
+        list_by_rank(self.cells[column].array, self.codes[column], by_code)
+        return by_code[1:]

@@ -7,11 +7,10 @@ from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from symrules.schema import MILLISECONDS_PER_DAY, Kind
 from symrules.search.examples import Examples, Operator, Test
 
-_FLOAT_DIGITS = 17
 # A value that needs more digits than these has noise in them, or detail that no reader wants.
 _PLAIN_DIGITS = range(7, 13)
-# How far rounding may move a midpoint, as a share of the gap. Noise from float32 is far smaller.
-_TOLERANCE = 1e-3
+# A midpoint is rounded to about a thousandth of the gap. Noise from float32 is far smaller.
+_DIGITS_OF_GAP = 4
 
 
 def midpoint(low: float, high: float, kind: Kind = Kind.NUMBER) -> float | None:
@@ -29,8 +28,9 @@ def _dates_near(days: float) -> Iterator[float]:
 
 
 def _numbers_near(middle: float, gap: float) -> Iterator[float]:
-    rounded = (float(f"{middle:.{digits}g}") for digits in range(1, _FLOAT_DIGITS + 1))
-    return (value for value in rounded if abs(value - middle) <= gap * _TOLERANCE)
+    digits = math.ceil(math.log10(max(abs(middle) / gap, 10**-_DIGITS_OF_GAP))) + _DIGITS_OF_GAP
+    yield float(f"{middle:.{digits}g}") if digits > 0 else 0.0
+    yield middle
 
 
 def plain_bound(value: float, beyond: float) -> float:

@@ -10,6 +10,9 @@ from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.learners.registry import make_learner
 from symrules.rules import RuleFile, conjuncts
+from symrules.search.coverage import NO_TESTS
+from symrules.search.covering import cover_classes
+from symrules.search.growing import Growth
 from symrules.training import train
 
 
@@ -145,3 +148,15 @@ def test_a_concept_costs_the_tests_in_it(fit):
     examples = examples_of({"old": holds}, holds, concepts={"old": 3})
     assert lines(fit(examples, conditions=3))[0] == "if old then y = true"
     assert len(fit(examples, conditions=2).rules) == 1
+
+
+def test_a_rule_pruned_to_nothing_makes_its_class_the_default():
+    examples = examples_of({"x": list("abbccc")}, list("abbccc"))
+    bodies_by_turn = iter([np.array([(0, 1, 1)]), NO_TESTS])
+    rules, default = cover_classes(
+        examples,
+        lambda task: [task.clause(next(bodies_by_turn))],
+        Growth(),
+        np.random.default_rng(0),
+    )
+    assert ([label for _, label in rules], default) == ([0], 1)

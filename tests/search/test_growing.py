@@ -70,10 +70,10 @@ def test_a_rule_may_need_more_tests_than_one_call_adds_and_more_columns_than_one
 
 
 def test_a_column_may_have_more_categories_than_16_bits_hold():
-    words = [f"{i:05}" for i in range(70_000)] + ["69999"] * 3
-    task = task_of(examples_of({"word": words}, [word == "69999" for word in words]))
+    words = [f"w{i:05}" for i in range(70_000)] + ["w69999"] * 3
+    task = task_of(examples_of({"word": words}, [word == "w69999" for word in words]))
     [(_, code, _)] = task.grow(task.rows, task.rows)
-    assert task.examples.columns[0].categories[code - 1] == "69999"
+    assert task.examples.columns[0].categories[code - 1] == "w69999"
 
 
 @pytest.mark.parametrize("seed", [0, 1])

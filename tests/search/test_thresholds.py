@@ -10,7 +10,7 @@ from symrules.search.thresholds import midpoint, plain_bound
 
 @pytest.mark.parametrize(
     ("low", "high", "expected"),
-    [(0.2, 0.4, 0.3), (80, 85, 82.5), (3e-7, 8e-7, 5.5e-7), (-1, 1, 0), (1.7, 1.8, 1.75)],
+    [(0.2, 0.4, 0.3), (80, 85, 82.5), (3e-7, 8e-7, 5.5e-7), (-0.3, 0.1 + 0.2, 0), (1.7, 1.8, 1.75)],
 )
 def test_midpoints_have_no_float_noise(low, high, expected):
     assert midpoint(low, high) == expected
