@@ -1,6 +1,5 @@
 """Reading a CSV file beside polars, and the memory that `predict` needs for a long one."""
 
-import resource
 import subprocess
 import sys
 from functools import partial
@@ -21,6 +20,12 @@ if c2 = a and c3 = d then class = yes
 if x3 > 0.6 and x4 > 0.6 and x5 < 0.7 then class = yes
 otherwise class = no
 """
+# A process inherits its parent's peak, so a small one stands between.
+PEAK_OF_CHILD = """\
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 ROWS_AT_ONCE = 50_000
 
 
@@ -33,13 +38,18 @@ def write_csv(path: Path, n_rows: int, decimals: int | None = None) -> None:
 
 
 def predict_megabytes(data: Path) -> float:
-    """A child inherits its parent's peak, so this runs before anything large is read."""
     model = data.with_suffix(".rules")
     model.write_text(RULES)
-    command = [sys.executable, "-c", "from symrules.cli import main; main()", "predict"]
-    subprocess.run([*command, model, data], stdout=subprocess.DEVNULL, check=True)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * unit / 1e6
+    predict = [
+        sys.executable,
+        "-c",
+        "from symrules.cli import main; main()",
+        "predict",
+        model,
+        data,
+    ]
+    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_OF_CHILD, *predict]))
+    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 @click.command(help=__doc__)
@@ -48,7 +58,7 @@ def main(rows):
     with TemporaryDirectory() as folder:
         path = Path(folder, "table.csv")
         write_csv(path, 10 * rows, decimals=4)
-        print(f"predict, {10 * rows:,} rows: at most {predict_megabytes(path):.0f} MB")
+        print(f"predict, {10 * rows:,} rows: peak {predict_megabytes(path):.0f} MB")
         for title, decimals in [("four decimals", 4), ("full precision", None)]:
             write_csv(path, rows, decimals)
             ours, peer = (best_seconds(partial(read, path)) for read in (read_table, pl.read_csv))

@@ -35,7 +35,7 @@ def prediction_csv(
     if clashes := [name for name in keep if name in names]:
         raise OptionError(f"cannot keep {quoted(clashes[0])}: the output has such a column")
     header = _line([*keep, *names])
-    for table, kept in source.batches_keeping(wanted, keep, model.program.columns):
+    for table, kept in source.batches(wanted, keep, model.program.columns):
         columns = list(map(_kept_cells, kept))
         for start in range(0, table.n_rows, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)

@@ -33,6 +33,8 @@ class Format:
     ----------
     sample
         The first cells of each column, where cells are spelled out rather than typed.
+    first_row
+        The number of the row at which data starts, where empty rows may be passed over.
     is_large
         Whether the file is worth reading with polars.
     point_is_doubtful
@@ -41,6 +43,7 @@ class Format:
 
     names: list[str]
     sample: Sequence[Sequence[Scalar]] = ()
+    first_row: int | None = None
     is_large = False
     point_is_doubtful = False
 

@@ -9,12 +9,11 @@ from symrules.data.conversion import Misfit, Origin, convert, to_category, to_fl
 from symrules.data.matching import categories_of, positions
 from symrules.data.raw import scalar
 from symrules.data.reader import Source
-from symrules.data.table import Table
+from symrules.data.table import NUMERIC_KINDS, Table
 from symrules.data.unseen import Unseen, note_unseen
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
-_NUMERIC = (Kind.NUMBER, Kind.INTEGER)
 _EXACT_INTEGERS = range(-(2**53), 2**53)
 
 
@@ -78,9 +77,9 @@ def conform_row(
 def _cell(value: Any, column: Column) -> float | str | None:
     """The commonest cells need no conversion."""
     given, kind = type(value), column.kind
-    if given is float and kind in _NUMERIC:
+    if given is float and kind in NUMERIC_KINDS:
         return value if value == value else None
-    if given is int and kind in _NUMERIC and value in _EXACT_INTEGERS:
+    if given is int and kind in NUMERIC_KINDS and value in _EXACT_INTEGERS:
         return float(value)
     if given is str and kind is Kind.TEXT and value in categories_of(column.categories).exact:
         return value

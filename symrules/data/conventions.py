@@ -11,7 +11,7 @@ from symrules.data.conversion import usual_convention
 from symrules.data.inference import is_code, kind_of
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Scalar
-from symrules.data.spelling import CURRENCY, GAPS, may_be_gap, readings, tidied
+from symrules.data.spelling import CURRENCY, GAPS, POINT, may_be_gap, readings, tidied
 from symrules.schema import Kind
 
 
@@ -29,11 +29,22 @@ class Conventions:
         """The convention for a cell of this column; the file is searched ahead if need be."""
         key = index, Kind.DATE if kind is Kind.DATE else Kind.NUMBER
         if key not in self._settled:
-            self._settled[key] = self.at_a_glance(*key) or self._search(*key)
+            self._settled[key] = self._at_a_glance(*key) or self._search(*key)
         usual = None if self._file.point_is_doubtful else usual_convention(kind, text)
         return self._settled[key] or usual
 
-    def at_a_glance(self, index: int, kind: Kind) -> str | None:
+    def decimal_marks(self, indices: Iterable[int]) -> dict[int, str | None]:
+        """The marks with which polars may parse these columns of a large file, where known."""
+        if not self._file.is_large:
+            return {}
+        marks = {index: self._at_a_glance(index, Kind.NUMBER) for index in indices}
+        for index, mark in marks.items():
+            points = (POINT in str(cell) for cell in self._file.sample[index])
+            if mark is None and not self._file.point_is_doubtful and any(points):
+                marks[index] = self._settled[index, Kind.NUMBER] = POINT
+        return marks
+
+    def _at_a_glance(self, index: int, kind: Kind) -> str | None:
         """What the options say, or the first cells of this column, or those of all others."""
         sample = self._file.sample
         if found := self._given[kind] or (_evidence(sample[index], kind) if sample else None):
@@ -69,7 +80,9 @@ class Conventions:
         return cell is None
 
     def plain_numbers(self) -> set[int]:
-        """The columns whose first cells are numbers, with no code or currency among them."""
+        """The columns of a large file whose first cells are numbers, with no code or currency."""
+        if not self._file.is_large:
+            return set()
         numbers = (index for index, kind in self._kinds.items() if kind is Kind.NUMBER)
         return {index for index in numbers if all(map(_is_plain, set(self._file.sample[index])))}
 

@@ -97,8 +97,8 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
     if kind is Kind.BOOLEAN:
         texts = each_value(raw, origin, lambda value: to_truth(value, origin))
         return _categorical(raw, texts, Column(column.name, kind, BOOLEAN_CATEGORIES))
-    find, written = categories_of(column.categories), raw.style is Style.WRITTEN
-    texts = [to_category(value, find, origin, written) for value in raw.values]
+    known, written = categories_of(column.categories), raw.style is Style.WRITTEN
+    texts = [to_category(value, known, origin, written) for value in raw.values]
     return _categorical(raw, texts, column)
 
 
@@ -131,9 +131,8 @@ def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> 
             if code != MISSING_CODE:
                 results[code] = read(raw.values[code])
         except Misfit as misfit:
-            raise CellError(
-                f"{origin.cell(row, raw.values[code])} {misfit}", origin.column
-            ) from None
+            message = f"{origin.cell(row, raw.values[code])} {misfit}"
+            raise CellError(message, origin.column) from None
     return results
 
 
@@ -161,7 +160,7 @@ def _read(text: str, kind: Kind, origin: Origin) -> float:
     values = set(found.values())
     if not found:
         raise Misfit(_is_not(kind, origin))
-    if len(found) > len(values):
+    if len(found) > len(values):  # the conventions agree
         return values.pop()
     convention = origin.convention(kind, text)
     if convention in found:

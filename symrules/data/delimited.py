@@ -49,6 +49,7 @@ class Delimited(Format):
             rows = self._rows(chain(top, rest), count(1))
             self._layout = Layout(islice(rows, 1 if stated else 0, None), file, options)
         self.names, self.sample = self._layout.names, self._layout.sample
+        self.first_row = self._layout.first_row
         self.is_large = path.stat().st_size > SMALL
         self.point_is_doubtful = self._separator == ";"
 
@@ -78,13 +79,9 @@ class Delimited(Format):
 
     def _last_row(self, data: bytes, number: int) -> Row:
         """The last line, for the check on totals."""
-        line = (
-            data[-csv.field_size_limit() :]
-            .rstrip(b"\n")
-            .rpartition(b"\n")[2]
-            .decode(errors="replace")
-        )
-        return Row(number, next(_reader([line], self._separator, strict=False), []))
+        line = data[-csv.field_size_limit() :].rstrip(b"\n").rpartition(b"\n")[2]
+        cells = _reader([line.decode(errors="replace")], self._separator, strict=False)
+        return Row(number, next(cells, []))
 
     def _attempts(
         self, texts: Iterator[bytes], indices: Sequence[int], numeric: Mapping[int, str | None]
@@ -121,10 +118,8 @@ class Delimited(Format):
         except csv.Error as error:
             fault = "a quote is not closed, or stands inside a quoted cell without being doubled"
             if "limit" in str(error):
-                limit = csv.field_size_limit()
-                fault = (
-                    f"a quote is not closed, or a cell is over the limit of {limit:,} characters"
-                )
+                limit = f"the limit of {csv.field_size_limit():,} characters"
+                fault = f"a quote is not closed, or a cell is over {limit}"
             raise DataError(f"{self._file}, row {next(numbers)}: {fault}") from None
 
 

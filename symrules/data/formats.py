@@ -20,6 +20,8 @@ _UNREADABLE = {
 
 def spooled(path: Path) -> IO[bytes]:
     """A temporary copy of a pipe, or of standard input for "-", since files are read twice."""
+    if str(path) == "-" and sys.stdin is None:
+        raise DataError("standard input is closed")
     copy = NamedTemporaryFile(prefix="symrules-")  # noqa: SIM115 - lives as long as its Source
     if str(path) == "-":
         shutil.copyfileobj(sys.stdin.buffer, copy)

@@ -77,9 +77,10 @@ def find_header(rows: Sequence[Row]) -> int:
     """The position of the header among rows that are not empty."""
     top = [row.filled for row in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED]]
     fills = list(map(len, top))
-    # A title has one cell, or at any rate under half as many as the rows of the table.
-    least = min(max(median_low(fills) // 2 + 1, min(2, usual_length(rows))), max(fills))
-    found = next(index for index, fill in enumerate(fills) if fill >= least)
+    # A title has one cell, or under half as many as the rows have, and none in the last column.
+    width = usual_length(rows)
+    least = min(max(median_low(fills) // 2 + 1, min(2, width)), max(fills))
+    found = next(i for i, cells in enumerate(top) if len(cells) >= least or width - 1 in cells)
     # Details of an export, or names for groups of columns, can be nearly as wide as a header.
     for index in range(found + 1, min(len(top), MOST_TITLE_ROWS + 1)):
         extra = fills[index] - max(fills[found:index])

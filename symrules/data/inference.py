@@ -12,7 +12,7 @@ from symrules.data import spelling
 from symrules.data.categories import is_stray, note_quantities, sorted_categories, words
 from symrules.data.conversion import Origin, convert, shown
 from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, iso_days
-from symrules.data.table import Cells
+from symrules.data.table import NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.schema import Column, Kind
 
@@ -41,7 +41,7 @@ def infer(raw: Raw, origin: Origin, gap_words: frozenset[str] = frozenset()) -> 
 
 def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
     """A column of this kind; whole numbers are marked as such, and categories are sorted."""
-    is_numeric = kind in (Kind.NUMBER, Kind.INTEGER)
+    is_numeric = kind in NUMERIC_KINDS
     cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
     if is_numeric and (_are_integers(raw) or _is_whole(cells.array)):
         if origin.file:

@@ -16,7 +16,7 @@ from symrules.data.matching import Categories
 from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
 from symrules.data.series import raw_column
 from symrules.data.spelling import plain_text
-from symrules.data.table import MISSING_CODE, Cells
+from symrules.data.table import MISSING_CODE, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, quoted
 from symrules.schema import Column, Kind, Label, Target, label_key
 
@@ -115,7 +115,7 @@ def numeric_labels(raw: Raw, origin: Origin) -> Labels:
 def labels_of(cells: Cells) -> Labels:
     """The labels of a file's column: whole numbers are ints, and categories keep their order."""
     name, kind = cells.column.name, cells.column.kind
-    if kind not in (Kind.NUMBER, Kind.INTEGER):
+    if kind not in NUMERIC_KINDS:
         return _classes(from_cells(cells), name, keep_order=True)
     labels = numeric_labels(from_cells(cells), Origin(name))
     is_whole = kind is Kind.INTEGER

@@ -64,10 +64,15 @@ class Layout:
             raise DataError(f"{self.file} is empty" + f" from row {start}" * (start > 1))
         return head
 
+    def _holds_data(self, row: Row) -> bool:
+        # In a table of one column, "" is how a gap is told from an empty line.
+        is_gap = self.width == len(row.cells) == 1
+        return self.first_row <= row.number <= self.last_row and (is_gap or not row.is_empty)
+
     def _checked(self, row: Row) -> Row:
         cells = row.cells
-        spare = Row(row.number, [cells[at] for at in self.unused if at < len(cells)])
-        if len(cells) in self._lengths and spare.is_empty:
+        spare = self.unused and [cells[at] for at in self.unused if at < len(cells)]
+        if len(cells) in self._lengths and (not spare or Row(row.number, spare).is_empty):
             return row
         start = shown(next(iter(row.filled.values()), ""))
         place = f"{self.file}, row {row.number} (starting {start})"
@@ -83,11 +88,7 @@ class Layout:
 
     def blocks(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
         """Blocks of those rows that hold data, each with its last row."""
-        data = (
-            row if len(row.cells) in self._lengths and not self.unused else self._checked(row)
-            for row in rows
-            if self.first_row <= row.number <= self.last_row and not row.is_empty
-        )
+        data = map(self._checked, filter(self._holds_data, rows))
         for lot in in_lots(data, self.width):
             cells = list(zip(*(row.cells for row in lot), strict=False))
             columns = {i: from_values(cells[self.positions[i]], Style.WRITTEN) for i in indices}

@@ -22,7 +22,7 @@ from symrules.data.labels import Labels, labels_of, matched_labels
 from symrules.data.matching import positions
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, joined
-from symrules.data.table import Cells, Table
+from symrules.data.table import NUMERIC_KINDS, Cells, Table
 from symrules.data.threads import map_columns
 from symrules.data.unseen import Unseen, note_unseen
 from symrules.errors import DataError, notice, visible
@@ -30,8 +30,6 @@ from symrules.schema import Column, Kind, Target
 
 if TYPE_CHECKING:
     import polars as pl
-
-_NUMERIC = (Kind.NUMBER, Kind.INTEGER)
 
 
 class Source:
@@ -47,11 +45,13 @@ class Source:
         self._options = Options.checked(options)
         with self._reading():
             stored = self.path.absolute()
-            if str(path) == "-" or stored.is_fifo() or stored.is_char_device():
+            if str(path) == "-" or stored.is_fifo():
                 self._copy = spooled(self.path)
                 stored = Path(self._copy.name)
             self._file = open_format(stored, self.name, self._options)
         self.names = self._file.names
+        if not self.names:
+            raise DataError(f"{self.name} has no columns")
         self._conventions = Conventions(self._file, self._options)
         types = self._options.types
         self._types = dict(zip(self._positions(list(types)), types.values(), strict=True))
@@ -59,20 +59,18 @@ class Source:
     def whole(self) -> Table:
         """Every column, typed by its cells."""
         self._positions(self.names)
-        numeric = {i for i, kind in self._types.items() if kind in _NUMERIC}
-        guessed = self._conventions.plain_numbers() if self._file.is_large else set()
-        guessed -= self._types.keys()
-        while True:
+        stated = {index for index, kind in self._types.items() if kind in NUMERIC_KINDS}
+        guessed = self._conventions.plain_numbers() - self._types.keys()
+        cells: dict[int, Cells] = {}
+        while pending := [index for index in range(len(self.names)) if index not in cells]:
             try:
-                block = self._gathered(range(len(self.names)), numeric | guessed)
-                break
+                cells |= self._typed(pending, (stated | guessed).difference(cells))
             except CellError as error:
-                # The column's first cells misled; read it again, and judge it by all of them.
                 if (index := self.names.index(error.column)) not in guessed:
                     raise
-                guessed.remove(index)
-        gaps = self._conventions.gap_words()
-        return Table.of((self._typed(block, i, gaps) for i in block.columns), len(block.rows))
+                # The column's first cells misled; read it alone, and judge it by all of them.
+                cells |= self._typed([index], set())
+        return Table.of((cells[index] for index in sorted(cells)), len(cells[0].array))
 
     def training(self, target: str | None = None) -> tuple[Table, Labels]:
         """The inputs and the labels; the target defaults to the last column."""
@@ -95,25 +93,23 @@ class Source:
         table, block = self._table_and_block(wanted, others, [index])
         return table, matched_labels(block.columns[index], target, self._origin(index, block.rows))
 
-    def batches(self, wanted: Sequence[Column], others: Iterable[str] = ()) -> Iterator[Table]:
-        """`table`, some rows at a time. Notices come once, after the last."""
-        return (table for table, _ in self.batches_keeping(wanted, [], others))
-
-    def batches_keeping(
-        self, wanted: Sequence[Column], kept: Sequence[str], others: Iterable[str] = ()
+    def batches(
+        self, wanted: Sequence[Column], kept: Sequence[str] = (), others: Iterable[str] = ()
     ) -> Iterator[tuple[Table, list[Raw]]]:
-        """`batches`, each with the cells of the kept columns just as the file has them."""
+        """`table`, some rows at a time, with the kept columns just as the file has them.
+
+        Notices come once, after the last batch.
+        """
         columns, extra = self._located(wanted, others), self._positions(kept)
-        unseen, n_rows, span = Unseen(), 0, range(0)
+        unseen, n_rows, last_row = Unseen(), 0, 0
         for block in self._blocks([*columns, *extra], _numeric(columns).difference(extra)):
             table = replace(self._conformed(block, columns), first_row=n_rows)
             unseen.count(table, wanted)
-            span = range(span.start or block.rows[0], block.rows[-1] + 1)
-            n_rows += table.n_rows
+            n_rows, last_row = n_rows + table.n_rows, block.rows[-1]
             yield table, [block.columns[index] for index in extra]
         unseen.report()
-        if self._file.sample and len(span) > n_rows:
-            notice(f"{self.name}: empty rows among the data are left out ({len(span) - n_rows:,})")
+        if self._file.first_row and (n_empty := last_row + 1 - self._file.first_row - n_rows) > 0:
+            notice(f"{self.name}: empty rows among the data are left out ({n_empty:,})")
 
     def _table_and_block(
         self, wanted: Sequence[Column], others: Iterable[str], extra: list[int]
@@ -131,8 +127,7 @@ class Source:
         return dict(zip(self._positions([c.name for c in wanted], others), wanted, strict=True))
 
     def _blocks(self, indices: Iterable[int], numeric: set[int]) -> Iterator[Block]:
-        glance = partial(self._conventions.at_a_glance, kind=Kind.NUMBER)
-        marks = {index: glance(index) for index in numeric} if self._file.is_large else {}
+        marks = self._conventions.decimal_marks(numeric)
         with self._reading():
             yield from self._file.blocks(sorted(set(indices)), marks)
 
@@ -152,11 +147,14 @@ class Source:
         columns = map_columns(joined, (pieces.pop(i) or nothing for i in order), len(numbers))
         return Block(numbers, dict(zip(order, columns, strict=True)))
 
-    def _typed(self, block: Block, index: int, gaps: frozenset[str]) -> Cells:
-        raw, origin = block.columns[index], self._origin(index, block.rows)
-        if index in self._types:
-            return typed(raw, self._types[index], origin)
-        return infer(raw, origin, gaps)
+    def _typed(self, indices: list[int], numeric: set[int]) -> dict[int, Cells]:
+        block, gap_words = self._gathered(indices, numeric), self._conventions.gap_words()
+        cells = {}
+        for index in indices:
+            raw, origin = block.columns.pop(index), self._origin(index, block.rows)
+            kind = self._types.get(index)
+            cells[index] = typed(raw, kind, origin) if kind else infer(raw, origin, gap_words)
+        return cells
 
     def _conformed(self, block: Block, columns: dict[int, Column]) -> Table:
         cells = (
@@ -178,7 +176,7 @@ class Source:
 
 
 def _numeric(columns: dict[int, Column]) -> set[int]:
-    return {index for index, column in columns.items() if column.kind in _NUMERIC}
+    return {index for index, column in columns.items() if column.kind in NUMERIC_KINDS}
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:

@@ -13,6 +13,7 @@ from symrules.rules import Value
 from symrules.schema import Column, Kind, from_days
 
 MISSING_CODE = -1
+NUMERIC_KINDS = (Kind.NUMBER, Kind.INTEGER)
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,8 +48,6 @@ class Arff(Format):
             self._attributes = [
                 self._attribute(*each) for each in self._header(self._lines(stream))
             ]
-        if not self._attributes:
-            raise DataError(f"{file} has no @attribute line")
         check_width(len(self._attributes), file)
         self.names = [attribute.name for attribute in self._attributes]
 

@@ -16,7 +16,7 @@ from symrules.data.raw import scalar
 from symrules.errors import DataError, listed, notice, quoted, suggestion
 
 MAX_UNPACKED = 2**30  # bytes
-MAX_CELLS = 50_000_000
+MAX_CELLS = 25_000_000
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
 
@@ -29,6 +29,7 @@ class Workbook(Format):
                 self._rows = _chosen_sheet(book, file, options.sheet)
         self._layout = Layout(self._rows, file, options)
         self.names, self.sample = self._layout.names, self._layout.sample
+        self.first_row = self._layout.first_row
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
         return self._layout.without_totals(self._layout.blocks(self._rows, indices))

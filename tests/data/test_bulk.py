@@ -83,10 +83,17 @@ def test_a_column_is_judged_by_all_its_cells(shrink, write):
     assert table.columns == (Column("n", Kind.TEXT, ("1.0", "many")), Column("m", Kind.NUMBER))
 
 
+def test_three_decimals_between_commas_are_decimals(shrink, write):
+    shrink(0)
+    path = write("t.csv", "word,n\n" + "a,1.234\n" * 50)
+    assert _outcome(path, WANTED)["n"] == [1.234] * 50
+
+
 def test_a_late_cell_settles_the_spelling_of_every_batch(shrink, write):
     shrink(0)
     path = write("t.csv", "n;day\n" + "1.234;01/02/2024\n" * 50 + "0,5;25/02/2024\n")
-    batches = list(Source(path).batches([WANTED[0], Column("day", Kind.DATE)]))
+    wanted = [WANTED[0], Column("day", Kind.DATE)]
+    batches = [table for table, _ in Source(path).batches(wanted)]
     assert values(batches[0].take(slice(1))) == {"n": [1234], "day": [datetime(2024, 2, 1)]}
     assert batches[1].first_row == batches[0].n_rows
 

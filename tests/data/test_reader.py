@@ -122,6 +122,11 @@ def test_a_file_without_a_header_must_say_so(read):
 
 def test_years_and_gaps_may_head_columns(read):
     assert list(read(",2021,2022,2023\n0,5,6,7\n")) == ["unnamed 1", "2021", "2022", "2023"]
+    assert list(read(",y\n0,a\n1,b\n")) == ["unnamed 1", "y"]
+
+
+def test_a_lone_column_tells_a_gap_from_an_empty_line(read):
+    assert read('age\n17\n""\n\n70\n') == {"age": [17, None, 70]}
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
