@@ -64,7 +64,7 @@ def peak_bytes(call: Callable[[], object]) -> int:
     "--learner",
     "learners",
     multiple=True,
-    default=("oner", "irep", "irep-star", "ripper"),
+    default=("oner", "irep", "irep-star", "ripper", "compact"),
     show_default=True,
 )
 @click.option("--shape", "shapes", multiple=True, type=click.Choice(SHAPES), default=tuple(SHAPES))
