@@ -14,6 +14,7 @@ import click
 
 from symrules import SymrulesError, parse
 from tests.mangling import mangled_knowledge, mangled_rules
+from tests.tables import try_table
 
 ROWS = [{"age": 70, "debt": 1.5, "net income": 0, "housing": "rent"}]
 
@@ -65,6 +66,7 @@ def main(seconds):
     with TemporaryDirectory() as folder, chdir(folder):
         fuzz(try_rules, seconds)
         fuzz(try_knowledge, seconds)
+        fuzz(try_table, seconds)
 
 
 if __name__ == "__main__":
