@@ -101,7 +101,8 @@ def _binary_samples():
 
 def _damaged_file(rng):
     members, columnar = _binary_samples()
-    match rng.choice(["csv", "csv", "semicolons", "arff", "xlsx", "parquet"]):
+    # Parquet is rare, as each file starts a process.
+    match rng.choice(["csv", "csv", "semicolons", "arff", "xlsx"] * 30 + ["parquet"]):
         case "csv":
             return damaged(CSV.encode(), rng)
         case "semicolons":

@@ -71,7 +71,7 @@ class Layout:
 
     def _checked(self, row: Row) -> Row:
         cells = row.cells
-        spare = self.unused and [cells[at] for at in self.unused if at < len(cells)]
+        spare = [cells[at] for at in self.unused if at < len(cells)]
         if len(cells) in self._lengths and (not spare or Row(row.number, spare).is_empty):
             return row
         start = shown(next(iter(row.filled.values()), ""))

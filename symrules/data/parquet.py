@@ -1,13 +1,20 @@
-"""Parquet files, read by polars."""
+"""Parquet files, read by polars in a child process, because a damaged one can abort it."""
 
+import os
+import pickle
+import subprocess
+import sys
+import weakref
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
-import polars as pl
 
 from symrules.data.blocks import Block, Format, check_width, library_errors
 from symrules.data.series import raw_column
+from symrules.errors import DataError
 
 _CELLS_PER_BLOCK = 4_000_000
 
@@ -15,20 +22,73 @@ _CELLS_PER_BLOCK = 4_000_000
 class Parquet(Format):
     def __init__(self, path: Path, file: str) -> None:
         self._file = file
-        with library_errors(file, "Parquet"):
-            # An absolute path, taken literally, is never a pattern or an address.
-            self._scan = pl.scan_parquet(path.resolve(), glob=False, hive_partitioning=False)
-            self.names = self._scan.collect_schema().names()
-            self._n_rows = self._scan.select(pl.len()).collect().item()
+        self._child = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__, path, file],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        weakref.finalize(self, _stop, self._child)
+        self.names, self._n_rows = self._ask(None)
         check_width(len(self.names), file)
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
         step = _CELLS_PER_BLOCK // (len(indices) + 4) + 1
         for start in range(0, self._n_rows, step):
-            rows = np.arange(start, min(start + step, self._n_rows)) + 1
-            with library_errors(self._file, "Parquet"):
-                frame = self._scan.select(map(pl.nth, indices)).slice(start, step).collect()
-                if indices and frame.height != len(rows):
-                    raise ValueError("it has fewer rows than it says")
-                columns = [raw_column(series, series.name) for series in frame]
-            yield Block(rows, dict(zip(indices, columns, strict=True)))
+            rows = range(start, min(start + step, self._n_rows))
+            columns = self._ask((indices, rows))
+            yield Block(np.arange(rows.start, rows.stop) + 1, columns)
+
+    def _ask(self, request: tuple[Sequence[int], range] | None) -> Any:
+        assert self._child.stdin and self._child.stdout
+        try:
+            if request:
+                _send(request, self._child.stdin)
+            reply = pickle.load(self._child.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            fault = "it is damaged, or too large for the memory"
+            raise DataError(f"{self._file} cannot be read as Parquet: {fault}") from None
+        if isinstance(reply, DataError):
+            raise reply
+        return reply
+
+
+def _stop(child: subprocess.Popen[bytes]) -> None:
+    with suppress(BrokenPipeError), child:
+        child.kill()
+
+
+def _send(message: object, pipe: IO[bytes]) -> None:
+    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
+    pipe.flush()
+
+
+def _replies(path: str, requests: IO[bytes]) -> Iterator[object]:
+    """The names and the number of rows, and then the columns for each request."""
+    import polars as pl
+
+    # An absolute path, taken literally, is never a pattern or an address.
+    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
+    yield scan.collect_schema().names(), scan.select(pl.len()).collect().item()
+    while True:
+        indices, rows = pickle.load(requests)
+        frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()
+        if frame.height != len(rows):
+            raise ValueError("it has fewer rows than it says")
+        yield {
+            i: raw_column(series, series.name) for i, series in zip(indices, frame, strict=False)
+        }
+
+
+def _serve(path: str, file: str) -> None:
+    try:
+        with library_errors(file, "Parquet"):
+            for reply in _replies(path, sys.stdin.buffer):
+                _send(reply, sys.stdout.buffer)
+    except DataError as error:
+        _send(error, sys.stdout.buffer)
+
+
+if __name__ == "__main__":
+    _serve(*sys.argv[1:])

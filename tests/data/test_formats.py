@@ -66,6 +66,8 @@ def test_a_cell_merged_over_rows_speaks_for_each(read):
         (lambda: _edited(lambda sheet: sheet.cell(2**20, 2**14, "stray")), "spans more than"),
         (lambda: xlsx()[:500], "cannot be read as an xlsx workbook"),
         (lambda: parquet()[:-20], "cannot be read as Parquet"),
+        # A page that claims a negative number of values aborts polars.
+        (lambda: parquet().replace(b"\x2c\x15\x08", b"\x2c\x15\x6f"), "cannot be read as Parquet"),
         (lambda: gzip.compress(CSV.encode()), "is compressed"),
     ],
 )
