@@ -4,6 +4,7 @@
             idle_rules/4,               % +Columns, +Rules, +Ids, -Idle
             gaps/3                      % +Columns, +Bans, -Gaps
           ]).
+:- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 :- use_module(decisions).
 :- use_module(regions).
@@ -90,14 +91,17 @@ idle_rules(Columns, Rules, Ids, Idle) :-
 
 %!  gaps(+Columns, +Bans, -Gaps:list) is det.
 %
-%   Gaps has gap(BanId, Column) for each column of a ban that lifts it by being missing.
+%   Gaps has a list for each ban, of the columns that lift it by being missing.
 
 gaps(Columns, Bans, Gaps) :-
-    findall(gap(Id, Name),
-            ( member(rule(Id, Condition, _), Bans),
-              encode(Columns, [Condition], Space, [Holds]),
-              ban_search(Space, Search),
-              axis(Space, Index, col(Name), _),
-              witness(Search, [in(Index, 1), Holds], none)
+    maplist(ban_gaps(Columns), Bans, Gaps).
+
+ban_gaps(Columns, rule(_, Condition, _), Names) :-
+    encode(Columns, [Condition], Space, [Holds]),
+    ban_search(Space, Search),
+    findall(Text,
+            ( axis(Space, Index, col(Name), _),
+              witness(Search, [in(Index, 1), Holds], none),
+              atom_string(Name, Text)
             ),
-            Gaps).
+            Names).

@@ -1,10 +1,5 @@
 :- module(symrules_cases,
-          [ anywhere/2,                 % +Space, -Aim
-            near/4,                     % +Space, +Case, +Cap, -Aim
-            aimed_cell/4,               % +Aim, +Box, +Index, -Cell
-            narrow_to_aim/3,            % +Space, +Aim, +Box
-            within_cap/3,               % +Space, +Aim, +Box
-            relaxation/4,               % +Space, +Aim, +Box, -Relaxation
+          [ relaxation/4,               % +Space, +Aim, +Box, -Relaxation
             relaxation_case/5,          % +Space, +Aim, +Box, +Relaxation, -Case
             relaxation_doubt/2          % +Relaxation, -Reason
           ]).
@@ -12,6 +7,7 @@
 :- use_module(library(lists), [append/2, member/2]).
 :- use_module(library(ordsets), [ord_subtract/3, ord_union/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module(aims).
 :- use_module(constraints).
 :- use_module(samples).
 :- use_module(scales).
@@ -23,81 +19,9 @@
 Any values of the columns will do, unless the box narrows a derived axis. Then a _relaxation_
 states what is known of that axis, values are tried within it, and a case counts only if the
 derived values, computed as classifying computes them, do lie in the box.
-
-An _aim_ says which case is wanted: aim(Home, Case, Cap) is one near Case, whose cells are
-Home, with at most Cap columns changed.
 */
 
 tries_per_relaxation(200).
-
-%!  anywhere(+Space, -Aim) is det.
-%
-%   Aim is any case. Missing values come first, since they fail the most tests.
-
-anywhere(Space, aim(Home, [], none)) :-
-    findall(1, axis(Space, _, _, _), Cells),
-    compound_name_arguments(Home, box, Cells).
-
-%!  near(+Space, +Case, +Cap, -Aim) is det.
-%
-%   Aim is Case with at most Cap changes, each to a whole number in an integer column.
-%   For changes to be counted, each value of Case must have a cell to itself.
-
-near(Space, Case, Cap, aim(Home, Case, Cap)) :-
-    findall(Cell, case_cell(Space, Case, _, Cell), Cells),
-    compound_name_arguments(Home, box, Cells).
-
-case_cell(Space, Case, Index, Cell) :-
-    axis(Space, Index, Subject, Scale),
-    (   subject_value(Subject, Case, Value)
-    ->  value_cell(Scale, Value, Cell)
-    ;   Cell = 1
-    ).
-
-%!  aimed_cell(+Aim, +Box, +Index, -Cell) is det.
-%
-%   Cell is the one that Aim prefers on an axis of Box.
-
-aimed_cell(aim(Home, _, _), Box, Index, Cell) :-
-    arg(Index, Home, HomeCell),
-    arg(Index, Box, Mask),
-    nearest_cell(Mask, HomeCell, Cell).
-
-%!  narrow_to_aim(+Space, +Aim, +Box) is det.
-%
-%   Leaves each column of Box only the cell that Aim prefers.
-
-narrow_to_aim(Space, Aim, Box) :-
-    column_axes(Space, Columns),
-    maplist(narrow_to_aimed_cell(Aim, Box), Columns).
-
-narrow_to_aimed_cell(Aim, Box, Index) :-
-    aimed_cell(Aim, Box, Index, Cell),
-    narrow(Box, Index, Cell).
-
-%!  within_cap(+Space, +Aim, +Box) is semidet.
-%
-%   Box forces no more changes than Aim allows. If it forces that many, the other columns are
-%   narrowed to the values that they have.
-
-within_cap(_, aim(_, _, none), _) :-
-    !.
-within_cap(Space, aim(Home, _, Cap), Box) :-
-    column_axes(Space, Columns),
-    partition(may_stay(Home, Box), Columns, Staying, Changed),
-    length(Changed, Count),
-    (   Count < Cap
-    ->  true
-    ;   Count =:= Cap,
-        maplist(stay(Home, Box), Staying)
-    ).
-
-may_stay(Home, Box, Index) :-
-    \+ \+ stay(Home, Box, Index).
-
-stay(Home, Box, Index) :-
-    arg(Index, Home, Cell),
-    narrow(Box, Index, Cell).
 
 %!  relaxation(+Space, +Aim, +Box, -Relaxation) is nondet.
 %
@@ -118,17 +42,6 @@ relaxation(Space, Aim, Box, relaxation(Loose, Inputs, Slots)) :-
 inputs(Space, Indices, Inputs) :-
     maplist(axes_under(Space), Indices, Sets),
     ord_union(Sets, Inputs).
-
-stay_or_change(_, aim(_, _, none), _, _) :-
-    !.
-stay_or_change(Space, Aim, Box, Index) :-
-    Aim = aim(Home, _, _),
-    arg(Index, Home, Cell),
-    (   narrow(Box, Index, Cell)
-    ;   Others is \Cell,
-        narrow(Box, Index, Others),
-        within_cap(Space, Aim, Box)
-    ).
 
 add_settled(Space, Box, Index, Case, Rest) :-
     axis(Space, Index, col(Name), Scale),
@@ -213,10 +126,20 @@ relaxation_case(Space, Aim, Box, relaxation(Loose, Inputs, Slots), Case) :-
     tries_per_relaxation(Tries),
     limit(Tries, maplist(input_entry(Space, Aim, Box, Slots), Inputs, InputEntries)),
     append(InputEntries, InputCase),
+    \+ invents_category(Space, Aim, Inputs, Slots, InputCase),
     maplist(agrees(Space, Box, InputCase), Loose),
     !,
     append([InputCase|OtherEntries], Entries),
     sort(Entries, Case).
+
+% Knowledge says little of a name that it has never seen, which makes that a useless suggestion.
+invents_category(Space, aim(_, Original, _), Inputs, Slots, Case) :-
+    Original \== [],
+    member(Index, Inputs),
+    axis(Space, Index, col(Name), nominal(text([]), Named, _)),
+    \+ memberchk(col(Name)-_, Slots),
+    memberchk(Name=Category, Case),
+    \+ memberchk(Category, Named).
 
 % An entry is [Name=Value], or [] for a missing value.
 aimed_entry(Space, Aim, Box, Index, Entry) :-

@@ -3,7 +3,7 @@
           ]).
 :- use_module(library(apply), [convlist/3, foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2, selectchk/4]).
-:- use_module(cases).
+:- use_module(aims).
 :- use_module(decisions).
 :- use_module(regions).
 :- use_module(samples, [halfway/4]).

@@ -64,7 +64,7 @@ cause_of_death(Search, rule(Id, Fires, _, _), Earlier, Fault) :-
     (   witness(Search, [Fires], none)
     ->  Fault = impossible(Id)
     ;   member(rule(Culprit, _, Fails, _), InOrder),
-        witness(Search, [Fires, Fails], none)
+        is_plainly_false(Search, [Fires, Fails])
     ->  Fault = shadowed(Id, [Culprit])
     ;   include(may_overlap(Search, Fires), Earlier, Suspects),
         culprits(Suspects, Search, Fires, [], Culprits),
@@ -73,7 +73,7 @@ cause_of_death(Search, rule(Id, Fires, _, _), Earlier, Fault) :-
     ).
 
 may_overlap(Search, Fires, rule(_, Other, _, _)) :-
-    \+ witness(Search, [Fires, Other], none).
+    \+ is_plainly_false(Search, [Fires, Other]).
 
 culprits([], _, _, Culprits, Culprits).
 culprits([Suspect|Suspects], Search, Fires, Needed, Culprits) :-

@@ -141,13 +141,17 @@ mask_phrases(concept(_, _), Name, _, Mask, [Phrase]) :-
     ).
 mask_phrases(_, Term, _, 1, [missing(Term)]) :-
     !.
-mask_phrases(Subject, Term, Scale, Mask, [not(Phrase)]) :-
+mask_phrases(Subject, Term, Scale, Mask, [Phrase]) :-
     Mask /\ 1 =:= 1,
     !,
     whole_mask(Scale, Whole),
     Others is Whole /\ \Mask,
     mask_phrases(Subject, Term, Scale, Others, Phrases),
-    conjunction(Phrases, Phrase).
+    (   Phrases = [not_in(_, Categories)]
+    ->  Phrase = or([missing(Term), in(Term, Categories)])
+    ;   conjunction(Phrases, Excluded),
+        Phrase = not(Excluded)
+    ).
 mask_phrases(_, Term, Scale, Mask, Phrases) :-
     arg(1, Scale, Type),
     findall(Some,

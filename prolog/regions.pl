@@ -4,17 +4,19 @@
             aim_search/3,               % +Search, +Aim, -Aimed
             witness/3,                  % +Search, +Formulas, -Answer
             ordinary_witness/3,         % +Search, +Formulas, -Answer
+            is_plainly_false/2,         % +Search, +Formulas
             region/3,                   % +Space, +Formulas, -Box
             satisfies/3                 % +Space, +Case, +Formulas
           ]).
 :- use_module(library(apply), [maplist/2, partition/4]).
 :- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module(aims).
 :- use_module(cases).
 :- use_module(constraints, [load_constraints/0]).
+:- use_module(propagation).
 :- use_module(scales, [ordinary_mask/2]).
 :- use_module(spaces).
 :- use_module(subjects, [is_predicate/1]).
-:- set_prolog_flag(optimise, true).
 
 /** <module> The inputs that satisfy some formulas
 
@@ -135,10 +137,20 @@ ordinary_witness(Search, Formulas, Answer) :-
                   ordinary_mask(Scale, Mask)
                 ),
                 Ordinary),
-        witness(Search, [and(Ordinary)|Formulas], case(Case))
+        anywhere_ordinary(Space, Aim),
+        aim_search(Search, Aim, Fussy),
+        witness(Fussy, [and(Ordinary)|Formulas], case(Case))
     ->  Answer = case(Case)
     ;   Answer = Any
     ).
+
+%!  is_plainly_false(+Search, +Formulas:list) is semidet.
+%
+%   Formulas contradict each other with no need to search. This is cheap, and costs no budget.
+
+is_plainly_false(search(Space, Aim, _), Formulas) :-
+    whole_box(Space, Box),
+    \+ propagate(Formulas, Space, Aim, Box, _).
 
 %!  region(+Space, +Formulas:list, -Box) is nondet.
 %
@@ -179,90 +191,6 @@ split(or(Alternatives), Clauses, Goal, Space, Aim, Box) :-
     ;   \+ \+ relaxation(Space, Aim, Box, _),
         negation(First, NotFirst),
         satisfy([NotFirst, or(Others)|Rest], Goal, Space, Aim, Box)
-    ).
-
-%   propagate(+Formulas, +Space, +Aim, +Box, -Clauses) is semidet.
-%
-%   Narrows Box by all that Formulas force. Clauses are the disjunctions that remain undecided.
-
-propagate(Formulas, Space, Aim, Box, Clauses) :-
-    duplicate_term(Box, Before),
-    assume_all(Formulas, Box, Remaining, []),
-    within_cap(Space, Aim, Box),
-    (   Box == Before
-    ->  Clauses = Remaining
-    ;   propagate(Remaining, Space, Aim, Box, Clauses)
-    ).
-
-assume_all([], _, Clauses, Clauses).
-assume_all([Formula|Formulas], Box, Clauses, Rest) :-
-    assume(Formula, Box, Clauses, Later),
-    assume_all(Formulas, Box, Later, Rest).
-
-assume(in(Index, Mask), Box, Clauses, Clauses) :-
-    narrow(Box, Index, Mask).
-assume(and(Formulas), Box, Clauses, Rest) :-
-    assume_all(Formulas, Box, Clauses, Rest).
-assume(or(Formulas), Box, Clauses, Rest) :-
-    (   alternatives(Formulas, Box, Alternatives, [])
-    ->  (   Alternatives = [Only]
-        ->  assume(Only, Box, Clauses, Rest)
-        ;   Alternatives \== [],
-            Clauses = [or(Alternatives)|Rest]
-        )
-    ;   Clauses = Rest
-    ).
-
-% The alternatives that Box leaves undecided. Fails if one holds throughout Box.
-alternatives([], _, Rest, Rest).
-alternatives([Formula|Formulas], Box, Alternatives, Rest) :-
-    alternative(Formula, Box, Alternatives, Later),
-    alternatives(Formulas, Box, Later, Rest).
-
-alternative(in(Index, Mask), Box, Alternatives, Rest) :-
-    arg(Index, Box, Cells),
-    Common is Cells /\ Mask,
-    (   Common =:= 0
-    ->  Alternatives = Rest
-    ;   Common =\= Cells,
-        Alternatives = [in(Index, Mask)|Rest]
-    ).
-alternative(or(Formulas), Box, Alternatives, Rest) :-
-    alternatives(Formulas, Box, Alternatives, Rest).
-alternative(and(Formulas), Box, Alternatives, Rest) :-
-    (   demands(Formulas, Box, Demands, [])
-    ->  (   Demands = [Only]
-        ->  Alternatives = [Only|Rest]
-        ;   Demands \== [],
-            Alternatives = [and(Demands)|Rest]
-        )
-    ;   Alternatives = Rest
-    ).
-
-% The demands that Box leaves undecided. Fails if one fails throughout Box.
-demands([], _, Rest, Rest).
-demands([Formula|Formulas], Box, Demands, Rest) :-
-    demand(Formula, Box, Demands, Later),
-    demands(Formulas, Box, Later, Rest).
-
-demand(in(Index, Mask), Box, Demands, Rest) :-
-    arg(Index, Box, Cells),
-    Common is Cells /\ Mask,
-    (   Common =:= Cells
-    ->  Demands = Rest
-    ;   Common =\= 0,
-        Demands = [in(Index, Mask)|Rest]
-    ).
-demand(and(Formulas), Box, Demands, Rest) :-
-    demands(Formulas, Box, Demands, Rest).
-demand(or(Formulas), Box, Demands, Rest) :-
-    (   alternatives(Formulas, Box, Alternatives, [])
-    ->  (   Alternatives = [Only]
-        ->  Demands = [Only|Rest]
-        ;   Alternatives \== [],
-            Demands = [or(Alternatives)|Rest]
-        )
-    ;   Demands = Rest
     ).
 
 shortest_violated(Clauses, Aim, Box, Clause) :-

@@ -13,7 +13,6 @@
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [numlist/3]).
 :- use_module(library(ordsets), [ord_subtract/3]).
-:- set_prolog_flag(optimise, true).
 
 /** <module> Sets of values as bit masks
 

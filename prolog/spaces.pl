@@ -16,7 +16,6 @@
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
 :- use_module(scales).
 :- use_module(subjects).
-:- set_prolog_flag(optimise, true).
 
 /** <module> The space of inputs that some conditions speak of
 

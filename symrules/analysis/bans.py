@@ -8,16 +8,15 @@ from symrules.analysis.cases import (
     Case,
     case_from,
     doubt_of,
+    evaluator_for,
     print_case,
     print_rule_name,
-    table_of,
 )
 from symrules.errors import RuleError
 from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.logic import terms
 from symrules.logic.engine import ask
 from symrules.logic.reify import Reifier
-from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import Ban, Not, Rule, all_of
 from symrules.schema import Label, label_key
@@ -105,10 +104,10 @@ def _confirmed(reifier: Reifier, index: int, ban_index: int, answer: Any) -> Bre
     ban = program.file.bans[ban_index]
     if answer.name == "case":
         case = case_from(answer.arguments[0], columns)
-        evaluator = evaluator_of(program, table_of(case, columns))
-        if evaluator.decide()[0] == index and evaluator.holds(ban.body)[0]:
+        evaluator = evaluator_for(program, case, columns)
+        if evaluator and evaluator.decide()[0] == index and evaluator.holds(ban.body)[0]:
             return Breach(index, ban, case)
-    return Breach(index, ban, doubt=doubt_of(answer))
+    return Breach(index, ban, doubt=doubt_of(answer, program))
 
 
 def _fallbacks(program: Program, preference: Sequence[Label]) -> Iterator[Rule]:

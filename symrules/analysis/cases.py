@@ -8,9 +8,13 @@ from typing import Any
 import numpy as np
 
 from symrules.data.table import MISSING_CODE, Cells, Table
+from symrules.errors import KnowledgeError
 from symrules.language.printer import print_name, print_value
 from symrules.logic import terms
 from symrules.logic.engine import Compound
+from symrules.logic.evaluator import Evaluator
+from symrules.logic.runner import evaluator_of
+from symrules.program import Program
 from symrules.rules import DEFAULT_NAME, Constant, Value
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days
 
@@ -28,9 +32,11 @@ _MOST_NAMED_GAPS = 5
 _FIRST_DAY, _LAST_DAY = to_days(datetime.min), to_days(datetime(datetime.max.year, 12, 31))
 
 
-def doubt_of(answer: Any) -> str:
-    """Why an answer settles nothing. A case that classifying refutes was lost to rounding."""
-    return DOUBTS[answer.arguments[0] if answer.name == "open" else "arithmetic"]
+def doubt_of(answer: Any, *programs: Program) -> str:
+    """Why an answer settles nothing: it is open, or classifying did not bear out its case."""
+    if isinstance(answer, Compound) and answer.name == "open":
+        return DOUBTS[answer.arguments[0]]
+    return DOUBTS["knowledge" if any(program.knowledge for program in programs) else "arithmetic"]
 
 
 def case_from(entries: list[Compound], columns: Iterable[Column]) -> Case:
@@ -62,8 +68,13 @@ def case_term(case: Case) -> str:
     )
 
 
-def table_of(case: Case, columns: Iterable[Column]) -> Table:
-    return Table.of((_cells(column, case[column.name]) for column in columns), 1)
+def evaluator_for(program: Program, case: Case, columns: Iterable[Column]) -> Evaluator | None:
+    """None if the knowledge cannot cope with the case, which no user gave it."""
+    table = Table.of((_cells(column, case[column.name]) for column in columns), 1)
+    try:
+        return evaluator_of(program, table)
+    except KnowledgeError:
+        return None
 
 
 def _cells(column: Column, value: Value | None) -> Cells:

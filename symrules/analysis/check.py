@@ -17,7 +17,7 @@ from symrules.logic.engine import Compound, ask
 from symrules.logic.reify import Reifier
 from symrules.logic.runner import runner_for
 from symrules.program import Program
-from symrules.rules import And, Between, Condition, Constant, Not, Or
+from symrules.rules import And, Between, Condition, Not, Or
 
 _Path = tuple[int, ...]
 _QUESTIONS = {
@@ -90,19 +90,21 @@ def _ban_findings(program: Program) -> Iterator[Finding]:
             breach.case,
         )
     reifier = Reifier(program)
-    for gap in ask("bans", "gaps", reifier.columns(), reifier.statements(program.file.bans)):
-        ban = program.file.bans[gap.arguments[0]]
-        column = print_name(Constant(gap.arguments[1]).category)
-        message = (
-            f"a missing {column} does not satisfy {print_expression(ban.body)}, so this line "
-            f'does not ban {print_label(ban.outcome)} then; to do so, add "or {column} is missing"'
-        )
-        yield Finding("missing_lifts_ban", message, ban.at)
+    gaps = ask("bans", "gaps", reifier.columns(), reifier.statements(program.file.bans))
+    for ban, columns in zip(program.file.bans, gaps, strict=True):
+        if columns:
+            message = (
+                f"this line does not ban {print_label(ban.outcome)} where "
+                f"{' or '.join(map(print_name, columns))} is missing, "
+                "since a test on a missing value fails"
+            )
+            yield Finding("missing_lifts_ban", message, ban.at)
 
 
 def _rule_findings(program: Program) -> Iterator[Finding]:
     reifier = Reifier(program)
-    tests = [dict(_tests(rule.body)) for rule in program.rules]
+    banned = [ban.body for ban in program.file.bans]
+    tests = [dict(_tests(rule.body, banned)) for rule in program.rules]
     paths = terms.listing(str([list(path) for path in each]) for each in tests)
     faults = ask("faults", "faults", reifier.columns(), reifier.statements(program.rules), paths)
     doubted = set()
@@ -114,15 +116,18 @@ def _rule_findings(program: Program) -> Iterator[Finding]:
             doubted.add(index)
 
 
-def _tests(condition: Condition, path: _Path = ()) -> Iterator[tuple[_Path, Condition]]:
+def _tests(
+    condition: Condition, banned: list[Condition], path: _Path = ()
+) -> Iterator[tuple[_Path, Condition]]:
     """Each part that could be struck out, with its place among the `and`s and `or`s."""
     while isinstance(condition, Not):
         condition = condition.operand
-    if isinstance(condition, And | Or | Between):
+    # A ban's condition is best left whole, for readers and for the proof that it is kept.
+    if isinstance(condition, And | Or | Between) and condition not in banned:
         parts = condition.halves if isinstance(condition, Between) else condition.operands
         for position, part in enumerate(parts):
             yield (*path, position), part
-            yield from _tests(part, (*path, position))
+            yield from _tests(part, banned, (*path, position))
 
 
 def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Condition]) -> Finding:

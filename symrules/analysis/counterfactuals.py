@@ -5,21 +5,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from symrules.analysis.cases import (
-    DOUBTS,
     Case,
     case_from,
     case_term,
     doubt_of,
+    evaluator_for,
     json_value,
     print_rule_name,
-    table_of,
 )
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_value
 from symrules.logic import terms
 from symrules.logic.engine import ask
 from symrules.logic.reify import Reifier
-from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import Name, Value
 from symrules.schema import Label, label_key
@@ -71,9 +69,8 @@ def suggest(
         if label_key(each.outcome) != label_key(outcome)
         and (want is None or label_key(each.outcome) == label_key(want))
     )
-    if found and not suggestions:
-        return (), DOUBTS["knowledge" if program.knowledge else "arithmetic"]
-    return suggestions, None if answer == "none" else doubt_of(answer)
+    is_settled = answer == "none" and (suggestions or not found)
+    return suggestions, None if is_settled else doubt_of(answer, program)
 
 
 def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator[Suggestion]:
@@ -84,7 +81,9 @@ def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator
             if value is not None and value != case[name]
         }
         changed = case | {name: value for name, (_, value) in changes.items()}
-        evaluator = evaluator_of(program, table_of(changed, map(program.column, changed)))
+        evaluator = evaluator_for(program, changed, map(program.column, changed))
+        if evaluator is None:
+            continue
         index = evaluator.decide()[0]
         outcome = program.rules[index].outcome
         bans = (ban for ban in program.file.bans if label_key(ban.outcome) == label_key(outcome))

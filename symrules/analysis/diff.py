@@ -12,10 +12,10 @@ from symrules.analysis.cases import (
     Case,
     case_from,
     doubt_of,
+    evaluator_for,
     json_case,
     print_case,
     print_rule_name,
-    table_of,
 )
 from symrules.analysis.edits import Edit, edits
 from symrules.analysis.statistics import ClassEvaluation, NumberEvaluation, evaluate
@@ -158,10 +158,10 @@ def _compare_meanings(old: Program, new: Program) -> Meaning:
         return Meaning(True)
     if answer.name == "case":
         case = case_from(answer.arguments[0], inputs)
-        was, now = (evaluator_of(each, table_of(case, inputs)).decide() for each in (old, new))
-        for shift in _shifts(old, new, was, now).values():
-            return Meaning(False, case, shift)
-    return Meaning(None, doubt=doubt_of(answer))
+        before, after = (evaluator_for(program, case, inputs) for program in (old, new))
+        if before and after and (shifts := _shifts(old, new, before.decide(), after.decide())):
+            return Meaning(False, case, shifts[1])
+    return Meaning(None, doubt=doubt_of(answer, old, new))
 
 
 def _joint_inputs(old: Program, new: Program) -> list[Column]:

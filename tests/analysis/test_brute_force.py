@@ -14,8 +14,9 @@ from symrules.language.printer import print_rule
 from symrules.model import Model
 from symrules.rules import And, all_of, conjuncts
 
-SEEDS = range(int(os.environ.get("SYMRULES_SEEDS", 40)))
-each_seed = pytest.mark.parametrize("seed", SEEDS)
+# Set SYMRULES_SEEDS for a longer run.
+each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SYMRULES_SEEDS", 40))))
+pytestmark = pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
 
 
 def with_rules(model, rules):
@@ -82,9 +83,7 @@ def test_equivalence_is_agreement_on_every_case(seed, arithmetic):
     if meaning.equivalent:
         assert agree
     elif meaning.equivalent is False:
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr("warnings.warn", lambda *_, **__: None)
-            assert old.predict(meaning.case)[0] != new.predict(meaning.case)[0]
+        assert old.predict(meaning.case)[0] != new.predict(meaning.case)[0]
 
 
 def is_broken(model):
@@ -129,7 +128,6 @@ PERMITTED = {
 }
 
 
-@pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
 @each_seed
 @pytest.mark.parametrize("arithmetic", [False, True])
 def test_suggestions_make_the_fewest_changes(seed, arithmetic):

@@ -1,0 +1,91 @@
+import json
+
+import pytest
+
+from symrules import parse
+
+A, B, C = "if x > 3 then y = a", "if z > 3 then y = a", "last: if x < 0 then y = b"
+
+
+def model(*statements):
+    return parse("\n".join([*statements, "otherwise y = c"]))
+
+
+@pytest.mark.parametrize(
+    ("new", "edits", "equivalent"),
+    [
+        ([A + "  # why", B, C], [], True),
+        ([B, A, C], [("moved", "r2")], True),
+        (["if x > 9 then y = a", A, B, C], [("added", "r1")], True),
+        ([f"big: {A}", B, C], [("changed", "big")], True),
+        ([A, B, C.replace("0", "1")], [("changed", "last")], False),
+        ([A, B.replace("= a", "= b"), C], [("changed", "r2")], False),
+        ([A, C], [("removed", "r2")], False),
+        ([A, B, C, "never y = b if x > 0"], [("added", None)], True),
+    ],
+)
+def test_rules_pair_by_name_then_by_body(new, edits, equivalent):
+    difference = model(A, B, C).diff(model(*new))
+    assert [(edit.kind, edit.name) for edit in difference.edits] == edits
+    assert difference.equivalent is equivalent
+
+
+def test_only_a_missing_value_may_tell_models_apart():
+    meaning = model("if x != 1 then y = a").diff(model("if not x = 1 then y = a")).meaning
+    assert (meaning.case, meaning.shift) == ({"x": None}, ("c", "a", "otherwise", "r1"))
+
+
+def test_a_witness_has_a_whole_number_in_an_integer_column_where_one_will_do():
+    old, new = (
+        model("column a: integer", "column b: integer", f"if a / b > {limit} then y = a")
+        for limit in (400, 600)
+    )
+    assert all(value % 1 == 0 for value in old.diff(new).meaning.case.values())
+
+
+def test_an_edit_to_a_define_changes_the_meaning():
+    old, new = (model(f"define big as x > {n}", "if big then y = a") for n in (1, 2))
+    difference = old.diff(new)
+    assert (difference.equivalent, difference.edits[0].new) == (False, "define big as x > 2")
+
+
+def test_labels_of_different_types_differ():
+    assert parse("otherwise y = true").diff(parse('otherwise y = "true"')).equivalent is False
+
+
+def test_columns_of_different_types_leave_the_question_open():
+    meaning = model("if x = 1 then y = a").diff(model("if x = one then y = a")).meaning
+    assert (meaning.equivalent, meaning.doubt) == (None, 'they give "x" different types')
+
+
+def test_the_same_knowledge_cancels_but_other_knowledge_is_left_open(write):
+    text = "concept(odd).\nodd(Case) :- value(Case, name, {})."
+    write("k.pl", text.format("zed"))
+    old, same = (model('use "k.pl"', "if odd then y = a") for _ in range(2))
+    write("k.pl", text.format("ann"))
+    other = old.diff(model('use "k.pl"', "if odd then y = a"))
+    assert (old.diff(same).equivalent, other.equivalent) == (True, None)
+    assert "its text differs" in str(other)
+
+
+def test_data_gives_the_rows_that_change_and_the_error():
+    rows = [{"x": x} for x in (1, 3, 4, 9)]
+    difference = model(A).diff(model("if x > 5 then y = a"), rows, ["c", "c", "c", "a"])
+    assert difference.rows == {3: ("a", "c", "r1", "otherwise")}
+    result = json.loads(json.dumps(difference.to_dict()))
+    assert result["errors"] == {"measure": "error", "old": 0.25, "new": 0}
+
+
+def test_regression_is_scored_by_its_mean_absolute_error():
+    old, new = (parse(f"target y: number\notherwise y = {value}") for value in (1, 2.5))
+    errors = old.diff(new, [{"x": 0}], [3]).errors
+    assert (errors.measure, errors.old, errors.new) == ("mae", 2, 0.5)
+
+
+def test_knowledge_that_fails_on_an_invented_case_leaves_the_question_open(write):
+    write("k.pl", "feature(share).\nshare(Case, Share) :- value(Case, x, X), Share is 1 / (X - 4).")
+    old, new = (
+        model('use "k.pl"', f"if x = 4 then y = {label}", "if share > 1 then y = a")
+        for label in "ab"
+    )
+    assert old.diff(new).meaning.doubt == "it rests on a Prolog predicate"
