@@ -96,10 +96,8 @@ def trade_off(
     are those of `compare`.
     """
     table, labels = to_table(X), to_labels(y)
-    regression, options = (
-        is_regression_task(labels, task),
-        {"random_state": seed, **(options or {})},
-    )
+    regression = is_regression_task(labels, task)
+    options = {"random_state": seed, **(options or {})}
     learners = {
         detail: choose_learner("compact", options | {"detail": detail}, regression)
         for detail in details

@@ -18,6 +18,7 @@ from symrules.cli.common import (
 from symrules.cli.learning import learning_options
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
+from symrules.errors import OptionError
 from symrules.files import replacing
 
 if TYPE_CHECKING:
@@ -56,8 +57,8 @@ def command(
     from symrules.cli.compiling import announcing_compilation
     from symrules.tradeoff import DETAILS, new_axes, trade_off
 
-    if plot and plot.suffix.lower() not in _PICTURES:
-        raise click.BadParameter(f"end the name with {' or '.join(_PICTURES)}", param_hint="--plot")
+    if plot:
+        _check_plot(plot, data.path, output)
     refuse_to_overwrite(output, data)
     axes = new_axes() if plot else None
     table, labels = data.training(target)
@@ -81,3 +82,10 @@ def command(
     if plot:
         with replacing(plot) as stream:
             curve.plot(axes).savefig(stream, format=plot.suffix[1:].lower())
+
+
+def _check_plot(plot: Path, *others: Path | str | None) -> None:
+    if plot.suffix.lower() not in _PICTURES:
+        raise OptionError(f"the name of a plot must end with {' or '.join(_PICTURES)}")
+    if plot.resolve() in (Path(other).resolve() for other in others if other):
+        raise OptionError(f"this command already uses {plot}; write the plot to another file")

@@ -1,4 +1,4 @@
-"""The compact learner: a short rule list, annealed as a whole and taught by a forest."""
+"""The compact learner: a short rule list, annealed as a whole and taught by an ensemble."""
 
 import math
 from dataclasses import dataclass, replace
@@ -6,28 +6,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
-from symrules.search.annealing import anneal
-from symrules.search.board import lay_out, literal_test, weight_of
+from symrules.search.annealing import Effort, Listed, anneal
+from symrules.search.board import lay_out, weight_of
+from symrules.search.candidates import screen_columns
 from symrules.search.decoding import decode
 from symrules.search.examples import Examples
 from symrules.search.polishing import polish, supported
 from symrules.search.sampling import perplexity, thin
-from symrules.search.teaching import screen_columns, teach
+from symrules.search.sweeps import Terms
+from symrules.search.teaching import Lesson, teach
 
 MOST_ROWS = 65_000
-BASE_PRICE = 0.02
-BASE_ROWS = 1000
-NOISE_PRICE = 0.03
-KPOW = 0.3
-SLACK = 0.3
+STARTS = 4
+EFFORT = Effort(sweeps=100, work=1e10)
+BASE_PRICE, BASE_ROWS, NOISE_PRICE = 0.025, 1000, 0.04
+SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CompactRules(Learner):
     """A short ordered rule list that minimises its errors plus a price for each condition.
 
-    A forest labels synthetic rows near the real ones, and simulated annealing fits the whole
-    list to both. The price follows from the number of rows and the forest's out-of-bag error.
+    An ensemble labels synthetic rows near the real ones, as in Domingos's "Knowledge acquisition
+    from examples via multiple models" (1997). Here the ensemble is of randomised trees and rule
+    lists, and simulated annealing fits the whole list to the real and synthetic rows together.
+    The price follows from the rows, the classes and the ensemble's out-of-bag error.
 
     Parameters
     ----------
@@ -45,24 +48,28 @@ class CompactRules(Learner):
         examples = screen_columns(examples, rng)
         sample = thin(examples, MOST_ROWS, rng)
         lesson = teach(sample, rng)
-        price = _price(sample, lesson.noise) / self.detail
-
-        board = lay_out(lesson.examples, lesson.tests)
-        found, default = anneal(
-            board, weight_of(board, price), int(caps.rules), int(caps.conditions), rng
-        )
-        rules = [
-            ([literal_test(examples, lesson.tests, literal) for literal in literals], label)
-            for literals, label in found
-        ]
-
+        price = _price(sample, lesson.noise) / float(self.detail)
+        rules, default = _search(lesson, price, caps, rng)
         judges = lesson.examples if sample is examples else examples
         rules = polish(judges, rules, default, SLACK * price * class_weights.sum())
         return Learned(decode(examples, supported(examples, rules), default))
 
 
 def _price(examples: Examples, noise: float) -> float:
-    """The share of the rows that a condition must put right."""
+    """The share of the rows that a condition must put right.
+
+    Chance gains grow as the root of the number of noisy rows, and shrink with more classes.
+    """
     n_rows, n_classes = perplexity(examples.weights), perplexity(examples.class_weights())
     rows = BASE_PRICE * math.sqrt(min(n_rows, BASE_ROWS)) + NOISE_PRICE * math.sqrt(noise * n_rows)
-    return rows / n_rows * (2 / max(2, n_classes)) ** KPOW
+    return rows / n_rows * math.sqrt(2 / max(2, n_classes))
+
+
+def _search(
+    lesson: Lesson, price: float, caps: Caps, rng: np.random.Generator
+) -> tuple[list[Listed], int]:
+    board = lay_out(lesson.examples, lesson.tests)
+    terms = Terms(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
+    commonest = np.argsort(-lesson.examples.class_weights(), kind="stable")
+    draft, _ = anneal(board, terms, np.resize(commonest, STARTS), EFFORT, rng)
+    return draft.listed(lesson.examples, lesson.tests), draft.default

@@ -1,10 +1,13 @@
 """Simulated annealing of rule lists: a few start, from different defaults, and the best goes on."""
 
+import math
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from symrules.search.board import Board, weigh_classes
+from symrules.search.board import Board, literal_test, weigh_classes
+from symrules.search.examples import Examples, Test
 from symrules.search.sweeps import (
     BODY,
     LABEL,
@@ -19,56 +22,70 @@ from symrules.search.sweeps import (
     sweep,
 )
 
-STARTS = 4
-SWEEPS = 100
-WORK = 1e10
+Listed = tuple[list[Test], int]
+
+# The price starts high, so that the rules that matter most come first and fill the caps.
 FIRST_PRICE = 10.0
-HEAT = 0.4
-FALL = 0.25
-CULL = (0.4, 0.65)
+FALLEN_AT = 0.25
+HEAT = 0.4  # At the start, as a share of the price.
+HALVED_AT = (0.4, 0.65)
+COLD_SWEEPS = 2
 
 
-class _Draft(NamedTuple):
+class Effort(NamedTuple):
+    """The search cools until it has made this many sweeps, or scanned this many words."""
+
+    sweeps: int
+    work: float
+
+
+class Draft(NamedTuple):
+    """A list in the form that the kernels take, and the weight of its errors."""
+
     rules: Integers
     default: int
-    errors: float = np.inf
+    errors: float = math.inf
 
     def loss(self, price: float) -> float:
         return self.errors + price * self.rules[:, LENGTH].sum()
 
+    def listed(self, examples: Examples, tests: Sequence[Test]) -> list[Listed]:
+        """Each rule's tests and class, given the tests that the board was laid out for."""
+        bodies = (rule[BODY : BODY + rule[LENGTH]].tolist() for rule in self.rules)
+        return [
+            ([literal_test(examples, tests, literal) for literal in body], label)
+            for body, label in zip(bodies, self.rules[:, LABEL].tolist(), strict=True)
+        ]
+
 
 def anneal(
-    board: Board, price: float, most_rules: int, most_conditions: int, rng: np.random.Generator
-) -> tuple[list[tuple[list[int], int]], int]:
-    """The literals and class of each rule, and the default class, of a list with a low loss.
-
-    The price starts high, so that the rules that matter most come first and fill the caps.
-    """
-    bench = bench_for(board)
-    commonest = np.argsort(-weigh_classes(board, board.rows), kind="stable")
-    drafts = [_Draft(np.empty((0, WIDTH), np.int64), int(c)) for c in np.resize(commonest, STARTS)]
-    n_sweeps = 0
-    while (progress := max(n_sweeps / SWEEPS, bench.work[0] / WORK)) < 1:
-        asked = float(round(price * FIRST_PRICE ** max(0, 1 - progress / FALL)))
-        terms = Terms(asked, asked * HEAT * (1 - progress), most_rules, most_conditions)
-        drafts = drafts[: STARTS if progress < CULL[0] else 2 if progress < CULL[1] else 1]
-        drafts = [_revise(board, bench, draft, terms, rng) for draft in drafts]
-        drafts.sort(key=lambda draft: draft.loss(price))
+    board: Board, terms: Terms, defaults: Iterable[int], effort: Effort, rng: np.random.Generator
+) -> tuple[Draft, int]:
+    """A list with a low loss on these terms, grown from one of the defaults; and the work done."""
+    bench, n_sweeps = bench_for(board), 0
+    drafts = [Draft(np.empty((0, WIDTH), np.int64), int(default)) for default in defaults]
+    n_starts = len(drafts)
+    while (progress := max(n_sweeps / effort.sweeps, bench.work[0] / effort.work)) < 1:
+        price = float(round(terms.price * FIRST_PRICE ** max(0, 1 - progress / FALLEN_AT)))
+        warm = terms._replace(price=price, heat=float(HEAT * price * (1 - progress)))
+        n_kept = max(1, n_starts >> sum(progress >= mark for mark in HALVED_AT))
+        drafts = [_revise(board, bench, draft, warm, rng) for draft in drafts[:n_kept]]
+        drafts.sort(key=lambda draft: draft.loss(terms.price))
         n_sweeps += len(drafts)
-    best, cold = drafts[0], Terms(price, 0.0, most_rules, most_conditions)
-    for _ in range(2):
-        best = _revise(board, bench, best, cold, rng)
-    rules = best.rules.tolist()
-    return [(rule[BODY : BODY + rule[LENGTH]], rule[LABEL]) for rule in rules], best.default
+    best = drafts[0]
+    for _ in range(COLD_SWEEPS):
+        best = _revise(board, bench, best, terms, rng)
+    return best, int(bench.work[0])
 
 
 def _revise(
-    board: Board, bench: Bench, draft: _Draft, terms: Terms, rng: np.random.Generator
-) -> _Draft:
+    board: Board, bench: Bench, draft: Draft, terms: Terms, rng: np.random.Generator
+) -> Draft:
     """Move each rule, sweep the list, and give the default the heaviest class that is left."""
     rules, left = draft.rules[reorder(board, draft.rules, rng)], board.rows.copy()
     right = decided_rightly(board, rules, draft.default)
     rules = sweep(board, bench, rules, right, left, terms, rng)
     default = int(weigh_classes(board, left).argmax()) if left.any() else draft.default
     wrong = board.rows & ~decided_rightly(board, rules, default)[0]
-    return _Draft(rules, default, weigh_classes(board, wrong).sum())
+    bench.work[0] += len(rules) ** 2 * len(left)  # For reordering, which rules a long list's time.
+    return Draft(rules, default, weigh_classes(board, wrong).sum())

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 from symrules.search.bitsets import Bits, pack, passes
 from symrules.search.examples import Examples, Operator, Test
 
-_TOTAL_WEIGHT = 2**30
+_TOTAL_WEIGHT = 2**30  # Whole numbers add up exactly, in any order.
 _FORBIDDEN = 2**40
-_VECTOR_WORDS = 8
-_UNROLLED_WORDS = 32
+# The compiled scans take 8 words to a vector, and 4 vectors to a turn of the loop.
+_VECTOR_WORDS, _UNROLLED_WORDS = 8, 32
 
 
 class Board(NamedTuple):
@@ -31,6 +31,8 @@ class Board(NamedTuple):
         The conditions that each literal counts as; more than any cap, if no rule may use it.
     rows, labels, weights : of shape (n_words,)
         The bits that stand for rows, their class, and the weight of each.
+    seats : of shape (64 * n_words,)
+        The row that each bit stands for.
     """
 
     by_word: Bits
@@ -40,12 +42,13 @@ class Board(NamedTuple):
     rows: Bits
     labels: NDArray[np.int64]
     weights: NDArray[np.uint32]
+    seats: NDArray[np.intp]
 
 
 def lay_out(examples: Examples, tests: Sequence[Test]) -> Board:
-    """A board for tests in column order, among which is one for the gaps of each column."""
-    row_at, is_row = _seat_rows(examples)
-    seated, rows = examples.take(row_at), pack(is_row)
+    """A board for tests in column order, where a column with gaps first has a test for them."""
+    seats, is_row = _seat_rows(examples)
+    seated, rows = examples.take(seats), pack(is_row)
     n_tests = (len(tests) // _UNROLLED_WORDS + 1) * _UNROLLED_WORDS
     by_test = np.zeros((n_tests, len(rows)), np.uint64)
     gaps, costs = np.zeros(n_tests, np.uint64), np.full((n_tests, 2), _FORBIDDEN, np.int64)
@@ -59,11 +62,15 @@ def lay_out(examples: Examples, tests: Sequence[Test]) -> Board:
     shares = (seated.weights * is_row).reshape(-1, 64).sum(axis=1) / examples.weights.sum()
     weights = np.ceil(shares * _TOTAL_WEIGHT / np.bitwise_count(rows)).astype(np.uint32)
     labels = seated.labels[::64].astype(np.int64)
-    return Board(_aligned(by_test.T), by_test, gaps, costs.ravel(), rows, labels, weights)
+    return Board(_aligned(by_test.T), by_test, gaps, costs.ravel(), rows, labels, weights, seats)
 
 
-def weight_of(board: Board, share: float) -> float:
-    """A share of the rows' whole weight, in the board's whole-number units."""
+def restrict(board: Board, is_kept: NDArray[np.bool_]) -> Board:
+    return board._replace(rows=board.rows & pack(is_kept[board.seats]))
+
+
+def weight_of(share: float) -> float:
+    """A share of the rows' whole weight, in a board's whole-number units."""
     return float(np.ceil(share * _TOTAL_WEIGHT))
 
 
@@ -91,9 +98,9 @@ def _seat_rows(examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.bool_]]
     sizes = np.diff(np.flatnonzero(np.concatenate([[True], changes, [True]])))
     runs = np.column_stack([sizes, -sizes % 64]).ravel()
     is_row = np.tile([True, False], len(sizes)).repeat(runs)
-    row_at = np.zeros(len(is_row), np.intp)
-    row_at[is_row] = order
-    return row_at, is_row
+    seats = np.zeros(len(is_row), np.intp)
+    seats[is_row] = order
+    return seats, is_row
 
 
 def _aligned(bits: Bits) -> Bits:

@@ -17,7 +17,6 @@ _DEEPEST = 100
 # A node judges its splits on this many rows at most.
 _JUDGED = 256
 _HIGHEST_CODE = 2**32 - 1
-NO_VOTE = -1
 
 
 class Ground(NamedTuple):
@@ -163,28 +162,3 @@ def _partition(line: NDArray[np.uint32], low: int, high: int, rows: Rows, spare:
     for place in range(n_outside):
         outside[place] = spare[place]
     return n_inside
-
-
-@njit(cache=True, nogil=True)
-def count_votes(
-    votes: NDArray[np.int32], n_classes: int
-) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
-    """Each row's winning class or `NO_VOTE`, and its lead as a share of the trees.
-
-    `votes` has a line for each tree. A tie goes to the class that got there first.
-    """
-    n_trees, n_rows = votes.shape
-    winners, leads = np.empty(n_rows, np.int32), np.empty(n_rows, np.float64)
-    counts = np.zeros(n_classes + 1, np.int64)  # NO_VOTE counts in the last place.
-    for row in range(n_rows):
-        winner, most, second = NO_VOTE, 0, 0
-        for label in votes[:, row]:
-            counts[label] += 1
-            if counts[label] > most and label != NO_VOTE:
-                winner, most = label, counts[label]
-        counts[winner] = counts[NO_VOTE] = 0
-        for label in votes[:, row]:
-            second = max(second, counts[label])
-            counts[label] = 0
-        winners[row], leads[row] = winner, (most - second) / n_trees
-    return winners, leads

@@ -7,10 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.schema import Kind
+from symrules.search.annealing import Listed
 from symrules.search.bitsets import Bits, cover, pack, unpack
 from symrules.search.examples import MISSING, Examples, Operator, Test
-
-Listed = tuple[list[Test], int]
 
 _FLOAT_DIGITS = 17
 

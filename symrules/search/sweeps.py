@@ -23,6 +23,7 @@ WIDTH = BODY + LONGEST
 
 _KEPT = 0.4  # The chance that a rival starts with each test of the rule that it challenges.
 _ANY_CLASS = 0.2  # The chance that a rival starts from nothing, for any class.
+_NO_CAP = 2**31 - 1
 _NONE = np.int64(-1)  # Not a Python int, for which numba would compile each callee again.
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
@@ -33,9 +34,9 @@ class Terms(NamedTuple):
     """The price of a test, the mean loss that a move may bring, and the caps."""
 
     price: float
-    heat: float
-    most_rules: int
-    most_conditions: int
+    heat: float = 0.0
+    most_rules: int = _NO_CAP
+    most_conditions: int = _NO_CAP
 
 
 class Bench(NamedTuple):
