@@ -25,7 +25,7 @@ class BruteDL(Learner):
 
     It visits every conjunction of up to `max_depth` tests, and keeps for each row the covering
     rule of highest Laplace accuracy. A rule must be minimal (each test changes its accuracy
-    significantly) and homogeneous (no specialisation does). Weights are scaled to a mean of 1.
+    significantly) and homogeneous (no specialisation does).
 
     The details are `depth`, to which the search was complete, and `removed`: for each rule that
     failed the homogeneity test, a dict of `rule`, `specialisation` and `chi_squared`.

@@ -19,8 +19,8 @@ class C45(Learner):
     """C4.5, release 8 (Quinlan 1993, *C4.5: Programs for Machine Learning*).
 
     Each leaf becomes a rule. A node's heaviest branch comes last and omits its test, so the rules
-    are short, but mean what the tree means only in their order. Weights are scaled to a mean
-    of 1. The details are `tree_size` and `unpruned_tree_size`, in nodes.
+    are short, but mean what the tree means only in their order. The details are `tree_size` and
+    `unpruned_tree_size`, in nodes.
 
     Departures from C4.5:
 
@@ -28,6 +28,7 @@ class C45(Learner):
     - Any two distinct numbers can be cut apart, not only those more than 1e-5 apart.
     - A test that leaves over 100 branches without rows treats their values as unseen, and one that
       would copy the average row over 100 times sends its gaps down the heaviest branch.
+    - In a tree hundreds of levels deep, pruning stops raising branches after a set amount of work.
     - Under a cap, the rules that save the fewest training errors are removed.
 
     Parameters

@@ -30,9 +30,8 @@ _LEAST_LEAF_WEIGHT = 1 - 1e-9
 class C45Rules(Learner):
     """C4.5rules, release 8 (Quinlan 1993, *C4.5: Programs for Machine Learning*).
 
-    Subsets of rules are chosen by the description length of Quinlan (1995). Weights are
-    scaled to a mean of 1. The details are `unpruned_tree_size` and `n_simplified`, the number of
-    distinct rules that simplification left.
+    Subsets of rules are chosen by the description length of Quinlan (1995). The details are
+    `unpruned_tree_size` and `n_simplified`, the number of distinct rules that simplification left.
 
     Departures from C4.5rules, beside those of the tree (see `C45`):
 

@@ -48,14 +48,14 @@ class Recla(Learner):
 
     The target is cut into intervals, a classifier learns them, and an interval predicts its median.
     Each strategy, a way to split with a way to search, tries ever more intervals; the trial with
-    the least cross-validated error wins. Weights are scaled to a mean of 1.
+    the least cross-validated error wins.
 
     The details are the winner's `strategy`, `cuts`, `medians` and `estimated_error`, which is
     optimistic; the `trace`, a dict for each trial; and `tuned_options`.
 
     The handling of equal values and of ties, the folds shared by all trials, the meaning of
-    `lookahead`, `tune` and the squared error are ours. Costs are applied once per rule, from the training
-    rows that it decides, so that each rule has one value.
+    `lookahead`, `tune` and the squared error are ours. Costs are applied once per rule, from the
+    training rows that it decides, so that each rule has one value.
 
     Parameters
     ----------
@@ -165,7 +165,7 @@ class Recla(Learner):
         return {"prune": prune, "min_cases": size}
 
     def _halve_worst(self, trial: Trial, targets: Targets, split: Split) -> Floats:
-        """Cuts in the intervals that err more than the median, or else in the worst that has one."""
+        """Cuts in the intervals that err more than the median, or else in the worst one."""
         halves = [split(part, 2) for part in targets.parts(np.array(trial.cuts))]
         errors = np.array(trial.interval_errors)
         median, can_split = np.median(errors), np.array([len(cuts) > 0 for cuts in halves])

@@ -15,7 +15,7 @@ from symrules.search.examples import Examples
 from symrules.search.features import Features, table_of
 from symrules.search.intervals import Floats, cheapest
 from symrules.search.recoding import deciding_rules
-from symrules.search.rule_lists import covers_of, first_matches
+from symrules.search.rule_lists import deciding
 
 # Training applies these, and only for the outermost learner.
 _OUTER_OPTIONS = ("class_weight", "knowledge", "ignore")
@@ -65,19 +65,19 @@ class WrappedLearner:
             rules = self.learn(training).rules
             return np.array([rule.outcome for rule in rules])[deciding_rules(held_out, rules)]
         # Decoding a large tree would take longer than growing it.
-        coded, default = self.learner.coded_rules(training, self.caps)
-        seen, unseen = (first_matches(covers_of(e, coded), e.n_rows) for e in (training, held_out))
-        outcomes = [training.classes[label] for _, label in (*coded, ((), default))]
-        return self._values(training, seen, outcomes)[unseen]
+        coded = self.learner.coded_rules(training, self.caps)
+        outcomes = [training.classes[label] for label in coded.outcomes]
+        values = self._values(training, deciding(training, coded.rules), outcomes)
+        return values[deciding(held_out, coded.rules)]
 
     def _values(
-        self, training: Examples, deciding: NDArray[np.int64], outcomes: list[Any]
+        self, training: Examples, decided: NDArray[np.int64], outcomes: list[Any]
     ) -> Floats:
         """Each rule's own median or, with costs, the cheapest for the rows that it decides."""
         if not self.costs:
             return np.array(outcomes)
         counts = np.zeros((len(outcomes), training.n_classes))
-        np.add.at(counts, (deciding, training.labels), training.weights)
+        np.add.at(counts, (decided, training.labels), training.weights)
         return np.where(counts.any(axis=1), np.array(training.classes)[cheapest(counts)], outcomes)
 
 
@@ -104,7 +104,7 @@ class Predictor:
     costs: bool
 
     def predict(self, table: Table) -> Floats:
-        """A number for each row of a table with the training columns, and their categories first."""
+        """A number for each row of a table that was conformed to the training columns."""
         if self.estimator is None or not table.n_rows:
             return np.full(table.n_rows, self.medians[0])
         matrix = self.features.matrix(table)

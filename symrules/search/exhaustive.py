@@ -52,7 +52,7 @@ class Best(NamedTuple):
 
 
 class Cursor(NamedTuple):
-    """Where a search stands: `covers[i]` and `counts[i]` are those of the first i tests of `path`."""
+    """Where a search stands: `covers[i]` and `counts[i]` belong to `path[:i]`."""
 
     path: Indices
     covers: Bits
@@ -108,39 +108,49 @@ def search_on(
         right, before = counts[level + 1, label], _total(counts[level])
         if criteria.prunes and not criteria.min_cover <= covered < before - _ROUNDING:
             continue
+        cover, may_grow = covers[level + 1], right < covered or not criteria.prunes
         if level < last:
-            _intersect(covers[level], space.bits[test], covers[level + 1])
-            if not criteria.prunes or _may_improve(
-                criteria, best, covers[level + 1], right, covered, n_classes
-            ):
+            _intersect(covers[level], space.bits[test], cover)
+            bound = (right + 1) / (right + n_classes)  # It can at best lose just its errors.
+            is_unbounded = criteria.keeps_all or not criteria.prunes
+            if may_grow and (is_unbounded or _wins(best, cover, bound, math.inf, NONE)):
                 path[level + 1], level = test, level + 1
             continue
-        deeper += (n_tests - 1 - test) * (right < covered or not criteria.prunes)
-        last_test_matters = (
-            chi_squared(right, covered, counts[level, label], before) > criteria.critical
-        )
-        if covered < criteria.min_cover or not last_test_matters:
+        deeper += (n_tests - 1 - test) * may_grow
+        statistic = chi_squared(right, covered, counts[level, label], before)
+        if covered < criteria.min_cover or statistic <= criteria.critical:
             continue
-        score, cover = (right + 1) / (covered + n_classes), covers[level + 1]
+        score = (right + 1) / (covered + n_classes)
         _intersect(covers[level], space.bits[test], cover)
-        if not criteria.keeps_all and not _wins(best, cover, score, covered, NONE):
-            continue
-        visits += last
-        if not _is_minimal(space, criteria.critical, cursor, label, right, covered):
-            continue
-        if criteria.tests_extensions:
-            extension = differing_extension(space, criteria.critical, cover, label, right, covered)
-            visits += n_tests if extension == NONE else extension + 1
-            if extension != NONE:
-                continue
-        rule = found[n_found]
-        rule["label"], rule["right"], rule["covered"] = label, right, covered
-        for place in range(MAX_DEPTH):
-            rule["tests"][place] = path[place] if place <= last else NONE
-        if not criteria.keeps_all:
-            _wins(best, cover, score, covered, n_found)
-        n_found += 1
+        if criteria.keeps_all or _wins(best, cover, score, covered, NONE):
+            is_admitted, more = _examine(space, criteria, cursor, label, right, covered)
+            visits += more
+            if is_admitted:
+                _record(found[n_found], path, label, right, covered)
+                if not criteria.keeps_all:
+                    _wins(best, cover, score, covered, n_found)
+                n_found += 1
     return level, n_found, visits, deeper
+
+
+@njit(cache=True, nogil=True)
+def _examine(
+    space: Space, criteria: Criteria, cursor: Cursor, label: int, right: float, covered: float
+) -> tuple[bool, int]:
+    """Whether the cursor's rule is minimal and, if asked, homogeneous; and the visits made."""
+    visits = len(cursor.path) - 1
+    is_minimal = _is_minimal(space, criteria.critical, cursor, label, right, covered)
+    if not is_minimal or not criteria.tests_extensions:
+        return is_minimal, visits
+    test = differing_extension(space, criteria.critical, cursor.covers[-1], label, right, covered)
+    return test == NONE, visits + (len(space.bits) if test == NONE else test + 1)
+
+
+@njit(cache=True, nogil=True)
+def _record(rule: Any, path: Indices, label: int, right: float, covered: float) -> None:
+    rule["label"], rule["right"], rule["covered"] = label, right, covered
+    for place in range(MAX_DEPTH):
+        rule["tests"][place] = path[place] if place < len(path) else NONE
 
 
 @njit(cache=True, nogil=True)
@@ -203,15 +213,6 @@ def _is_minimal(
         if chi_squared(right, covered, counts[label], wider) <= critical:
             return False
     return True
-
-
-@njit(cache=True, nogil=True)
-def _may_improve(
-    criteria: Criteria, best: Best, cover: Bits, right: float, covered: float, n_classes: int
-) -> bool:
-    """Whether a specialisation might be kept. At best it loses every error and nothing else."""
-    bound = (right + 1) / (right + n_classes)
-    return right < covered and (criteria.keeps_all or _wins(best, cover, bound, math.inf, NONE))
 
 
 @njit(cache=True, nogil=True)

@@ -15,6 +15,7 @@ Indices = NDArray[np.int64]
 
 _ROUNDING = 1e-9
 _UNMATCHED = -1
+_DEFAULTS_TRIED = 2
 
 
 class CodedRule(NamedTuple):
@@ -29,6 +30,11 @@ class RuleList(NamedTuple):
 
     rules: Sequence[CodedRule]
     default: int
+
+    @property
+    def outcomes(self) -> Indices:
+        """The class of each rule, and then the default."""
+        return np.array([*(rule.label for rule in self.rules), self.default], np.int64)
 
 
 def tightest(body: Iterable[Test]) -> tuple[Test, ...]:
@@ -86,27 +92,52 @@ def without_harmful(examples: Examples, rule_list: RuleList) -> RuleList:
 def within_caps(
     examples: Examples, rule_list: RuleList, max_rules: int, max_conditions: int
 ) -> RuleList:
-    """Remove the rule worth least (per condition, if those are too many) until the list fits."""
-    costs = examples.costs.tolist()
+    """The list itself if it fits, or else the part of it that seems to err least.
 
-    def sizes_of(rules: Sequence[CodedRule]) -> Indices:
-        return np.array([sum(costs[test.column] for test in rule.body) for rule in rules], int)
-
+    What a rule is worth depends on the default, so the commonest classes are tried as that too.
+    """
     rules = rule_list.rules
-    if len(rules) <= max_rules and (sizes := sizes_of(rules)).sum() <= max_conditions:
+    if len(rules) <= max_rules and _sizes(examples, rules).sum() <= max_conditions:
         return rule_list
-    rules = _deciding(examples, rules)
-    ledger, sizes = _Ledger(examples, RuleList(rules, rule_list.default)), sizes_of(rules)
-    while (too_long := sizes @ ledger.is_kept > max_conditions) or ledger.is_kept.sum() > max_rules:
-        worth = ledger.worth / sizes if too_long else ledger.worth
-        worth = np.where(sizes > max_conditions, -np.inf, worth)
-        ledger.remove(int(np.where(ledger.is_kept, worth, np.inf).argmin()))
-    return with_default(examples, ledger.kept())
+    rules = [rules[index] for index in np.unique(deciding(examples, rules)) if index < len(rules)]
+    commonest = np.argsort(-examples.class_weights(), kind="stable")[:_DEFAULTS_TRIED].tolist()
+    trimmed = (
+        with_default(examples, _trim(examples, RuleList(rules, default), max_rules, max_conditions))
+        for default in dict.fromkeys([rule_list.default, *commonest])
+    )
+    return min(trimmed, key=lambda each: (_errors(examples, each), len(each.rules)))
 
 
-def _deciding(examples: Examples, rules: Sequence[CodedRule]) -> list[CodedRule]:
-    deciders = np.unique(first_matches(covers_of(examples, rules), examples.n_rows))
-    return [rules[index] for index in deciders if index < len(rules)]
+def deciding(examples: Examples, rules: Sequence[CodedRule]) -> Indices:
+    """The first rule that covers each row, or else the number of rules."""
+    return first_matches(covers_of(examples, rules), examples.n_rows)
+
+
+def _trim(
+    examples: Examples, rule_list: RuleList, max_rules: int, max_conditions: int
+) -> list[CodedRule]:
+    """Remove the rule worth least (per condition, if those are too many) until all fit and pay."""
+    ledger, sizes = _Ledger(examples, rule_list), _sizes(examples, rule_list.rules)
+    while ledger.is_kept.any():
+        is_too_long = sizes @ ledger.is_kept > max_conditions
+        worth = np.where(
+            sizes > max_conditions, -np.inf, ledger.worth / (sizes if is_too_long else 1)
+        )
+        least = int(np.where(ledger.is_kept, worth, np.inf).argmin())
+        if worth[least] > _ROUNDING and not is_too_long and ledger.is_kept.sum() <= max_rules:
+            break
+        ledger.remove(least)
+    return ledger.kept()
+
+
+def _sizes(examples: Examples, rules: Sequence[CodedRule]) -> Indices:
+    costs = examples.costs.tolist()
+    return np.array([sum(costs[test.column] for test in rule.body) for rule in rules], np.int64)
+
+
+def _errors(examples: Examples, rule_list: RuleList) -> float:
+    predicted = rule_list.outcomes[deciding(examples, rule_list.rules)]
+    return float(examples.weights @ (predicted != examples.labels))
 
 
 class _Ledger:
@@ -115,7 +146,7 @@ class _Ledger:
     def __init__(self, examples: Examples, rule_list: RuleList) -> None:
         self._examples, self._rules = examples, rule_list.rules
         self._covers = covers_of(examples, self._rules)
-        self._outcomes = np.array([*(rule.label for rule in self._rules), rule_list.default])
+        self._outcomes = rule_list.outcomes
         self._matches = np.full((2, examples.n_rows), _UNMATCHED)
         self.is_kept = np.ones(len(self._rules), np.bool_)
         self.worth = np.zeros(len(self._rules))

@@ -1,14 +1,14 @@
 """C4.5rules' second step: the subset of one class's rules with the shortest description."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from symrules.search.bitsets import Bits, lowest_bit, popcount, unpack
+from symrules.search.bitsets import Bits, count, lowest_bit, unpack
 from symrules.search.examples import Examples
 from symrules.search.rule_lists import CodedRule, covers_of
 
@@ -67,10 +67,8 @@ def best_subset(candidates: Candidates, rng: np.random.Generator) -> Flags:
     n_rules = len(candidates.costs)
     if n_rules <= _MOST_ENUMERATED:
         return (subset_lengths(candidates).argmin() >> np.arange(n_rules) & 1).astype(np.bool_)
-    starts, covering = _rules_by_row(candidates)
     subsets = rng.random((_CLIMBS, n_rules)) < np.linspace(0, 1, _CLIMBS)[:, None]
-    lengths = [_climb(candidates, starts, covering, subset) for subset in subsets]
-    return subsets[np.argmin(lengths)]
+    return subsets[np.argmin(list(_climbs(candidates, subsets)))]
 
 
 def subset_lengths(candidates: Candidates) -> Floats:
@@ -97,20 +95,21 @@ def _enumerate(candidates: Candidates, by_pattern: Floats) -> Floats:
             if pattern & subset:
                 negatives += by_pattern[pattern, 0]
                 positives += by_pattern[pattern, 1]
-        lengths[subset] = _length(theory, negatives, positives, candidates.totals)
+        exceptions = _exception_bits(negatives, positives, candidates.totals)
+        lengths[subset] = _THEORY_WEIGHT * theory + exceptions
     return lengths
 
 
 @njit(cache=True, nogil=True)
-def _length(theory: float, negatives: float, positives: float, totals: Floats) -> float:
-    """Quinlan's (1995) bits for a theory that covers these rows, and for its exceptions."""
+def _exception_bits(negatives: float, positives: float, totals: Floats) -> float:
+    """Quinlan's (1995) cost of the exceptions to a theory that covers these rows."""
     n, covered = totals[0] + totals[1], negatives + positives
     false_positives, false_negatives = negatives, totals[1] - positives
     half = (false_positives + false_negatives) / 2
     covers_most = covered > n / 2
     inside = _bits(covered, false_positives, half if covers_most else false_positives)
     outside = _bits(n - covered, false_negatives, false_negatives if covers_most else half)
-    return _THEORY_WEIGHT * theory + math.log2(n) + inside + outside
+    return math.log2(n) + inside + outside
 
 
 @njit(cache=True, nogil=True)
@@ -124,89 +123,107 @@ def _bits(n: float, errors: float, expected: float) -> float:
 
 
 class _Climber(NamedTuple):
-    """A subset, with the weight of negatives and positives that flipping each rule would move."""
+    """A subset, with the weight that it covers and that flipping each rule would add or remove.
+
+    For each row it counts the subset's rules that cover it, and XORs them to name a sole one.
+    """
 
     subset: Flags
     covered: Floats
     moved: Floats
     n_covering: NDArray[np.int32]
     covering_xor: NDArray[np.int32]
+    starts: Indices
+    covering: NDArray[np.int32]
+
+
+def _climbs(candidates: Candidates, subsets: Flags) -> Iterator[float]:
+    """Change each subset by the best addition or removal while that pays; yields its length."""
+    starts, covering, alone = _rules_by_row(candidates)
+    for subset in subsets:
+        counts, xors = np.zeros((2, len(candidates.weights)), np.int32)
+        climber = _Climber(subset, np.zeros(2), alone.copy(), counts, xors, starts, covering)
+        for rule in np.flatnonzero(subset).tolist():
+            _flip(candidates, climber, rule)
+        length, rule = _best_flip(candidates, climber)
+        while rule >= 0:
+            subset[rule] ^= True
+            _flip(candidates, climber, rule)
+            length, rule = _best_flip(candidates, climber)
+        yield length
 
 
 @njit(cache=True, nogil=True)
-def _climb(
-    candidates: Candidates, starts: Indices, covering: NDArray[np.int32], subset: Flags
-) -> float:
-    """Change a subset by the best addition or removal while that pays; returns its length."""
-    n_rules, n_rows, costs = len(subset), len(candidates.weights), candidates.costs
-    counters = np.zeros((2, n_rows), np.int32)
-    covered, moved = np.zeros(2), np.zeros((n_rules, 2))
-    climber = _Climber(subset, covered, moved, counters[0], counters[1])
-    for row in range(n_rows):
-        for other in covering[starts[row] : starts[row + 1]]:
-            moved[other, candidates.is_positive[row]] += candidates.weights[row]
-    size, theory = 0, 0.0
-    for rule in range(n_rules):
-        if subset[rule]:
-            _flip(candidates, starts, covering, climber, rule)
-            size, theory = size + 1, theory + costs[rule] - math.log2(size + 1)
-    shortest = _length(theory, covered[0], covered[1], candidates.totals)
-    while True:
-        best, best_theory = -1, 0.0
-        for rule in range(n_rules):
-            sign = -1 if subset[rule] else 1
-            changed = theory + sign * (costs[rule] - math.log2(size + (sign > 0)))
-            negatives, positives = (
-                covered[0] + sign * moved[rule, 0],
-                covered[1] + sign * moved[rule, 1],
-            )
-            length = _length(changed, negatives, positives, candidates.totals)
-            if length < shortest - _TOLERANCE * (1 + _TOLERANCE * abs(shortest)):
-                best, best_theory, shortest = rule, changed, length
-        if best < 0:
-            return shortest
-        subset[best] = not subset[best]
-        size, theory = size + (1 if subset[best] else -1), best_theory
-        _flip(candidates, starts, covering, climber, best)
+def _best_flip(candidates: Candidates, climber: _Climber) -> tuple[float, int]:
+    """The subset's length, and the rule whose flip would shorten it most, or -1."""
+    subset, moved, costs, totals = (
+        climber.subset,
+        climber.moved,
+        candidates.costs,
+        candidates.totals,
+    )
+    negatives, positives, size, theory = climber.covered[0], climber.covered[1], 0, 0.0
+    for rule, cost in enumerate(costs):
+        size, theory = size + subset[rule], theory + subset[rule] * cost
+    theory -= math.lgamma(size + 1) / math.log(2)
+    log_size, log_larger = math.log2(max(size, 1)), math.log2(size + 1)
+    now = _exception_bits(negatives, positives, totals)
+    best, best_change = -1, -_TOLERANCE * (1 + _TOLERANCE * now)
+    for rule, cost in enumerate(costs):
+        sign = -1 if subset[rule] else 1
+        change = _THEORY_WEIGHT * (log_size - cost if subset[rule] else cost - log_larger)
+        if moved[rule, 0] or moved[rule, 1]:
+            flipped = negatives + sign * moved[rule, 0], positives + sign * moved[rule, 1]
+            change += _exception_bits(flipped[0], flipped[1], totals) - now
+        if change < best_change:
+            best, best_change = rule, change
+    return _THEORY_WEIGHT * theory + now, best
 
 
 @njit(cache=True, nogil=True)
-def _flip(
-    candidates: Candidates,
-    starts: Indices,
-    covering: NDArray[np.int32],
-    climber: _Climber,
-    rule: int,
-) -> None:
+def _flip(candidates: Candidates, climber: _Climber, rule: int) -> None:
     """Account for a rule that has just joined or left the subset."""
-    sign = 1 if climber.subset[rule] else -1
+    subset, covered, moved, n_covering, covering_xor, starts, covering = climber
+    sign = 1 if subset[rule] else -1
     for index, word in enumerate(candidates.covers[rule]):
         while word:
             row, word = 64 * index + lowest_bit(word), word & (word - np.uint64(1))
-            kind, weight = candidates.is_positive[row], sign * candidates.weights[row]
-            n_others = climber.n_covering[row] - (sign < 0)
-            if n_others == 0:
-                climber.covered[kind] += weight
-                for place in range(starts[row], starts[row + 1]):
-                    climber.moved[covering[place], kind] -= weight * (covering[place] != rule)
-            elif n_others == 1:
-                climber.moved[climber.covering_xor[row] ^ (rule if sign < 0 else 0), kind] -= weight
-            climber.n_covering[row] += sign
-            climber.covering_xor[row] ^= rule
+            n_others = n_covering[row] - (sign < 0)
+            if n_others <= 1:
+                kind, weight = candidates.is_positive[row], sign * candidates.weights[row]
+                if n_others:
+                    moved[covering_xor[row] ^ (rule if sign < 0 else 0), kind] -= weight
+                else:
+                    covered[kind] += weight
+                    for place in range(starts[row], starts[row + 1]):
+                        moved[covering[place], kind] -= weight * (covering[place] != rule)
+            n_covering[row] += sign
+            covering_xor[row] ^= rule
+
+
+def _rules_by_row(candidates: Candidates) -> tuple[Indices, NDArray[np.int32], Floats]:
+    """Row r's rules are `covering[starts[r] : starts[r + 1]]`; and what each covers alone."""
+    covers, n_rows = candidates.covers, len(candidates.weights)
+    starts, alone = np.zeros(n_rows + 1, np.int64), np.zeros((len(covers), 2))
+    covering = np.empty(count(covers), np.int32)
+    _transpose(candidates, starts, covering, alone)
+    return starts, covering, alone
 
 
 @njit(cache=True, nogil=True)
-def _rules_by_row(candidates: Candidates) -> tuple[Indices, NDArray[np.int32]]:
-    """The rules that cover row r are `covering[starts[r] : starts[r + 1]]`."""
-    covers, n_rows, size = candidates.covers, len(candidates.weights), 0
-    for cover in covers:
-        for word in cover:
-            size += popcount(word)
-    starts, covering = np.zeros(n_rows + 1, np.int64), np.empty(size + 1, np.int32)
-    place = 0
-    for row in range(n_rows):
+def _transpose(
+    candidates: Candidates, starts: Indices, covering: NDArray[np.int32], alone: Floats
+) -> None:
+    covers, place = candidates.covers, 0
+    rules, words = np.empty(len(covers), np.int32), np.empty(len(covers), np.uint64)
+    for index in range(covers.shape[1]):
+        n_here = 0
         for rule in range(len(covers)):
-            covering[place] = rule
-            place += np.int64(covers[rule, row >> 6] >> np.uint64(row & 63) & np.uint64(1))
-        starts[row + 1] = place
-    return starts, covering
+            if covers[rule, index]:
+                rules[n_here], words[n_here], n_here = rule, covers[rule, index], n_here + 1
+        for row in range(64 * index, min(64 * index + 64, len(starts) - 1)):
+            for here in range(n_here):
+                if words[here] >> np.uint64(row & 63) & np.uint64(1):
+                    alone[rules[here], candidates.is_positive[row]] += candidates.weights[row]
+                    covering[place], place = rules[here], place + 1
+            starts[row + 1] = place

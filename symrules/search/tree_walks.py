@@ -36,8 +36,8 @@ _FRAME = np.dtype(
 _COLLAPSE_MARGIN = 1e-3
 _PRUNE_MARGIN = 0.1
 _ROUNDING = 1e-9
-_ROWS_PER_CALL = 2_000_000
-_MOST_VISITS_PER_ROW = 100
+_VISITS_PER_CALL = 2_000_000
+_MOST_COPIES_PER_ROW = 100
 _DEVIATES = (
     (0.0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.0),
     (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0.0),
@@ -136,22 +136,27 @@ def grow_on(
 
 @njit(cache=True, nogil=True)
 def prune_on(
-    walk: Walk, tree: NDArray[Any], n_nodes: int, depth: int, confidence: Confidence
-) -> tuple[int, int]:
-    """Prune for a while, from the leaves up; returns the number of nodes, and the depth or -1."""
-    stack, work = walk.stack, 0
-    while depth >= 0 and n_nodes < len(tree) and work < _ROWS_PER_CALL:
+    walk: Walk, tree: NDArray[Any], n_nodes: int, depth: int, confidence: Confidence, raises: bool
+) -> tuple[int, int, int]:
+    """Prune for a while, from the leaves up.
+
+    Returns the number of nodes, the depth (-1 at the end), and the rows visited.
+    """
+    stack, visits = walk.stack, 0
+    while depth >= 0 and n_nodes < len(tree) and visits < _VISITS_PER_CALL:
         frame = stack[depth]
         node = tree[frame["node"]]
         value = 0 if node["column"] == NO_COLUMN else _next_branch(walk, node, depth)
         if value:
             n_nodes, depth = _enter_child(walk, tree, n_nodes, depth, value), depth + 1
             continue
-        work += frame["stop"] - frame["start"]
+        visits += frame["stop"] - frame["start"]
         node["estimate"] = pessimistic_errors(node["weight"], node["errors"], confidence)
         if node["column"] != NO_COLUMN:
-            heaviest, as_tree = _heaviest_child(tree, node), frame["total"]
-            as_branch = _estimate_raised(walk, tree, heaviest, depth, confidence)
+            heaviest, as_tree, as_branch = _heaviest_child(tree, node), frame["total"], math.inf
+            if raises:
+                as_branch, more = _estimate_raised(walk, tree, heaviest, depth, confidence)
+                visits += more
             if node["estimate"] <= min(as_tree, as_branch) + _PRUNE_MARGIN:
                 node["column"] = NO_COLUMN
             elif as_branch <= as_tree + _PRUNE_MARGIN:
@@ -164,38 +169,33 @@ def prune_on(
                 node["estimate"] = as_tree
         depth -= 1
         stack[depth]["total"] += node["estimate"]
-    return n_nodes, depth
+    return n_nodes, depth, visits
 
 
 @njit(cache=True, nogil=True)
 def _estimate_raised(
     walk: Walk, tree: NDArray[Any], top: int, base: int, confidence: Confidence
-) -> float:
-    """The pessimistic errors of a pruned subtree, were it given the rows at depth `base`."""
-    stack, depth, estimate = walk.stack, base + 1, 0.0
+) -> tuple[float, int]:
+    """The estimate of a pruned subtree given all the rows at depth `base`; and the rows visited."""
+    stack, depth, estimate, visits = walk.stack, base + 1, 0.0, 0
     _reset(stack[depth], stack[base]["start"], stack[base]["stop"])
     stack[depth]["node"] = top
     while depth > base:
         frame = stack[depth]
         node = tree[frame["node"]]
         if frame["cursor"] < 0:
+            visits += frame["stop"] - frame["start"]
             _, weight, errors = _tally(walk, frame)
-            if frame["node"] == NO_NODE or node["column"] == NO_COLUMN:
-                estimate, depth = (
-                    estimate + pessimistic_errors(weight, errors, confidence),
-                    depth - 1,
-                )
-                continue
-            if abs(weight - node["weight"]) < _ROUNDING:  # No row was added.
-                estimate, depth = estimate + node["estimate"], depth - 1
+            is_leaf = frame["node"] == NO_NODE or node["column"] == NO_COLUMN
+            if is_leaf or abs(weight - node["weight"]) < _ROUNDING:  # Or no row was added.
+                as_leaf = pessimistic_errors(weight, errors, confidence)
+                estimate, depth = estimate + (as_leaf if is_leaf else node["estimate"]), depth - 1
                 continue
         value = _next_branch(walk, node, depth)
         if value:
-            depth += 1
-            stack[depth]["node"] = _find_child(tree, frame, value)
-        else:
-            depth -= 1
-    return estimate
+            stack[depth + 1]["node"] = _find_child(tree, frame, value)
+        depth += 1 if value else -1
+    return estimate, visits
 
 
 @njit(cache=True, nogil=True)
@@ -301,7 +301,7 @@ def _group(walk: Walk, frame: Record, codes: NDArray[Any], cut: int) -> None:
         heaviest = value if weights[value] >= weights[heaviest] else heaviest
         n_branches, known = n_branches + (places[value] > 0), known + weights[value]
     gaps_to = MISSING
-    if not n_branches or places[MISSING] * n_branches > _MOST_VISITS_PER_ROW * len(rows):
+    if not n_branches or places[MISSING] * n_branches > _MOST_COPIES_PER_ROW * len(rows):
         gaps_to, known = heaviest, known + weights[MISSING]
         places[heaviest], places[MISSING] = places[heaviest] + places[MISSING], 0
     frame["gaps_to"], frame["known"], frame["n_gaps"] = gaps_to, known, places[MISSING]

@@ -23,6 +23,9 @@ from symrules.search.tree_walks import (
 )
 
 _SPARE_NODES = 64
+# Raising branches costs up to the cube of the depth, so on a freakishly deep tree it must end.
+_VISITS_PER_ROW = 2000
+_FEWEST_ROWS_ALLOWED_FOR = 50_000
 
 
 class Node(NamedTuple):
@@ -119,9 +122,11 @@ def grow_tree(examples: Examples, min_cases: float) -> Tree:
 def prune_tree(tree: Tree, confidence: Confidence) -> Tree:
     """Replace each subtree by a leaf, or by its heaviest branch, if that should err no more."""
     walk, records, n_nodes, depth = start_walk(tree.examples), tree.records, len(tree.records), 0
+    allowance = _VISITS_PER_ROW * max(tree.examples.n_rows, _FEWEST_ROWS_ALLOWED_FOR)
     while depth >= 0:
         records = _with_room(records, n_nodes)  # The first is a copy, since `tree` has no room.
-        n_nodes, depth = prune_on(walk, records, n_nodes, depth, confidence)
+        n_nodes, depth, visits = prune_on(walk, records, n_nodes, depth, confidence, allowance > 0)
+        allowance -= visits
     return Tree(tree.examples, records[:n_nodes])
 
 
