@@ -107,7 +107,8 @@ class Recla(Learner):
         examples = as_cases(examples)
         targets = self._checked(targets_of(examples))
         wrapped = partial(wrap, caps=caps, costs=self.costs, seed=int(rng.integers(2**31)))
-        classifier, options = wrapped(self.classifier), {}
+        classifier = wrapped(self.classifier)
+        options: dict[str, Any] = {}
         if len(targets.values) == 1:
             only = Trial([], [targets.median()], [0.0], 0.0)
             return Learned((Rule(ALWAYS, only.medians[0]),), _details([_line("", only)], options))

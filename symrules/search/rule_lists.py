@@ -157,7 +157,7 @@ class _Ledger:
         self._rematch(rule)
 
     def kept(self) -> list[CodedRule]:
-        return [self._rules[index] for index in np.flatnonzero(self.is_kept)]
+        return [self._rules[index] for index in np.flatnonzero(self.is_kept).tolist()]
 
     def _rematch(self, gone: int) -> None:
         labels, weights = self._examples.labels, self._examples.weights

@@ -260,7 +260,7 @@ def _best_cut(
                 best, best_terms, best_place = branch_terms - class_terms, branch_terms, place
     if not n_cuts:
         return math.inf, 0.0, 0, 0
-    low, high = np.int64(cells[best_place]["code"]), np.int64(cells[best_place + 1]["code"])
+    low, high = int(cells[best_place]["code"]), int(cells[best_place + 1]["code"])
     return best + math.log2(n_cuts), best_terms, low, high
 
 

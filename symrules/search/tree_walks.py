@@ -205,7 +205,7 @@ def _heaviest_child(tree: NDArray[Any], node: Record) -> int:
         if tree[child]["weight"] >= tree[heaviest]["weight"] - _ROUNDING:
             heaviest = child
         child = tree[child]["sibling"]
-    return np.int64(heaviest)
+    return heaviest
 
 
 @njit(cache=True, nogil=True)
@@ -282,7 +282,7 @@ def _next_branch(walk: Walk, node: Record, depth: int) -> int:
 def _branch(code: int, cut: int, gaps_to: int) -> int:
     if code == MISSING:
         return gaps_to
-    return 1 + (code > cut) if cut else np.int64(code)
+    return 1 + (code > cut) if cut else code
 
 
 @njit(cache=True, nogil=True)
@@ -306,8 +306,8 @@ def _group(walk: Walk, frame: Record, codes: NDArray[Any], cut: int) -> None:
         places[heaviest], places[MISSING] = places[heaviest] + places[MISSING], 0
     frame["gaps_to"], frame["known"], frame["n_gaps"] = gaps_to, known, places[MISSING]
     frame["cursor"], start = frame["start"] + places[MISSING], 0
-    for value, count in enumerate(places):
-        places[value], start = start, start + count
+    for value in range(len(places)):
+        places[value], start = start, start + places[value]
     for row in walk.spare_rows[: len(rows)]:
         value = _branch(codes[row], cut, gaps_to)
         rows[places[value]] = row

@@ -102,7 +102,7 @@ def test_a_removed_rule_is_reported_with_the_specialisation_that_removed_it(homo
     assert "if a = true then y = 1" not in lines(learned)
 
 
-@pytest.mark.parametrize(("limit", "value"), [("budget", 2e6), ("max_stored", 150)])
+@pytest.mark.parametrize(("limit", "value"), [("budget", 2e6), ("max_stored", 50)])
 def test_a_search_past_its_limit_keeps_the_depth_that_it_completed_and_says_so(limit, value):
     examples = random_examples(0, 300)
     with pytest.warns(SymrulesNotice, match=f"up to 2 of 4 tests.*{limit}"):
