@@ -152,7 +152,10 @@ def to_float(value: Scalar, kind: Kind, origin: Origin) -> float | None:
         return _read(spelling.tidied(value), kind, origin)
     if isinstance(value, date) != (kind is Kind.DATE):
         raise Misfit(_is_not(kind, origin))
-    return spelling.days(value) if isinstance(value, date) else float(value)
+    try:
+        return spelling.days(value) if isinstance(value, date) else float(value)
+    except OverflowError:
+        raise Misfit("is outside the years 1 to 9999 in UTC") from None
 
 
 def _read(text: str, kind: Kind, origin: Origin) -> float:

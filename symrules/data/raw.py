@@ -7,12 +7,14 @@ from __future__ import annotations
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, time, timedelta
 from decimal import Decimal
 from enum import Enum, auto
+from itertools import count
 from numbers import Real
 from typing import Any
 from uuid import UUID
@@ -128,16 +130,22 @@ def from_values(cells: Sequence[Any], style: Style = Style.TYPED) -> Raw:
     if types in ({float}, {int}):
         with suppress(OverflowError):
             return Numbers(np.array(cells, np.float64 if float in types else np.int64))
-    return factorised(cells if types <= {str, type(None)} else list(map(scalar, cells)), style)
+    if types <= {str, type(None)}:
+        return Coded(*_numbered(cells), style)
+    return factorised(list(map(scalar, cells)), style)
 
 
 def factorised(cells: Sequence[Scalar], style: Style = Style.TYPED) -> Coded:
-    # True equals 1, so a column that holds both needs the types in its keys.
-    mixed = len({bool, int, float}.intersection(map(type, cells))) > 1
-    keys: Sequence[Any] = [(type(cell), cell) for cell in cells] if mixed else cells
-    code_of = {key: code for code, key in enumerate(dict.fromkeys(keys))}
-    codes = np.fromiter(map(code_of.__getitem__, keys), np.int32, len(keys))
-    return Coded(codes, [key[1] for key in code_of] if mixed else list(code_of), style)
+    if len({bool, int, float}.intersection(map(type, cells))) <= 1:
+        return Coded(*_numbered(cells), style)
+    # True equals 1 and 1.0, so only their types tell them apart.
+    codes, pairs = _numbered([(type(cell), cell) for cell in cells])
+    return Coded(codes, [cell for _, cell in pairs], style)
+
+
+def _numbered(keys: Sequence[Any]) -> tuple[NDArray[np.int32], list[Any]]:
+    code_of: dict[Any, int] = defaultdict(count().__next__)
+    return np.fromiter(map(code_of.__getitem__, keys), np.int32, len(keys)), list(code_of)
 
 
 def from_array(array: NDArray[Any]) -> Raw:

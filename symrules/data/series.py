@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -72,21 +71,26 @@ def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     return from_values(series.to_list()) if np.any(np.abs(floats) >= 2**53) else Numbers(floats)
 
 
-def repeated(sample: Iterable[Any]) -> list[str]:
-    """The strings in a sample if none occurs just once, for then there may well be no others."""
-    counts = Counter(filter(None, sample))
-    return [] if 1 in counts.values() else sorted(counts)
+def repeated(sample: Sequence[Any]) -> list[str]:
+    """The strings in a sample, if they repeat so often that they should cover most rows."""
+    distinct = set(filter(None, sample))
+    return sorted(distinct) if 4 * len(distinct) <= len(sample) else []
 
 
 def from_strings(series: pl.Series, style: Style, likely: Sequence[str] = ()) -> Coded:
-    """If the `likely` values, which are distinct, are all there are, that saves a pass."""
+    """Rows with one of the `likely` values, which are distinct, take one pass instead of two."""
     import polars as pl
 
-    coded = series.cast(pl.Enum(likely), strict=False) if likely else None
-    if coded is None or coded.null_count() > series.null_count():
+    if not likely:
         distinct = series.unique().drop_nulls().sort()
-        coded, likely = series.cast(pl.Enum(distinct)), distinct.to_list()
-    return Coded(_codes(coded), likely, style)
+        return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
+    coded = series.cast(pl.Enum(likely), strict=False)
+    if coded.null_count() == series.null_count():
+        return Coded(_codes(coded), likely, style)
+    is_other = coded.is_null() & series.is_not_null()
+    others, codes = from_strings(series.filter(is_other), style), _codes(coded).copy()
+    codes[is_other.to_numpy()] = others.codes + len(likely)
+    return Coded(codes, [*likely, *others.values], style)
 
 
 def _from_polars(series: pl.Series) -> Raw:

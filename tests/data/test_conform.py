@@ -102,6 +102,7 @@ def test_text_is_read_as_the_wanted_type():
         (AGE, ["1,5", "1,234"], '"1,234" may have decimals or thousands'),
         (OPENED, ["25/03/2024", "04/03/2024"], '"04/03/2024" may have the day or the month first'),
         (OPENED, np.array([np.nan, 45000]), '"45000" is not a date'),
+        (OPENED, [None, datetime.fromisoformat("9999-12-31T23:00-05:00")], ".* outside the years"),
         (MEMBER, [1, 2], '"2" is not true or false'),
     ],
 )

@@ -57,9 +57,9 @@ def test_every_container_gives_the_same_table(hold):
 @pytest.mark.parametrize("hold", [pd.DataFrame, pl.DataFrame])
 def test_a_long_frame_keeps_a_value_that_occurs_once(hold):
     wards = ["a", "b"] * FEWEST_ROWS
-    wards[1] = "rare"
+    wards[1:3] = "rare", None
     table = to_table(hold({"ward": wards, "n": range(len(wards))}))
-    assert values(table.take(slice(3))) == {"ward": ["a", "rare", "a"], "n": [0, 1, 2]}
+    assert values(table.take(slice(3))) == {"ward": ["a", "rare", None], "n": [0, 1, 2]}
 
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.DataFrame])
