@@ -7,7 +7,7 @@ from typing import Any
 from symrules.analysis.bans import breaches
 from symrules.analysis.cases import DOUBTS, Case, json_case
 from symrules.data.table import Table
-from symrules.errors import Position, SymrulesError
+from symrules.errors import Position, RuleError, SymrulesError
 from symrules.export.sql_check import disagreements
 from symrules.export.text import counted
 from symrules.language.printer import print_expression, print_label, print_name
@@ -169,7 +169,11 @@ def _count_findings(program: Program) -> Iterator[Finding]:
 
 def _engine_findings(program: Program, table: Table) -> Iterator[Finding]:
     decided = runner_for(program).decide(table)
-    rows = disagreements(program, table, decided)
+    try:
+        rows = disagreements(program, table, decided)
+    except RuleError as error:
+        yield Finding("open", f"Prolog and SQL were not compared, since {error}")
+        return
     for first in rows[:1]:
         message = (
             f"Prolog and SQL disagree on {counted(len(rows), 'row')}; the first is row "
