@@ -16,6 +16,7 @@ Unless Trust is true, nothing in a file runs while it is read and vetted.
 :- use_module(models, [add_clause/2]).
 :- use_module(bridge, [error_text/2]).
 :- use_module(vetting).
+:- use_module(reading).
 :- use_module(library(lists), [member/2, nth0/3, append/2, append/3, list_to_set/2]).
 
 max_term_depth(2000).
@@ -179,10 +180,11 @@ reserved(Predicate) :-
               ]).
 
 obey(Directive, Module, Trust) :-
-    (   memberchk(Directive, [discontiguous(_), encoding(utf8)])
+    (   memberchk(Directive, [discontiguous(_), encoding(utf8), module(_, _)])
     ->  true
-    ;   Directive = module(_, _)
-    ->  throw(format("a knowledge file gets a module from symrules; delete this line", []))
+    ;   Trust \== true,
+        memberchk(Directive, [consult(_), ensure_loaded(_), include(_)])
+    ->  throw(format("one file may not load another; give each with use or --knowledge", []))
     ;   \+ ( Trust == true ; harmless(Directive) )
     ->  functor(Directive, Name, Arity),
         throw(refused(format("it runs the directive ~q", [Name/Arity])))
@@ -196,6 +198,8 @@ harmless(Directive) :-
     ->  ground(Library),
         Library = library(Name),
         pure_library(Name)
+    ;   Directive = op(_, _, Operator)
+    ->  atom(Operator)
     ;   memberchk(Directive, [dynamic(Predicates), table(Predicates)]),
         own_predicates(Predicates)
     ).
@@ -284,6 +288,6 @@ check_offer(Module, Kind, Name/Arity, Body) :-
     ;   functor(Head, Name, Arity),
         check_head(Head),
         current_predicate(Module:Name/Arity)
-    ->  true
+    ->  require_opaque_case(Module, Head)
     ;   throw(format("the ~w ~q has no clauses for ~q", [Kind, Name, Name/Arity]))
     ).

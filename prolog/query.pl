@@ -9,6 +9,7 @@
 
 :- use_module(rows, [within_limit/2]).
 :- use_module(vetting).
+:- use_module(reading, [columns_read/2]).
 :- use_module(library(lists), [member/2, nth0/3]).
 :- use_module(library(solution_sequences), [limit/2]).
 

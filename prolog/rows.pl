@@ -4,6 +4,7 @@
             all_rows/4,                 % +Job, +Limit, +Rows, -Results
             first_row/3,                % +Job, +Row, -Result
             one_row/5,                  % +Module, +Question, +Limit, +Row, -Result
+            confine/1,                  % -Done
             within_limit/2              % :Goal, +Limit
           ]).
 
@@ -84,6 +85,14 @@ answer(feature(Name), Module, Row, Value) :-
     ->  Value = Known
     ;   Value is nan
     ).
+
+%!  confine(-Done) is det.
+%
+%   Shrink this engine's stacks for a user's code. That also bounds the size
+%   of an integer, whose arithmetic nothing can interrupt.
+
+confine(true) :-
+    set_prolog_flag(stack_limit, 134217728).
 
 %!  within_limit(:Goal, +Limit) is semidet.
 %

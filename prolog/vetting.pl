@@ -1,8 +1,7 @@
 :- module(symrules_vetting,
           [ vet_goal/2,                 % +Module, +Goal
             vet_reachable/2,            % +Module, +Goal
-            pure_library/1,             % ?Name
-            columns_read/2              % +Terms, -Columns
+            pure_library/1              % ?Name
           ]).
 
 /** <module> Deciding, before it runs, that a user's code only computes
@@ -60,6 +59,8 @@ vet_goal(Module, Goal) :-
     ->  true
     ;   impure(Module, Goal)
     ->  throw(format("it calls ~q, which does more than compute", [Name/Arity]))
+    ;   impure_function(Goal, Function)
+    ->  throw(format("it evaluates ~q, which differs from run to run", [Function]))
     ;   predicate_property(Module:Goal, meta_predicate(Modes))
     ->  forall(inner_goal(Goal, Modes, Inner), vet_goal(Module, Inner))
     ;   vet_reachable(Module, Goal)
@@ -79,17 +80,17 @@ impure(_, Goal) :-
 impure(_, catch(_, Catcher, _)) :-
     var(Catcher),
     !.
-impure(_, Goal) :-
+
+impure_function(Goal, Function) :-
     functor(Goal, Name, 2),
     memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
     sub_term(Function, Goal),
     nonvar(Function),
-    memberchk(Function, [random(_), random_float, cputime, realtime]),
-    !.
+    memberchk(Function, [random(_), random_float, cputime, realtime]).
 
 pure_module(Home) :-
     (   pure_library(Home)
-    ;   memberchk(Home, [dcg_basics, nf_q, bv_q, bb_q, ineq_q, clpcd, date])
+    ;   memberchk(Home, [backward_compatibility, bb_q, bv_q, date, dcg_basics, ineq_q, nf_q])
     ;   sub_atom(Home, 0, _, _, symrules_)
     ),
     !.
@@ -151,26 +152,3 @@ refuse(permission_error(_, _, Culprit)) :-
     throw(format("it reaches ~q, which does more than compute", [Name/Arity])).
 refuse(_) :-
     throw(format("it makes a call that cannot be checked before it runs", [])).
-
-%!  columns_read(+Terms, -Columns) is det.
-%
-%   Columns are those that value/3 is asked for by name, with `any` among
-%   them if a name is only known when the code runs.
-
-columns_read(Terms, Columns) :-
-    findall(Column, (sub_term(Term, Terms), reads(Term, Column)), All),
-    sort(All, Columns).
-
-reads(Term, Column) :-
-    compound(Term),
-    (   compound_name_arguments(Term, value, Arguments)
-    ->  (   Arguments = [_, Name|_],
-            atom(Name)
-        ->  atom_string(Name, Text),
-            Column = named(Text)
-        ;   Column = any
-        )
-    ;   arg(1, Term, Closure),
-        Closure == value
-    ->  Column = any
-    ).

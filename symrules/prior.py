@@ -127,6 +127,11 @@ class Prior:
     def _derived_columns(self, table: Table) -> list[Cells]:
         program = self.program
         offered = list(program.prolog_names)
+        if self._knowledge and not offered:
+            notice(
+                f"{self._knowledge[0].path.name} offers the learner nothing; "
+                "name a predicate in a line concept(name). or feature(name)."
+            )
         if offered:
             inputs = [column.name for column in program.inputs(list(table.cells))]
             self._require_columns(table)

@@ -5,7 +5,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from symrules.rules import Condition, Expression, Rule, RuleFile, names_in
+from symrules.rules import (
+    Compare,
+    Condition,
+    Constant,
+    Expression,
+    Member,
+    Name,
+    Rule,
+    RuleFile,
+    children,
+    names_in,
+    walk,
+)
 from symrules.schema import Column, Kind, Label, Target, label_key
 
 
@@ -88,7 +100,27 @@ class Program:
 
     def column(self, name: str) -> Column:
         """A column that nothing gives a type is read as text, which any value can be."""
+        if name in self.named_categories:
+            return Column(name, Kind.TEXT, self.named_categories[name], is_partial=True)
         return self.columns.get(name) or Column(name, Kind.TEXT)
+
+    @cached_property
+    def named_categories(self) -> dict[str, tuple[str, ...]]:
+        """For each undeclared text column, the categories that it is compared with."""
+        declared = {subject.name for subject in self.file.declared}
+        named: dict[str, dict[str, None]] = {
+            name: {}
+            for name, column in self.columns.items()
+            if column.kind is Kind.TEXT and name not in declared
+        }
+        expressions = (*self.bodies, *self.file.defines.values()) if named else ()
+        for test in (node for each in expressions for node in walk(each)):
+            if isinstance(test, Compare | Member):
+                subject, *others = children(test)
+                if isinstance(subject, Name) and subject.name in named:
+                    values = (other.category for other in others if isinstance(other, Constant))
+                    named[subject.name] |= dict.fromkeys(values)
+        return {name: tuple(values) for name, values in named.items() if values}
 
     @property
     def paths(self) -> set[Path]:

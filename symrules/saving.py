@@ -1,14 +1,15 @@
 """Writing a program to a file from which its Prolog knowledge can still be found."""
 
 from dataclasses import replace
+from itertools import chain, count
 from pathlib import Path
 
-from symrules.errors import SymrulesError
+from symrules.errors import notice
 from symrules.files import read_source, write_text
 from symrules.language.printer import print_file
 from symrules.loader import relative_path
 from symrules.program import Program, PrologFile
-from symrules.rules import Use
+from symrules.rules import RuleFile, Use
 
 
 def save_program(program: Program, path: Path) -> None:
@@ -24,13 +25,23 @@ def text_in(folder: Path, program: Program) -> str:
     return print_file(replace(program.file, statements=tuple(statements)))
 
 
+def moved(file: RuleFile, origin: Path, folder: Path) -> RuleFile:
+    """A file whose `use` lines lead from another folder to the same knowledge."""
+    statements = (
+        Use(relative_path(origin / each.path, folder)) if isinstance(each, Use) else each
+        for each in file.statements
+    )
+    return replace(file, statements=tuple(statements))
+
+
 def _on_disk(source: PrologFile, folder: Path) -> PrologFile:
-    """A model unpickled elsewhere has only the text of its knowledge, so that is saved too."""
-    if source.path.is_file():
-        return source
-    copy = folder / source.path.name
-    if not copy.exists():
-        write_text(copy, source.text)
-    elif read_source(copy) != source.text:
-        raise SymrulesError(f"{source.path} is gone and {copy} differs; save to another folder")
-    return replace(source, path=copy)
+    """If the file is gone or has changed, the text that the model runs is saved beside it."""
+    stem = source.path.stem
+    numbered = (folder / f"{stem}-{number}.pl" for number in count(2))
+    for path in chain([source.path, folder / source.path.name], numbered):
+        if path != source.path and not path.exists():
+            write_text(path, source.text)
+            notice(f"{source.path.name} is gone or has changed, so the model's copy is in {path}")
+        if path.is_file() and read_source(path) == source.text:
+            break
+    return replace(source, path=path)

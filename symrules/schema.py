@@ -28,11 +28,15 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Column:
-    """An input. Categories are always text; a text column that lists none admits any."""
+    """An input. Categories are always text; a text column that lists none admits any.
+
+    If the list `is_partial`, it has only the categories that some rule names.
+    """
 
     name: str
     kind: Kind
     categories: tuple[str, ...] = ()
+    is_partial: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -79,3 +79,26 @@ def test_an_empty_table_gets_no_predictions():
 def test_an_unknown_engine_is_refused():
     with pytest.raises(OptionError, match="numpy"):
         COUNTED.predict(X, engine="fast")
+
+
+@pytest.mark.parametrize(("value", "cells"), [("True", [True, False]), ("own", [" Own", "rent"])])
+def test_an_undeclared_column_forgives_case_without_a_notice(value, cells, recwarn):
+    model = parse(f"if x = {value} then y = a\notherwise y = b")
+    assert model.predict({"x": cells}).tolist() == ["a", "b"]
+    assert [model.predict({"x": cell})[0] for cell in cells] == ["a", "b"]
+    assert not recwarn
+
+
+def test_with_data_check_notes_a_value_that_no_row_has():
+    [note] = parse("if x = rnet then y = a\notherwise y = b").check({"x": ["rent", "own"]})
+    assert 'did you mean "rent"' in note.message and not note.is_fault
+
+
+def test_a_ban_may_leave_out_the_target():
+    assert parse(f"{RULES}never c if x > 5") == parse(f"{RULES}never y = c if x > 5")
+
+
+@pytest.mark.parametrize(("written", "label"), [('"1"', "1"), ("1.0", 1.0), ("true", True)])
+def test_in_a_query_the_target_column_holds_the_models_labels(written, label):
+    goal = "case(N, _C), value(_C, y, _Y), classify(_C, _Y)"
+    assert parse(f"otherwise y = {written}").query(goal, [{"y": label}]) == [{"N": 1}]

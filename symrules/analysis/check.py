@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
 from symrules.analysis.bans import breaches
 from symrules.analysis.cases import DOUBTS, Case, json_case
 from symrules.data.table import Table
-from symrules.errors import Position, RuleError, SymrulesError
+from symrules.errors import Position, RuleError, SymrulesError, quoted, suggestion
 from symrules.export.sql_check import disagreements
 from symrules.export.text import counted
 from symrules.language.printer import print_expression, print_label, print_name
@@ -33,7 +35,7 @@ class Finding:
 
     The kinds of fault are "impossible", "shadowed", "no_effect", "redundant_test",
     "stale_counts", "broken_ban", "unproved_ban", "engines_disagree" and "invalid". The kinds
-    of note are "open" and "missing_lifts_ban".
+    of note are "open", "missing_lifts_ban" and "absent_value".
     """
 
     kind: str
@@ -48,7 +50,7 @@ class Finding:
 
     @property
     def is_fault(self) -> bool:
-        return self.kind not in ("open", "missing_lifts_ban")
+        return self.kind not in ("open", "missing_lifts_ban", "absent_value")
 
     def __repr__(self) -> str:
         place = f"{self.position}: " if self.position else ""
@@ -71,6 +73,8 @@ def check(program: Program, table: Table | None = None) -> list[Finding]:
     """The faults, then the notes. A table adds a comparison of Prolog with SQL on its rows."""
     bans = list(_ban_findings(program))
     findings = [*bans, *_rule_findings(program), *_count_findings(program)]
+    if table is not None:
+        findings += _value_findings(program, table)
     # Knowledge has no SQL, and rules that break a ban do not run.
     if table is not None and not program.knowledge and not any(each.is_fault for each in bans):
         findings += _engine_findings(program, table)
@@ -165,6 +169,20 @@ def _count_findings(program: Program) -> Iterator[Finding]:
             "taken; run `symrules recount MODEL DATA`"
         )
         yield Finding("stale_counts", message, with_counts[0].at)
+
+
+def _value_findings(program: Program, table: Table) -> Iterator[Finding]:
+    """Without a declaration, only the data can show that a value is misspelt."""
+    for name, named in program.named_categories.items():
+        if cells := table.cells.get(name):
+            present = [
+                cells.column.categories[code] for code in np.unique(cells.array[cells.known])
+            ]
+            for value in sorted(set(named).difference(present)):
+                hint = suggestion(value, present)
+                yield Finding(
+                    "absent_value", f"no row has {quoted(value)} for {print_name(name)}{hint}"
+                )
 
 
 def _engine_findings(program: Program, table: Table) -> Iterator[Finding]:

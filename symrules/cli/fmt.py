@@ -27,6 +27,7 @@ def command(model: Path, check: bool, in_place: bool, output: Path | None, trust
     from symrules.language.parser import parse_file
     from symrules.language.printer import print_file
     from symrules.loader import link
+    from symrules.saving import moved
 
     text = read_source(model)
     file = parse_file(text, str(model))
@@ -42,6 +43,6 @@ def command(model: Path, check: bool, in_place: bool, output: Path | None, trust
     if in_place or is_same_file(output, model):
         write_text(model, formatted)
     elif output:
-        emit(formatted, output, *inputs)
+        emit(print_file(moved(file, model.parent, output.parent)), output, *inputs)
     else:
         show_rules(formatted)

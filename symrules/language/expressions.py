@@ -1,5 +1,6 @@
 """From lark's trees to terms, conditions and literals."""
 
+import re
 from datetime import datetime
 from typing import Any, cast
 
@@ -31,6 +32,7 @@ Syntax = Tree[Any] | Token
 
 TOO_DEEP = f"this is nested more than {MAX_DEPTH} deep, which is the limit; simplify it"
 _MAX_DIGITS = 400
+_HYPHENATED = re.compile(r"[^\W\d]\w*-[^\W\d]")
 
 
 class ExpressionReader:
@@ -128,6 +130,8 @@ class ExpressionReader:
         symbol = rest[0].value
         is_value = symbol in ("=", "!=") and getattr(rest[1], "type", None) == "WORD"
         right = self.constant(rest[1]) if is_value else self.term(rest[1], depth)
+        if symbol in ("=", "!=") and isinstance(right, Arithmetic) and _is_hyphenated(right):
+            raise RuleError("a value with a hyphen needs double quotes", right.at)
         if kind == "compare":
             return Compare(left, symbol, right, at=left.at)
         if kind == "arithmetic":
@@ -141,6 +145,10 @@ def first_token(syntax: Syntax) -> Token:
     while isinstance(syntax, Tree):
         syntax = syntax.children[0] or syntax.children[1]
     return syntax
+
+
+def _is_hyphenated(term: Arithmetic) -> bool:
+    return term.at is not None and bool(_HYPHENATED.match(term.at.line_text, term.at.column - 1))
 
 
 def _any_of(conditions: list[Condition]) -> Or:

@@ -139,7 +139,8 @@ class _FileReader(ExpressionReader):
                 verdict = self._verdict(tree, target, label)
                 return Rule(ALWAYS, counts=self._counts(counts), **verdict)
             case "ban":
-                _, target, _, label, _, body = parts
+                *opening, label, _, body = parts
+                target = opening[1] if opening[1:] else None
                 return Ban(body=self.condition(body), **self._verdict(tree, target, label))
             case "define":
                 return Define(self.text(parts[1]), self.expression(parts[2]), at=self.at(parts[1]))
@@ -158,8 +159,9 @@ class _FileReader(ExpressionReader):
             raise RuleError(f"{quoted(name)} is not the target{hint}", self.at(token))
         return name
 
-    def _verdict(self, tree: Tree[Any], target: Token, label: Syntax) -> dict[str, Any]:
-        self._name_target(target)
+    def _verdict(self, tree: Tree[Any], target: Token | None, label: Syntax) -> dict[str, Any]:
+        if target is not None:
+            self._name_target(target)
         return {"outcome": self.label(label), "outcome_at": self.at(label), "at": self.at(tree)}
 
     def _counts(self, tree: Tree[Any] | None) -> tuple[tuple[Label, float], ...] | None:

@@ -76,7 +76,8 @@ def print_statement(statement: Statement, target_name: str) -> str:
         case Define(name, expression):
             return f"define {print_name(name)} as {print_expression(expression)}"
         case Ban(outcome, body):
-            return f"never {_outcome(target_name, outcome)} if {print_expression(body)}"
+            banned = _outcome(target_name, outcome) if target_name else print_label(outcome)
+            return f"never {banned} if {print_expression(body)}"
         case Comment(text):
             return f"#{text}"
     assert isinstance(statement, Blank)

@@ -16,6 +16,7 @@ import time
 import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, wait
+from contextlib import ExitStack
 from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
 from fractions import Fraction
 from functools import cache
@@ -68,13 +69,33 @@ class TimeLimitError(PrologError):
     """One call outlasted the patience that `interruptibly` was given."""
 
 
-# Held while Prolog's program changes, and over a fork so that no child sees half a change.
+# Held while Prolog's program or its set of engines changes; always taken before an engine.
 changing = threading.RLock()
 _this_thread = threading.local()
 _libraries = {"bridge"}
+_engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
+_paused = ExitStack()
+_FORK_PATIENCE_SECONDS = 10
+
+
+def _pause_for_fork() -> None:
+    """Wait until no thread is in Prolog: the child would inherit any lock that it held there."""
+    changing.acquire()
+    _paused.callback(changing.release)
+    for engine in list(_engines):
+        if engine.in_use.acquire(timeout=_FORK_PATIENCE_SECONDS):
+            _paused.callback(engine.in_use.release)
+
+
+def _resume_after_fork() -> None:
+    _paused.pop_all().close()
+
+
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(
-        before=changing.acquire, after_in_parent=changing.release, after_in_child=changing.release
+        before=_pause_for_fork,
+        after_in_parent=_resume_after_fork,
+        after_in_child=_resume_after_fork,
     )
 
 
@@ -118,12 +139,14 @@ class Engine:
     """A set of Prolog stacks, to be used within `with` by the thread that made it."""
 
     def __init__(self) -> None:
+        self.in_use = threading.Lock()
         with changing:
             self._swipl = _swipl()
             self._handle = self._swipl.PL_create_engine(None)
+            _engines.add(self)
         if not self._handle:
             raise PrologError("Prolog ran out of memory")
-        weakref.finalize(self, self._swipl.PL_destroy_engine, self._handle).atexit = False
+        weakref.finalize(self, _destroy, self._handle).atexit = False
         self._previous = c_void_p()
         self._length, self._bytes = c_size_t(), c_void_p()
         self.busy_since: float | None = None
@@ -136,12 +159,14 @@ class Engine:
             self._thread = self.ask("bridge", "start_engine")
 
     def __enter__(self) -> "Engine":
+        self.in_use.acquire()
         # The thread may have another engine, such as the one that pyswip's users query.
         self._swipl.PL_set_engine(self._handle, byref(self._previous))
         return self
 
     def __exit__(self, *error: object) -> None:
         self._swipl.PL_set_engine(self._previous, None)
+        self.in_use.release()
 
     def ask(self, library: str, predicate: str, *arguments: str) -> Any:
         """Call a predicate of one of our libraries, and give its last argument."""
@@ -206,6 +231,11 @@ class Engine:
         self.is_interrupted = True
         with own_engine() as other:
             other.ask("bridge", "interrupt", str(self._thread))
+
+
+def _destroy(handle: int) -> None:
+    with changing:
+        _swipl().PL_destroy_engine(handle)
 
 
 def own_engine() -> Engine:

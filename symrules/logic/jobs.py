@@ -96,6 +96,8 @@ class _Run:
 
     def work(self, engine: Engine) -> None:
         try:
+            if self.job.guarded:
+                engine.ask("rows", "confine")
             declined = self._by_kernel(engine) if self.is_compiled else None
             while (start := declined.pop() if declined else self._next()) is not None:
                 self.others[start] = self._by_text(engine, start)

@@ -42,11 +42,12 @@ def solutions(
     inferences = MAX_INFERENCES + MAX_INFERENCES_PER_ROW * (table.n_rows if table else 0)
     most = "infinite" if limit is None else int(limit)
     options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
+    rows = None if table is None else runner.rows(table)
 
     def solve(engine: Engine) -> list[list[list[Any]]]:
-        if table is not None:
-            rows, columns = runner.rows(table), terms.listing(map(terms.atom, table.cells))
-            for start in range(0, max(table.n_rows, 1), CHUNK_ROWS):
+        if rows is not None:
+            columns = terms.listing(map(terms.atom, rows.table.cells))
+            for start in range(0, max(rows.table.n_rows, 1), CHUNK_ROWS):
                 chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
                 engine.ask("query", "add_cases", columns, str(start + 1), chunk)
         text = terms.string(goal.encode(errors="replace").decode())

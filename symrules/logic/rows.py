@@ -1,7 +1,6 @@
 """A table as Prolog rows: flat terms with `[]` for a gap."""
 
-import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 
 import numpy as np
@@ -9,21 +8,21 @@ from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
 from symrules.logic import terms
+from symrules.logic.categories import Spell
 
 GAP = "[]"
-_NUMERAL = re.compile(r"-?(0|[1-9][0-9]{0,99})(?P<fraction>(\.[0-9]+)?([eE][+-]?[0-9]+)?)")
 
 
 class Rows:
-    """`layout` names the terms. A column that is not `typed` has each cell typed by itself."""
+    """`layout` names the terms. `spelling` gives, for a column's name, how to write a category."""
 
-    def __init__(self, table: Table, layout: str, typed: Collection[str]) -> None:
+    def __init__(self, table: Table, layout: str, spelling: Callable[[str], Spell]) -> None:
         self.table = table
         self.layout = layout
         self._columns = list(table.cells.values())
         # The gap comes last, where the code -1 finds it.
         self._dictionaries = [
-            [*map(terms.atom if name in typed else _typed_alone, cells.column.categories), GAP]
+            [*map(spelling(name), cells.column.categories), GAP]
             for name, cells in table.cells.items()
         ]
 
@@ -72,11 +71,3 @@ def _cell_texts(cells: Cells, words: list[str], rows: slice) -> list[str]:
     if cells.column.kind.is_ordered:
         return [terms.number(value) if value == value else GAP for value in values]
     return [words[code] for code in values]
-
-
-def _typed_alone(text: str) -> str:
-    """With no type to go by, a plain numeral is a number. Other rows play no part."""
-    numeral = _NUMERAL.fullmatch(text)
-    if numeral is None:
-        return terms.atom(text)
-    return terms.number(float(text)) if numeral["fraction"] else text

@@ -4,6 +4,7 @@ import math
 import weakref
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.errors import KnowledgeError, PrologError, quoted
 from symrules.logic import terms
+from symrules.logic.categories import spelling
 from symrules.logic.engine import TimeLimitError, changing, own_engine
 from symrules.logic.evaluator import Evaluator
 from symrules.logic.jobs import Job, RowError
@@ -107,7 +109,7 @@ class Runner:
         return Table.of([*table.cells.values(), *added], table.n_rows)
 
     def rows(self, table: Table) -> Rows:
-        return Rows(table, self._layout(tuple(table.cells)), self.program.columns)
+        return Rows(table, self._layout(tuple(table.cells)), partial(spelling, self.program))
 
     def _used(self) -> list[str]:
         names = self.program.names_under(self.program.bodies) if self.program.knowledge else ()

@@ -13,6 +13,7 @@ from symrules.rules import Blank, Comment, Declaration, Rule
 from symrules.schema import Column, Kind, Target
 
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
+_MODULE_HEADER = re.compile(r"^\s*:-\s*module\(.*?\]\s*\)\s*\.", re.MULTILINE | re.DOTALL)
 _HEADER = """\
 Rules for {target}, written by symrules. Edit the rule file, not this one.
 
@@ -37,7 +38,8 @@ def to_prolog(program: Program) -> str:
     if program.knowledge:
         parts.append(":- discontiguous(concept/1).\n:- discontiguous(feature/1).")
     for source in program.knowledge:
-        parts.append(f"{terms.comment(f'Knowledge from {source.path.name}')}\n\n{source.text}")
+        heading = terms.comment(f"Knowledge from {source.path.name}")
+        parts.append(f"{heading}\n\n{_MODULE_HEADER.sub('', source.text).strip()}")
     text = "\n\n\n".join(part.strip() for part in parts) + "\n"
     return text if text.isascii() else f":- encoding(utf8).\n\n{text}"
 

@@ -168,3 +168,10 @@ def test_help_loads_nothing_heavy():
     result = subprocess.run(command, capture_output=True, text=True, check=True)
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
     assert "click" in loaded and not loaded & {"numpy", "polars", "lark", "rich"}
+
+
+def test_fmt_into_another_folder_keeps_the_knowledge_in_reach(run, write):
+    write("k.rules", "define old as age > 65\n")
+    write("uses.rules", 'use "k.rules"\nif old then y = a\notherwise y = b\n')
+    run("fmt", "uses.rules", "-o", write("sub/uses.rules", ""))
+    assert column(run("predict", "sub/uses.rules", "d.csv"), 0)[:2] == ["b", "a"]

@@ -1,12 +1,22 @@
 import pickle
 import random
 import subprocess
+from datetime import date
 from pathlib import Path
 
 import pytest
 from mangling import mangled_knowledge
 
-from symrules import DataError, KnowledgeError, OptionError, RuleError, SymrulesError, load, parse
+from symrules import (
+    DataError,
+    KnowledgeError,
+    OptionError,
+    RuleError,
+    SymrulesError,
+    SymrulesNotice,
+    load,
+    parse,
+)
 
 TAXONOMY = """\
 concept(edible).
@@ -32,7 +42,7 @@ EXPECTED = ["deep", "food", "food", "other", "other"]
 
 @pytest.fixture
 def model(write):
-    write("k.pl", TAXONOMY)
+    write("k.pl", ":- module(goods, [edible/1]).\n:- op(700, xfx, is_a).\n" + TAXONOMY)
     return load(write("m.rules", RULES))
 
 
@@ -67,8 +77,33 @@ def test_a_pickle_carries_its_knowledge_and_can_be_saved_without_the_file(model)
     Path("k.pl").unlink()
     restored = pickle.loads(pickled)
     assert restored.predict(ROWS).tolist() == EXPECTED
-    restored.save("again.rules")
+    with pytest.warns(SymrulesNotice, match="gone"):
+        restored.save("again.rules")
     assert load("again.rules").predict(ROWS).tolist() == EXPECTED
+
+
+def test_a_model_whose_knowledge_has_changed_is_saved_with_its_own(model, write):
+    write("k.pl", TAXONOMY.replace("apple", "pear"))
+    with pytest.warns(SymrulesNotice, match=r"k-2\.pl"):
+        model.save("again.rules")
+    assert load("again.rules").predict(ROWS).tolist() == EXPECTED
+    assert "pear" in Path("k.pl").read_text()
+
+
+@pytest.mark.parametrize(
+    ("body", "more"), [("member(x=1, Case)", ""), ("has(1, Case)", "has(X, [x=X|_]).")]
+)
+def test_taking_a_case_for_a_list_is_refused(with_concept, body, more):
+    with pytest.raises(KnowledgeError, match="takes its case for a list"):
+        with_concept(body, more)
+
+
+@pytest.mark.parametrize(
+    ("fact", "cell"), [("'1234'", "1234"), ("1234", "1234"), ("19783", date(2024, 3, 1))]
+)
+def test_an_untyped_cell_matches_the_fact_about_it(with_concept, fact, cell):
+    model = with_concept("value(Case, id, Id), listed(Id)", f"listed({fact}).")
+    assert model.predict([{"id": cell}, {"id": None}]).tolist() == ["yes", "no"]
 
 
 def test_an_export_carries_its_knowledge(model, write):
@@ -173,6 +208,7 @@ def test_a_fault_gives_its_file_and_line(with_concept, line, message):
     "body",
     [
         "value(Case, x, X), member(X, [sleep, 1]), format(atom(_), '~w', [X])",
+        "value(Case, x, X), sumlist([X, X], 2)",
         "setof(V, K^value(Case, K, V), [1])",
         "value(Case, x, X), maplist([A, B]>>(B is A * 2), [X], [2])",
         "value(Case, x, X), catch(1 is 1 / X, error(_, _), fail)",
