@@ -175,14 +175,11 @@ def _value_findings(program: Program, table: Table) -> Iterator[Finding]:
     """Without a declaration, only the data can show that a value is misspelt."""
     for name, named in program.named_categories.items():
         if cells := table.cells.get(name):
-            present = [
-                cells.column.categories[code] for code in np.unique(cells.array[cells.known])
-            ]
+            codes = np.unique(cells.array[cells.known])
+            present = [cells.column.categories[code] for code in codes]
             for value in sorted(set(named).difference(present)):
-                hint = suggestion(value, present)
-                yield Finding(
-                    "absent_value", f"no row has {quoted(value)} for {print_name(name)}{hint}"
-                )
+                message = f"no row has {quoted(value)} for {print_name(name)}"
+                yield Finding("absent_value", message + suggestion(value, present))
 
 
 def _engine_findings(program: Program, table: Table) -> Iterator[Finding]:
