@@ -33,8 +33,6 @@ class Format:
     ----------
     sample
         The first cells of each column, where cells are spelled out rather than typed.
-    first_row
-        The number of the row at which data starts, where empty rows may be passed over.
     is_large
         Whether the file is worth reading with polars.
     point_is_doubtful
@@ -43,13 +41,16 @@ class Format:
 
     names: list[str]
     sample: Sequence[Sequence[Scalar]] = ()
-    first_row: int | None = None
     is_large = False
     point_is_doubtful = False
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
         """These columns. Those in `numeric` will be numbers, with this decimal mark if known."""
         raise NotImplementedError
+
+    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
+        """How many rows were passed over, once `n_rows` have been read, up to `last_row`."""
+        return 0
 
 
 def in_lots(rows: Iterable[Item], width: int) -> Iterator[list[Item]]:

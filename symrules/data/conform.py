@@ -5,7 +5,15 @@ from dataclasses import replace
 from typing import Any
 
 from symrules.data.containers import Container, container, positional_names
-from symrules.data.conversion import Misfit, Origin, convert, to_category, to_float, to_truth
+from symrules.data.conversion import (
+    Misfit,
+    Origin,
+    convert,
+    lists_all,
+    to_category,
+    to_float,
+    to_truth,
+)
 from symrules.data.matching import categories_of, positions
 from symrules.data.raw import scalar
 from symrules.data.reader import Source
@@ -101,8 +109,8 @@ def _converted(value: Any, column: Column) -> float | str | None:
     except DataError as error:
         raise DataError(f"column {quoted(column.name)}: {error}") from None
     known = categories_of(column.categories)
-    text = to_category(value, known, origin, written=False)
-    if text is not None and known.names and text not in known.exact:
+    text = to_category(value, known, origin, written=False, is_complete=lists_all(column))
+    if text is not None and lists_all(column) and text not in known.exact:
         unseen = Unseen()
         unseen.add(column.name, 1, [text])
         unseen.report()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import TypeVar
 
@@ -98,7 +98,11 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
         texts = each_value(raw, origin, lambda value: to_truth(value, origin))
         return _categorical(raw, texts, Column(column.name, kind, BOOLEAN_CATEGORIES))
     known, written = categories_of(column.categories), raw.style is Style.WRITTEN
-    texts = [to_category(value, known, origin, written) for value in raw.values]
+    is_complete = lists_all(column)
+    texts = [
+        to_category(value, known, origin, written=written, is_complete=is_complete)
+        for value in raw.values
+    ]
     return _categorical(raw, texts, column)
 
 
@@ -139,7 +143,7 @@ def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> 
 def _categorical(raw: Coded, texts: list[str | None], column: Column) -> Cells:
     code_of = categories_of(column.categories).exact
     if new := [text for text in dict.fromkeys(texts) if text is not None and text not in code_of]:
-        column = Column(column.name, column.kind, (*column.categories, *new))
+        column = replace(column, categories=(*column.categories, *new))
         code_of = {name: code for code, name in enumerate(column.categories)}
     return Cells(column, raw.recoded([None if text is None else code_of[text] for text in texts]))
 
@@ -202,7 +206,14 @@ def to_truth(value: Scalar, origin: Origin) -> str | None:
     return BOOLEAN_CATEGORIES[truth]
 
 
-def to_category(value: Scalar, known: Categories, origin: Origin, written: bool) -> str | None:
+def lists_all(column: Column) -> bool:
+    """Whether a category that the column does not list is one that training never saw."""
+    return column.kind is Kind.TEXT and bool(column.categories) and not column.is_partial
+
+
+def to_category(
+    value: Scalar, known: Categories, origin: Origin, *, written: bool, is_complete: bool
+) -> str | None:
     """One cell of a text column. In a file, a category of the model outranks a gap's spelling."""
     if value is None:
         return None
@@ -215,8 +226,6 @@ def to_category(value: Scalar, known: Categories, origin: Origin, written: bool)
         return text
     if written and text in spelling.GAPS:
         return None
-    if not known.names:
-        return text
-    if (code := known.find(value)) is not None:
+    if known.names and (code := known.find(value)) is not None:
         return known.names[code]
-    return None if written and spelling.may_be_gap(text) else text
+    return None if written and is_complete and spelling.may_be_gap(text) else text

@@ -49,9 +49,11 @@ class Delimited(Format):
             rows = self._rows(chain(top, rest), count(1))
             self._layout = Layout(islice(rows, 1 if stated else 0, None), file, options)
         self.names, self.sample = self._layout.names, self._layout.sample
-        self.first_row = self._layout.first_row
         self.is_large = path.stat().st_size > SMALL
         self.point_is_doubtful = self._separator == ";"
+
+    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
+        return self._layout.n_empty_rows(n_rows, last_row)
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
         with open_text(self._path, self._file, self._encoding) as stream:

@@ -127,13 +127,13 @@ def matched_labels(raw: Raw, target: Target, origin: Origin) -> Labels:
     if target.is_numeric:
         return replace(numeric_labels(raw, origin), name=target.name)
     coded = as_coded(raw)
-    keys = set(map(label_key, target.classes))
+    keys, written = set(map(label_key, target.classes)), coded.style is Style.WRITTEN
     known = Categories([plain_text(label) for label in target.classes])
 
     def match(value: Scalar) -> Label | None:
         if (type(value), value) in keys:
             return _label(value, target.name)
-        text = to_category(value, known, origin, coded.style is Style.WRITTEN)
+        text = to_category(value, known, origin, written=written, is_complete=True)
         if text in known.exact:
             return target.classes[known.exact[text]]
         return text if text is None or isinstance(value, str) else _label(value, target.name)

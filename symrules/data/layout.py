@@ -28,6 +28,7 @@ class Layout:
         self.file = file
         self.last_row = options.last_row or sys.maxsize
         self._is_last_row_given = options.last_row is not None
+        self._last_bare_row = 0
         head = self._head(rows, options)
         header, body = _split(head, file, options)
         self.first_row = max(options.first_row or 1, header.number + 1 if header else 1)
@@ -65,9 +66,18 @@ class Layout:
         return head
 
     def _holds_data(self, row: Row) -> bool:
+        if not self.first_row <= row.number <= self.last_row:
+            return False
         # In a table of one column, "" is how a gap is told from an empty line.
-        is_gap = self.width == len(row.cells) == 1
-        return self.first_row <= row.number <= self.last_row and (is_gap or not row.is_empty)
+        if self.width == len(row.cells) == 1 or not row.is_empty:
+            return True
+        if len(row.cells) > 1:
+            self._last_bare_row = max(self._last_bare_row, row.number)
+        return False
+
+    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
+        """Blank lines at the end do not count, but bare separators may be rows of gaps."""
+        return max(0, max(last_row, self._last_bare_row) + 1 - self.first_row - n_rows)
 
     def _checked(self, row: Row) -> Row:
         cells = row.cells

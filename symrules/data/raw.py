@@ -72,6 +72,7 @@ class Numbers:
     array: NDArray[Any]
     are_dates: bool = False
     unread: Coded | None = None
+    are_integers: bool = False  # though gaps have made floats of them
 
 
 Raw = Numbers | Coded
@@ -82,6 +83,7 @@ def as_coded(raw: Raw) -> Coded:
         return raw
     distinct, codes = np.unique(raw.array, return_inverse=True)
     read: Callable[[Any], Scalar] = from_days if raw.are_dates else scalar
+    read = int if raw.are_integers else read
     return Coded(codes, [read(value) if value == value else None for value in distinct.tolist()])
 
 

@@ -108,8 +108,8 @@ class Source:
             n_rows, last_row = n_rows + table.n_rows, block.rows[-1]
             yield table, [block.columns[index] for index in extra]
         unseen.report()
-        if self._file.first_row and (n_empty := last_row + 1 - self._file.first_row - n_rows) > 0:
-            notice(f"{self.name}: empty rows among the data are left out ({n_empty:,})")
+        if n_empty := self._file.n_empty_rows(n_rows, last_row):
+            notice(f"{self.name}: empty rows are left out ({n_empty:,})")
 
     def _table_and_block(
         self, wanted: Sequence[Column], others: Iterable[str], extra: list[int]

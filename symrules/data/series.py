@@ -58,7 +58,8 @@ def _from_pandas(series: Any) -> Raw:
     if dtype.kind in "fiu":
         if not series.hasnans:
             return Numbers(series.to_numpy())
-        return _with_gaps(series.to_numpy(np.float64, na_value=np.nan), series)
+        floats = series.to_numpy(np.float64, na_value=np.nan)
+        return Numbers(floats) if dtype.kind == "f" else _with_gaps(floats, series)
     if dtype.kind == "b" or pandas.api.types.infer_dtype(series) == "string":
         array = series.to_numpy() if isinstance(dtype, np.dtype) else series.array
         codes, distinct = pandas.factorize(array)
@@ -68,7 +69,9 @@ def _from_pandas(series: Any) -> Raw:
 
 def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     """Gaps turn integers into floats, in which long codes would run together."""
-    return from_values(series.to_list()) if np.any(np.abs(floats) >= 2**53) else Numbers(floats)
+    if np.any(np.abs(floats) >= 2**53):
+        return from_values(series.to_list())
+    return Numbers(floats, are_integers=True)
 
 
 def repeated(sample: Sequence[Any]) -> list[str]:

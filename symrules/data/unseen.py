@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from symrules.data.conversion import shown
+from symrules.data.conversion import lists_all, shown
 from symrules.data.table import Table
 from symrules.errors import notice, quoted
-from symrules.schema import Column, Kind
+from symrules.schema import Column
 
 _EXAMPLES = 3
 
@@ -23,7 +23,7 @@ class Unseen:
         for column in wanted:
             cells, n_known = table.cells[column.name], len(column.categories)
             categories = cells.column.categories
-            if column.kind is Kind.TEXT and 0 < n_known < len(categories):
+            if lists_all(column) and n_known < len(categories):
                 codes = cells.array[cells.array >= n_known]
                 examples = [categories[code] for code in np.unique(codes)[: _EXAMPLES + 1]]
                 if examples:

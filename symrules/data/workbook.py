@@ -29,7 +29,9 @@ class Workbook(Format):
                 self._rows = _chosen_sheet(book, file, options.sheet)
         self._layout = Layout(self._rows, file, options)
         self.names, self.sample = self._layout.names, self._layout.sample
-        self.first_row = self._layout.first_row
+
+    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
+        return self._layout.n_empty_rows(n_rows, last_row)
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
         return self._layout.without_totals(self._layout.blocks(self._rows, indices))

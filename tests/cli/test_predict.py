@@ -49,6 +49,12 @@ def test_a_file_without_rows_gives_only_the_header(run):
     assert result.stdout == "prediction,rule,confidence\n"
 
 
+def test_rows_without_any_value_are_left_out_with_a_notice(run):
+    result = run("predict", "m.rules", "-", stdin=loans.CSV + ",,,,\n,,,,\n\n")
+    assert result.stdout == DECIDED
+    assert "empty rows are left out (2)" in result.stderr
+
+
 @pytest.mark.parametrize("name", ["penguins.csv", "credit.csv"])
 def test_the_shell_and_python_agree_on_a_learned_model(name, run):
     run("learn", EXAMPLES / name, "--learner", "ripper", "-o", "learned.rules")

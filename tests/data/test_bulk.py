@@ -105,4 +105,4 @@ def test_notices_come_once_with_the_totals_of_all_batches(shrink, write):
         assert len(list(source.batches([Column("w", Kind.TEXT, ("a",))]))) > 1
     unseen, empty = (str(each.message) for each in caught)
     assert '100 rows in column "w" ("new")' in unseen
-    assert "empty rows among the data are left out (1)" in empty
+    assert "empty rows are left out (1)" in empty

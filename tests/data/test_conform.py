@@ -11,6 +11,7 @@ from tables import values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data.conform import conform, conform_row
+from symrules.data.reader import Source
 from symrules.schema import Column, Kind
 
 AGE = Column("age", Kind.INTEGER)
@@ -73,6 +74,13 @@ def test_a_spelling_that_fits_two_categories_is_unseen():
     assert table.columns[0].categories == ("Aa", "AA", "aa", "b")
     assert table.cells["gene"].array.tolist() == [2, 1, 3, 2]
     assert values(conform(table, [gene])) == values(table)
+
+
+def test_a_partial_list_matches_spellings_but_finds_nothing_unseen(write):
+    column = Column("housing", Kind.TEXT, ("own",), is_partial=True)
+    source = Source(write("t.csv", "housing\nOWN\nboat\nNA\n?\n"))
+    assert values(conform(source, [column])) == {"housing": ["own", "boat", "NA", None]}
+    assert conform_row({"housing": "boat"}, [column]) == ["boat"]
 
 
 def test_a_category_without_rows_is_not_reported():

@@ -16,6 +16,11 @@ def test_labels_keep_their_value_and_type(hold, pair):
     assert labels.indices.tolist() == [1, 0, 1]
 
 
+@pytest.mark.parametrize("hold", [list, pl.Series, lambda y: pd.Series(y, dtype="Int64")])
+def test_a_gap_leaves_whole_labels_whole(hold):
+    assert repr(to_labels(hold([1, None, 0])).classes) == "(0, 1)"
+
+
 def test_equal_labels_of_different_types_stay_apart():
     assert len(to_labels([1, 1.0, "1", True, "true"]).classes) == 5
 
