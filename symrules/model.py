@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.conform import column_names, conform, conform_row
+from symrules.data.identifiers import is_named_like_an_id
 from symrules.data.labels import Labels, conform_labels
 from symrules.data.reader import Source
 from symrules.data.table import Table
@@ -185,8 +186,11 @@ class Model:
         self.decide(table)  # Refuses a model that breaks a ban.
         # A column that the model does not know can never change, so fixing it says nothing.
         unread = {*(column_names(row) or ())} - {*self.program.columns, *table.cells}
-        names = [fixed] if isinstance(fixed, str) else fixed
-        return explain(self.program, table, want, tuple(n for n in names if n not in unread))
+        names = [fixed] if isinstance(fixed, str) else [*fixed]
+        # Nobody can take another's identity, so the ids that knowledge looks up stay as they are.
+        names += [n for s in self.program.knowledge for n in s.reads if is_named_like_an_id(n)]
+        held = dict.fromkeys(name for name in names if name not in unread)
+        return explain(self.program, table, want, tuple(held))
 
     def check(self, X: Any = None) -> list[Finding]:
         """Faults in the rules. With data, also any row on which Prolog and SQL disagree."""

@@ -102,3 +102,10 @@ def test_a_ban_may_leave_out_the_target():
 def test_in_a_query_the_target_column_holds_the_models_labels(written, label):
     goal = "case(N, _C), value(_C, y, _Y), classify(_C, _Y)"
     assert parse(f"otherwise y = {written}").query(goal, [{"y": label}]) == [{"N": 1}]
+
+
+def test_explain_never_suggests_another_identity(write):
+    write("k.pl", "concept(vip).\nvip(Case) :- value(Case, user_id, Id), memberchk(Id, [2]).\n")
+    model = parse('use "k.pl"\nif vip or (a > 1 and b > 1) then y = yes\notherwise y = no')
+    [suggestion] = model.explain({"user_id": 1, "a": 0, "b": 0}).suggestions
+    assert set(suggestion.changes) == {"a", "b"}

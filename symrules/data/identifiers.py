@@ -26,13 +26,17 @@ def identifiers(table: Table) -> list[str]:
     return [name for name, cells in table.cells.items() if _is_identifier(cells)]
 
 
+def is_named_like_an_id(name: str) -> bool:
+    return _ID_NAME.search(name) is not None
+
+
 def _is_identifier(cells: Cells) -> bool:
     column = cells.column
     if column.kind is Kind.TEXT and len(column.categories) >= DISTINCT_SHARE * FEWEST_TEXT_ROWS:
         codes = cells.array[cells.known]
         n_distinct = np.count_nonzero(np.bincount(codes))
         return len(codes) >= FEWEST_TEXT_ROWS and bool(n_distinct >= DISTINCT_SHARE * len(codes))
-    if column.kind is Kind.INTEGER and _ID_NAME.search(column.name):
+    if column.kind is Kind.INTEGER and is_named_like_an_id(column.name):
         numbers = cells.array[cells.known]
         return len(numbers) > 1 and len(np.unique(numbers)) == len(numbers)
     return False

@@ -15,7 +15,7 @@ from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option
 from symrules.rules import ALWAYS, Condition, Missing, Name, Rule
 from symrules.schema import Label
 from symrules.search.buckets import Buckets, make_buckets
-from symrules.search.coverage import row_weights
+from symrules.search.cases import case_weights
 from symrules.search.decoding import condition_of
 from symrules.search.examples import MISSING, Examples, Operator, Test
 from symrules.search.thresholds import split_between
@@ -52,7 +52,7 @@ class OneR(Learner):
     class_order: Sequence[Label] | str | None = option(None, _CLASSES | NONE)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        examples, weights = self._reorder_classes(examples), _weights(examples)
+        examples, weights = self._reorder_classes(examples), case_weights(examples)
         default = int(np.bincount(examples.labels, weights if len(weights) else None).argmax())
         divide = partial(make_buckets, examples, weights, int(self.min_bucket), default)
         divisions = map_columns(
@@ -77,12 +77,6 @@ class OneR(Learner):
         order = list(dict.fromkeys([*first, *range(examples.n_classes)]))
         labels = np.argsort(order).astype(np.int32)[examples.labels]
         return replace(examples, labels=labels, classes=tuple(examples.classes[i] for i in order))
-
-
-def _weights(examples: Examples) -> NDArray[np.float64]:
-    given, scaled = examples.weights, row_weights(examples)
-    are_counts = len(scaled) and given.min() == 1 and (given == given.round()).all()
-    return given if are_counts else scaled
 
 
 def _index_of(label: Any, classes: tuple[Label, ...]) -> int:

@@ -8,7 +8,7 @@ from symrules.search.bitsets import Bits, pack
 from symrules.search.coverage import Clause, Spans, row_weights
 from symrules.search.examples import Examples
 from symrules.search.growing import Grower, Growth
-from symrules.search.prefixes import RuleList
+from symrules.search.prefixes import SpanList
 from symrules.search.splitting import Splitter
 from symrules.search.task import Task
 
@@ -18,7 +18,7 @@ def cover_classes(
     learn_class: Callable[[Task], list[Clause]],
     growth: Growth,
     rng: np.random.Generator,
-) -> RuleList:
+) -> SpanList:
     """Rules for each class against the commoner ones; the commonest is the default."""
     weights = row_weights(examples)
     totals = np.bincount(examples.labels, weights if len(weights) else None)
@@ -31,10 +31,10 @@ def cover_classes(
         task = Task(examples, rows, positives, share, weights, grower, splitter)
         clauses = learn_class(task)
         if not all(len(clause.body) for clause in clauses):
-            return RuleList(rules, label)  # A rule without tests takes every row that is left.
+            return SpanList(rules, label)  # A rule without tests takes every row that is left.
         rules += [(clause.body, label) for clause in clauses]
         rows, remaining = task.uncovered(clauses), remaining - totals[label]
-    return RuleList(rules, default)
+    return SpanList(rules, default)
 
 
 def cover_positives(

@@ -15,7 +15,7 @@ from symrules.search.task import Task
 _PAIRS_PER_CALL = 2**24
 
 
-class RuleList(NamedTuple):
+class SpanList(NamedTuple):
     """Bodies with their classes, and the default class."""
 
     rules: list[tuple[Spans, int]]
@@ -31,7 +31,7 @@ class Prefixes:
 
     def __init__(
         self,
-        rule_list: RuleList,
+        rule_list: SpanList,
         codes: NDArray[Any],
         labels: NDArray[np.int32],
         weights: NDArray[np.float64],
@@ -57,7 +57,7 @@ class Prefixes:
     ) -> "Prefixes":
         """Rules for a task's positives, judged on these rows."""
         labels = unpack(task.positives, task.examples.n_rows).astype(np.int32)
-        rule_list = RuleList([(body, 1) for body in bodies], 0)
+        rule_list = SpanList([(body, 1) for body in bodies], 0)
         return cls(rule_list, task.examples.codes, labels, task.weights, rows, present=present)
 
     def gains(self) -> NDArray[np.float64]:
@@ -102,10 +102,10 @@ class Prefixes:
         self.lengths[rule] = length
         self._tally(moved, 1.0)
 
-    def kept(self) -> RuleList:
+    def kept(self) -> SpanList:
         pairs = zip(self._rule_list.rules, self.lengths, strict=True)
         rules = [(body[:length], label) for (body, label), length in pairs if length < self.absent]
-        return RuleList(rules, self._rule_list.default)
+        return SpanList(rules, self._rule_list.default)
 
     def _cover(self, rule: int, length: int) -> Bits:
         if length == self.absent:

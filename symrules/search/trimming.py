@@ -5,10 +5,10 @@ import numpy as np
 from symrules.search.bitsets import pack
 from symrules.search.coverage import TOP, Spans, row_weights
 from symrules.search.examples import Examples
-from symrules.search.prefixes import Prefixes, RuleList
+from symrules.search.prefixes import Prefixes, SpanList
 
 
-def trim(examples: Examples, rule_list: RuleList, max_rules: int, max_conditions: int) -> RuleList:
+def trim(examples: Examples, rule_list: SpanList, max_rules: int, max_conditions: int) -> SpanList:
     """Delete or shorten the rules that the training rows miss least, until the list fits.
 
     Stopping at the caps instead would spend them all on the rarest classes, which come first.

@@ -5,7 +5,7 @@ from encoded import passing, random_examples, task_of, weights_of
 from symrules.search.bitsets import pack
 from symrules.search.coverage import row_weights
 from symrules.search.covering import overfit
-from symrules.search.prefixes import Prefixes, RuleList
+from symrules.search.prefixes import Prefixes, SpanList
 
 
 @pytest.mark.parametrize("present", [True, False])
@@ -15,7 +15,7 @@ def test_gains_stay_equal_to_a_full_recount(seed, present):
     task, judged = task_of(examples), rng.random(150) < 0.7
     rules = [(body, rng.integers(3)) for body in overfit(task, task.rows)[:6]]
     data = examples.codes, examples.labels, row_weights(examples), pack(judged)
-    prefixes = Prefixes(RuleList(rules, 0), *data, present=present)
+    prefixes = Prefixes(SpanList(rules, 0), *data, present=present)
 
     def right(lengths):
         predicted = np.zeros(150)
