@@ -17,9 +17,9 @@ from symrules.search.sweeps import Terms
 from symrules.search.teaching import Lesson, teach
 
 MOST_ROWS = 65_000
-STARTS = 4
-EFFORT = Effort(sweeps=100, work=1e10)
-BASE_PRICE, BASE_ROWS, NOISE_PRICE = 0.025, 1000, 0.04
+STARTS, SWEEPS = 4, 100
+LEAST_WORK, WORK_PER_ROW, MOST_WORK = 3e9, 1e6, 8e9
+BASE_PRICE, BASE_ROWS, NOISE_PRICE, DOUBT = 0.025, 1000, 0.035, 2
 SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
 
 
@@ -49,7 +49,7 @@ class CompactRules(Learner):
         sample = thin(examples, MOST_ROWS, rng)
         lesson = teach(sample, rng)
         price = _price(sample, lesson.noise) / float(self.detail)
-        rules, default = _search(lesson, price, caps, rng)
+        rules, default = _search(lesson, price, caps, _effort(sample), rng)
         judges = lesson.examples if sample is examples else examples
         rules = polish(judges, rules, default, SLACK * price * class_weights.sum())
         return Learned(decode(examples, supported(examples, rules), default))
@@ -59,17 +59,25 @@ def _price(examples: Examples, noise: float) -> float:
     """The share of the rows that a condition must put right.
 
     Chance gains grow as the root of the number of noisy rows, and shrink with more classes.
+    Where the teachers hardly beat the commonest class, most gains are chance.
     """
-    n_rows, n_classes = perplexity(examples.weights), perplexity(examples.class_weights())
+    class_weights = examples.class_weights()
+    n_rows, n_classes = perplexity(examples.weights), max(2, perplexity(class_weights))
     rows = BASE_PRICE * math.sqrt(min(n_rows, BASE_ROWS)) + NOISE_PRICE * math.sqrt(noise * n_rows)
-    return rows / n_rows * math.sqrt(2 / max(2, n_classes))
+    default_error = 1 - class_weights.max() / class_weights.sum()
+    unexplained = noise / default_error if noise < default_error else 1
+    return rows / n_rows * math.sqrt(2 / n_classes) * (1 + DOUBT * unexplained**4)
+
+
+def _effort(examples: Examples) -> Effort:
+    return Effort(SWEEPS, min(max(WORK_PER_ROW * examples.n_rows, LEAST_WORK), MOST_WORK))
 
 
 def _search(
-    lesson: Lesson, price: float, caps: Caps, rng: np.random.Generator
+    lesson: Lesson, price: float, caps: Caps, effort: Effort, rng: np.random.Generator
 ) -> tuple[list[Listed], int]:
     board = lay_out(lesson.examples, lesson.tests)
     terms = Terms(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
     commonest = np.argsort(-lesson.examples.class_weights(), kind="stable")
-    draft, _ = anneal(board, terms, np.resize(commonest, STARTS), EFFORT, rng)
+    draft, _ = anneal(board, terms, np.resize(commonest, STARTS), effort, rng)
     return draft.listed(lesson.examples, lesson.tests), draft.default

@@ -31,7 +31,7 @@ ROWS_IN_ONE_TREE, ROWS_IN_ALL_TREES = 20_000, 400_000
 
 MOST_LISTS = 20
 LIST_EFFORT = Effort(sweeps=4, work=5e8)
-WORK_ON_ALL_LISTS = 2e9
+WORK_ON_ALL_LISTS = 1.2e9
 # A condition costs so many rows, plus so many times the root of the rows that the trees get wrong.
 LIST_PRICE, LIST_NOISE_PRICE = 0.5, 0.05
 

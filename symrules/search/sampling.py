@@ -29,5 +29,6 @@ def thin(examples: Examples, most: int, rng: np.random.Generator) -> Examples:
         return examples
     claims = examples.weights / np.sqrt(examples.class_weights())[examples.labels]
     chances = np.minimum(1, claims * (most / claims.sum()))
-    rows = np.flatnonzero(rng.random(examples.n_rows) < chances)
+    # Shuffled, or the draws would repeat a column that was simulated from the same seed.
+    rows = np.flatnonzero(rng.permutation(rng.random(examples.n_rows)) < chances)
     return replace(examples.take(rows), weights=examples.weights[rows] / chances[rows])

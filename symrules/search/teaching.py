@@ -11,14 +11,15 @@ from symrules.search.examples import Examples, Test
 from symrules.search.panel import MOST_LISTS, NO_VOTE, count_votes, poll_lists, poll_trees
 from symrules.search.sampling import draw
 
-FEWEST_SYNTHETIC, MOST_SYNTHETIC = 16_000, 40_000
+FEWEST_SYNTHETIC, SYNTHETIC_PER_ROW, MOST_SYNTHETIC = 16_000, 8, 32_000
 SWAPPED = 0.3  # The share of a synthetic row's values that come from a second row.
 SAME_CLASS = 0.5  # How often that row is of the same class.
 TRIES = 2.5  # The splits that a tree tries at a node, times the root of the number of columns.
 
-# The synthetic rows weigh up to so many times the real ones; less where there is little noise
-# to see through, since they would only add the teachers' guesses.
-MOST_WEIGHT, WEIGHT_PER_NOISE = 12, 100
+# The synthetic rows weigh up to so many times the real ones. They weigh less where there is little
+# noise to see through, or where the real rows are many, since they also add the teachers' errors.
+MOST_WEIGHT, WEIGHT_PER_NOISE, WEIGHT_AMONG_MANY = 12, 100, 2.5
+FEW_ROWS = 1000
 LEAD_STEPS = 4  # Few distinct weights, so that rows fill the words of a board.
 
 
@@ -34,7 +35,7 @@ class Lesson:
 def teach(examples: Examples, rng: np.random.Generator) -> Lesson:
     """Add synthetic rows, weighted by the lead of their class in the vote, up to a real row."""
     n_real = examples.n_rows
-    n_synthetic = min(max(MOST_WEIGHT * n_real, FEWEST_SYNTHETIC), MOST_SYNTHETIC)
+    n_synthetic = min(max(SYNTHETIC_PER_ROW * n_real, FEWEST_SYNTHETIC), MOST_SYNTHETIC)
     codes = _with_synthetic_rows(examples, n_synthetic, rng)
 
     trees, splits = poll_trees(examples, codes, round(TRIES * math.sqrt(len(codes))), rng)
@@ -46,7 +47,8 @@ def teach(examples: Examples, rng: np.random.Generator) -> Lesson:
     winners, leads = count_votes(np.concatenate([trees, lists]), voices, examples.n_classes)
 
     noise = _error(examples, winners[:n_real])
-    share = min(MOST_WEIGHT, WEIGHT_PER_NOISE * noise, n_synthetic / n_real)
+    by_rows = max(MOST_WEIGHT * FEW_ROWS / n_real, WEIGHT_AMONG_MANY)
+    share = min(MOST_WEIGHT, WEIGHT_PER_NOISE * noise, by_rows, n_synthetic / n_real)
     certainty = np.round(leads[n_real:] / voices.sum() * LEAD_STEPS) / LEAD_STEPS
     full_weight = share * examples.weights.sum() / n_synthetic
     weights = np.concatenate([examples.weights, certainty * full_weight]) / (1 + share)
