@@ -155,6 +155,7 @@ put_escaped(Char) :-
 start_engine(Thread) :-
     nb_setval(symrules_engine, true),
     set_prolog_flag(stack_limit, 536870912),
+    set_prolog_flag(max_integer_size, 16777216),
     set_prolog_flag(debug_on_error, false),
     set_prolog_flag(prefer_rationals, false),
     thread_self(Self),

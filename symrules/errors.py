@@ -3,9 +3,12 @@
 import difflib
 import json
 import re
+import sys
 import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import takewhile
+from traceback import walk_stack
 
 _EXCERPT_WIDTH = 120
 _LISTED = 12
@@ -76,7 +79,10 @@ class SymrulesNotice(UserWarning):
 
 def notice(message: str) -> None:
     """Tell the user: a warning in Python, a line on standard error in the shell."""
-    warnings.warn(message, SymrulesNotice, stacklevel=3)
+    # The warning points at the user's own line, however deep inside it arose.
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_stack(sys._getframe()))
+    depth = sum(1 for _ in takewhile(lambda name: name.startswith("symrules"), modules))
+    warnings.warn(message, SymrulesNotice, stacklevel=depth + 1)
 
 
 def visible(text: str) -> str:

@@ -156,9 +156,11 @@ def _dates(pattern: str) -> Callable[[Coded, Origin], Raw]:
         return _DATE_FIELDS.get(field[0]) or _DATE_FIELDS.get(field[0][0], field[0])
 
     layout = _JAVA_FIELD.sub(directive, pattern)
+    # Without a year, Java takes 1970.
+    year, year_layout = ("", "") if "%y" in layout.lower() else ("1970 ", "%Y ")
 
     def parse(text: str) -> float:
-        return days(datetime.strptime(text, layout))
+        return days(datetime.strptime(year + text, year_layout + layout))
 
     expected = f"a date like {shown(pattern)}"
     return lambda raw, origin: Numbers(_floats(raw, origin, parse, expected), are_dates=True)
