@@ -59,9 +59,12 @@ class TradeOff:
         errors = [scale * point.score.error for point in points]
         spreads = [scale * point.score.standard_error for point in points]
         axes.errorbar(sizes, errors, spreads, marker="o", capsize=3)
-        for point, place in zip(points, zip(sizes, errors, strict=True), strict=True):
-            axes.annotate(f"{point.detail:g}", place, (5, 5), textcoords="offset points")
-        axes.set_xscale("symlog", linthresh=1, linscale=0.3, subs=(2, 5))
+        names: dict[tuple[int, float], list[str]] = {}
+        for point, size, error in zip(points, sizes, errors, strict=True):
+            names.setdefault((size, error), []).append(f"{point.detail:g}")
+        for place, details in names.items():
+            axes.annotate(", ".join(details), place, (5, 5), textcoords="offset points")
+        axes.set_xscale("symlog", linthresh=1, linscale=0.3, subs=(2, 3, 4, 6))
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("{x:g}")
         axes.set(xlabel="conditions", ylabel=f"cross-validated {heading}")

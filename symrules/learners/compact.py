@@ -27,9 +27,8 @@ SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
 class CompactRules(Learner):
     """A short ordered rule list that minimises its errors plus a price for each condition.
 
-    An ensemble labels synthetic rows near the real ones, as in Domingos's "Knowledge acquisition
-    from examples via multiple models" (1997). Here the ensemble is of randomised trees and rule
-    lists, and simulated annealing fits the whole list to the real and synthetic rows together.
+    An ensemble of randomised trees and rule lists labels synthetic rows near the real ones, and
+    simulated annealing fits the whole list to both kinds. The method is symrules' own.
     The price follows from the rows, the classes and the ensemble's out-of-bag error.
 
     Parameters

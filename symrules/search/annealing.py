@@ -87,5 +87,5 @@ def _revise(
     rules = sweep(board, bench, rules, right, left, terms, rng)
     default = int(weigh_classes(board, left).argmax()) if left.any() else draft.default
     wrong = board.rows & ~decided_rightly(board, rules, default)[0]
-    bench.work[0] += len(rules) ** 2 * len(left)  # For reordering, which rules a long list's time.
+    bench.work[0] += len(rules) ** 2 * len(left)  # Reordering is most of a long list's work.
     return Draft(rules, default, weigh_classes(board, wrong).sum())

@@ -1,10 +1,10 @@
 """Randomised trees that vote on rows as they grow, and so are never stored.
 
-They are extremely randomised trees (Geurts, Ernst and Wehenkel 2006), except that each split
-that is tried separates two rows of different classes.
+Each split that a node tries is drawn at random from those that part two of its rows, which are
+of different classes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -91,7 +91,8 @@ def _choose_split(
         column, one = int(rng.random() * len(codes)), rows[int(rng.random() * len(rows))]
         other = _other_class(labels, rows, labels[one], int(rng.random() * len(rows)))
         line = codes[column]
-        low, high = np.int64(line[one]), np.int64(line[other])
+        low: Any = np.int64(line[one])  # In a kernel, int() would leave it unsigned.
+        high: Any = np.int64(line[other])
         if low == high:
             continue
         if not is_ordered[column]:
@@ -119,7 +120,7 @@ def _choose_split(
 
 
 @njit(cache=True, nogil=True)
-def _other_class(labels: NDArray[np.int32], rows: Rows, label: int, start: int) -> int:
+def _other_class(labels: NDArray[np.int32], rows: Rows, label: int, start: int) -> Any:
     """The first row of another class, going back and round from `start`; or -1."""
     for place in range(start, start - len(rows), -1):
         if labels[rows[place]] != label:

@@ -6,7 +6,7 @@ worth is the weight that it fixes, less the weight that it breaks and the price 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -24,7 +24,7 @@ WIDTH = BODY + LONGEST
 _KEPT = 0.4  # The chance that a rival starts with each test of the rule that it challenges.
 _ANY_CLASS = 0.2  # The chance that a rival starts from nothing, for any class.
 _NO_CAP = 2**31 - 1
-_NONE = np.int64(-1)  # Not a Python int, for which numba would compile each callee again.
+_NONE: Any = np.int64(-1)  # Not a Python int, for which numba would compile each callee again.
 
 _kernel = njit(cache=True, nogil=True, error_model="numpy")
 _inner = njit(nogil=True, error_model="numpy", no_cpython_wrapper=True, no_cfunc_wrapper=True)
@@ -308,12 +308,12 @@ def _draw_wrong_row(board: Board, reach: Bits, right: Bits, label: int, chance: 
                     wrong &= wrong - np.uint64(1)
                 return 64 * word + lowest_bit(wrong)
             left -= popcount(wrong) * weights[word]
-    return int(_NONE)
+    return _NONE
 
 
 @_inner
 def _passed_literal(board: Board, test: int, row: int) -> int:
-    """The test or its negation, whichever a row passes; else a literal that no rule may use."""
+    """The test or its negation, whichever a row passes; else literal 0, which no rule may use."""
     word, bit = np.uint64(row >> 6), np.uint64(1) << np.uint64(row & 63)
     fails = (board.by_word[word, np.uint64(test)] & bit) == 0
     return 0 if board.by_word[word, board.gaps[test]] & bit else 2 * test + fails
