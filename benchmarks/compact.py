@@ -9,7 +9,8 @@ import click
 import numpy as np
 
 from benchmarks.accuracy import cross_validate, show
-from benchmarks.tables import load, peer_results, table_paths
+from benchmarks.tables import load, noisy_table, peer_results, table_paths
+from symrules import CompactRulesClassifier
 from symrules.learners.registry import make_learner
 from symrules.tradeoff import new_axes
 
@@ -105,6 +106,17 @@ def curve(folder, picture, seeds):
     axes.margins(0.12)
     axes.legend(loc="lower right")
     axes.figure.savefig(picture)
+
+
+@main.command()
+@seeds_option
+def noisy(seeds):
+    """The rules and conditions learned from the noisy table, whose concept has 4 and 10."""
+    for n_rows in 10_000, 100_000, 1_000_000:
+        frame = noisy_table(n_rows)
+        learners = (CompactRulesClassifier(random_state=seed) for seed in range(seeds))
+        models = (learner.fit(frame.drop("class"), frame["class"]).model_ for learner in learners)
+        print(f"{n_rows:>9,} rows:", *((model.n_rules, model.n_conditions) for model in models))
 
 
 if __name__ == "__main__":
