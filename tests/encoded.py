@@ -9,11 +9,11 @@ from symrules.language.printer import print_rule
 from symrules.learners.base import UNLIMITED, Caps
 from symrules.learners.registry import make_learner
 from symrules.search.bitsets import pack
-from symrules.search.coverage import row_weights
+from symrules.search.covering.growing import Grower, Growth
+from symrules.search.covering.splitting import Splitter
+from symrules.search.covering.task import Task
 from symrules.search.examples import encode
-from symrules.search.growing import Grower, Growth
-from symrules.search.splitting import Splitter
-from symrules.search.task import Task
+from symrules.search.weights import row_weights
 
 # Quinlan's weather table, with numbers as in Witten and Frank's "Data Mining".
 WEATHER = {

@@ -21,7 +21,7 @@ LAYERS = [
     {"logic"},
     {"language"},
     {"data"},
-    {"__init__", "errors", "files", "program", "rules", "schema"},
+    {"__init__", "errors", "files", "kernels", "program", "rules", "schema"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 
@@ -36,7 +36,7 @@ def imports(path):
 
 @pytest.mark.parametrize("part", sorted({path.stem for path in PACKAGE.glob("*.py")} | {*DEPTH}))
 def test_imports_follow_the_layers(part):
-    paths = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/*.py")]
+    paths = [*PACKAGE.glob(f"{part}.py"), *PACKAGE.glob(f"{part}/**/*.py")]
     assert paths
     for path in paths:
         for library, *inside in imports(path):

@@ -10,13 +10,20 @@ import numpy as np
 from symrules.errors import notice
 from symrules.learners.base import FLAG, Caps, Learned, Learner, between, one_of, option, whole
 from symrules.rules import Rule
-from symrules.search.cases import as_cases
 from symrules.search.decoding import condition_of, decode
 from symrules.search.examples import Examples, Test
-from symrules.search.exhaustive import MAX_DEPTH, Criteria
-from symrules.search.pool import Found, Pool, Removal, fill_pool, refuted_by_data, refuted_by_pool
+from symrules.search.exhaustive.conjunctions import MAX_DEPTH, Criteria
+from symrules.search.exhaustive.pool import (
+    Found,
+    Pool,
+    Removal,
+    fill_pool,
+    refuted_by_data,
+    refuted_by_pool,
+)
+from symrules.search.exhaustive.space import Space, candidate_tests, make_space
 from symrules.search.rule_lists import CodedRule, RuleList, tightest, within_caps
-from symrules.search.space import Space, candidate_tests, make_space
+from symrules.search.weights import as_cases
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from symrules.learners.base import FLAG, Caps, Learned, Learner, between, option, whole
-from symrules.search.cases import as_cases
 from symrules.search.decoding import decode
 from symrules.search.examples import Examples
 from symrules.search.rule_lists import RuleList, within_caps
-from symrules.search.tree_rules import as_rule_list
-from symrules.search.tree_walks import Confidence
-from symrules.search.trees import Tree, grow_tree, prune_tree
+from symrules.search.trees.paths import as_rule_list
+from symrules.search.trees.tree import Tree, grow_tree, prune_tree
+from symrules.search.trees.walks import Confidence
+from symrules.search.weights import as_cases
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

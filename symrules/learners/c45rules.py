@@ -7,7 +7,6 @@ import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, one_of, option, whole
 from symrules.search.bitsets import Bits, pack, weigh
-from symrules.search.cases import as_cases
 from symrules.search.decoding import decode
 from symrules.search.examples import Examples
 from symrules.search.rule_lists import (
@@ -17,11 +16,12 @@ from symrules.search.rule_lists import (
     within_caps,
     without_harmful,
 )
-from symrules.search.simplification import Rated, simplify
-from symrules.search.subsets import best_subset, bits_per_test, candidates_of
-from symrules.search.tree_rules import paths
-from symrules.search.tree_walks import Confidence
-from symrules.search.trees import grow_tree
+from symrules.search.trees.paths import paths
+from symrules.search.trees.simplification import Rated, simplify
+from symrules.search.trees.subsets import best_subset, bits_per_test, candidates_of
+from symrules.search.trees.tree import grow_tree
+from symrules.search.trees.walks import Confidence
+from symrules.search.weights import as_cases
 
 _LEAST_LEAF_WEIGHT = 1 - 1e-9
 

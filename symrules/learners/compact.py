@@ -6,15 +6,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
-from symrules.search.annealing import Effort, Listed, anneal
-from symrules.search.board import lay_out, weight_of
-from symrules.search.candidates import screen_columns
+from symrules.search.compact.annealing import Effort, Listed, anneal
+from symrules.search.compact.board import lay_out, weight_of
+from symrules.search.compact.candidates import screen_columns
+from symrules.search.compact.polishing import polish, supported
+from symrules.search.compact.sampling import perplexity, thin
+from symrules.search.compact.sweeps import Terms
+from symrules.search.compact.teaching import Lesson, teach
 from symrules.search.decoding import decode
 from symrules.search.examples import Examples
-from symrules.search.polishing import polish, supported
-from symrules.search.sampling import perplexity, thin
-from symrules.search.sweeps import Terms
-from symrules.search.teaching import Lesson, teach
 
 MOST_ROWS = 65_000
 STARTS, SWEEPS = 4, 100

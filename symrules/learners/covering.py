@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner
-from symrules.search.coverage import Clause, tests_of
-from symrules.search.covering import cover_classes
+from symrules.search.covering.coverage import Clause, tests_of
+from symrules.search.covering.growing import Growth
+from symrules.search.covering.loops import cover_classes
+from symrules.search.covering.task import Task
+from symrules.search.covering.trimming import trim
 from symrules.search.decoding import decode
 from symrules.search.examples import Examples
-from symrules.search.growing import Growth
-from symrules.search.task import Task
-from symrules.search.trimming import trim
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

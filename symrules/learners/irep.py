@@ -6,10 +6,10 @@ from functools import partial
 from symrules.learners.base import one_of, option
 from symrules.learners.covering import CoveringLearner
 from symrules.search.bitsets import Bits
-from symrules.search.coverage import Clause
-from symrules.search.covering import cover_positives
-from symrules.search.pruning import accuracy, prune_final_tests, prune_last_test
-from symrules.search.task import Task
+from symrules.search.covering.coverage import Clause
+from symrules.search.covering.loops import cover_positives
+from symrules.search.covering.pruning import accuracy, prune_final_tests, prune_last_test
+from symrules.search.covering.task import Task
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from symrules.learners.covering import CoveringLearner
 from symrules.search.bitsets import Bits
-from symrules.search.coverage import Clause
-from symrules.search.covering import cover_positives
-from symrules.search.description_length import DescriptionLength, LengthLimit
-from symrules.search.pruning import margin, prune_final_tests
-from symrules.search.task import Task
+from symrules.search.covering.coverage import Clause
+from symrules.search.covering.description_length import DescriptionLength, LengthLimit
+from symrules.search.covering.loops import cover_positives
+from symrules.search.covering.pruning import margin, prune_final_tests
+from symrules.search.covering.task import Task
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

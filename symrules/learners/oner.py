@@ -15,10 +15,10 @@ from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option
 from symrules.rules import ALWAYS, Condition, Missing, Name, Rule
 from symrules.schema import Label
 from symrules.search.buckets import Buckets, make_buckets
-from symrules.search.cases import case_weights
 from symrules.search.decoding import condition_of
 from symrules.search.examples import MISSING, Examples, Operator, Test
 from symrules.search.thresholds import split_between
+from symrules.search.weights import case_weights
 
 _CLASSES = Allowed(
     "a list of classes, or their names joined by commas",

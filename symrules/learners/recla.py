@@ -25,10 +25,16 @@ from symrules.learners.c45 import C45
 from symrules.learners.registry import LEARNERS
 from symrules.learners.wrapped import wrap
 from symrules.rules import ALWAYS, Rule
-from symrules.search.cases import as_cases
 from symrules.search.examples import Examples
-from symrules.search.intervals import Floats, Targets, equal_probability, equal_width, k_means
-from symrules.search.trials import LOSSES, Judge, Trial, by_interval, targets_of
+from symrules.search.regression.intervals import (
+    Floats,
+    Targets,
+    equal_probability,
+    equal_width,
+    k_means,
+)
+from symrules.search.regression.trials import LOSSES, Judge, Trial, by_interval, targets_of
+from symrules.search.weights import as_cases
 
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")

@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 
 from symrules.learners.covering import CoveringLearner
-from symrules.search.coverage import Clause
-from symrules.search.covering import overfit
-from symrules.search.prefixes import Prefixes
-from symrules.search.task import Task
+from symrules.search.covering.coverage import Clause
+from symrules.search.covering.loops import overfit
+from symrules.search.covering.prefixes import Prefixes
+from symrules.search.covering.task import Task
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

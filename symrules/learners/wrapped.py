@@ -12,9 +12,9 @@ from symrules.learners.base import Caps, Learned, Learner
 from symrules.learners.c45 import C45
 from symrules.learners.registry import make_learner
 from symrules.search.examples import Examples
-from symrules.search.features import Features, table_of
-from symrules.search.intervals import Floats, cheapest
-from symrules.search.recoding import deciding_rules
+from symrules.search.regression.features import Features, table_of
+from symrules.search.regression.intervals import Floats, cheapest
+from symrules.search.regression.recoding import deciding_rules
 from symrules.search.rule_lists import deciding
 
 # Training applies these, and only for the outermost learner.

@@ -1,9 +1,10 @@
 """Many rows into Prolog and a number for each back, through its C interface."""
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numpy.typing import NDArray
 
+from symrules.kernels import kernel
 from symrules.logic.engine import QUIET_QUERY
 from symrules.logic.terms import EXACT_INTEGERS
 
@@ -31,7 +32,7 @@ _split_list = _declare("PL_get_list", _status, _handle, _handle, _handle)
 _get_float = _declare("PL_get_float", _status, _handle, _handle)
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def answer_rows(
     cells: NDArray[np.float64],
     offsets: NDArray[np.intp],

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import boolean, int64, njit, uint64
+from numba import boolean, int64, uint64
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from symrules.kernels import kernel
 from symrules.search.examples import MISSING, Examples, Operator, Test
 
 Bits = NDArray[np.uint64]
@@ -106,7 +107,7 @@ def count(bits: Bits) -> int:
     return int(np.bitwise_count(bits).sum())
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def weigh(bits: Bits, weights: NDArray[np.float64]) -> float:
     """The total weight of a set's rows."""
     total = 0.0

@@ -3,9 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from symrules.kernels import kernel
 from symrules.search.examples import MISSING, Examples
 
 # A table of codes by classes beats sorting the rows while it has at most this many cells a row.
@@ -30,7 +30,7 @@ def make_buckets(
 ) -> Buckets:
     """Gaps and categories stand alone, and ordered values form intervals.
 
-    Ties go to the lowest label. `weights` are as `coverage.row_weights` gives them.
+    Ties go to the lowest label. `weights` are as `weights.row_weights` gives them.
     """
     codes, labels, n_classes = examples.codes[column], examples.labels, examples.n_classes
     n_codes = int(examples.n_levels[column]) + 1
@@ -48,7 +48,7 @@ def make_buckets(
     return Buckets(spans[:, :2], spans[:, 2], sums[:, 0], sums[:, 1], sums[:, 2])
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _tabulate(
     codes: NDArray[Any],
     labels: NDArray[np.int32],
@@ -68,7 +68,7 @@ def _tabulate(
     return n_held
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@kernel
 def _gather(
     cells: NDArray[np.int64],
     masses: NDArray[np.float64],

@@ -3,8 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from symrules.kernels import kernel
 
 # Hashing beats sorting while the distinct values are few enough to stay in the cache.
 _MOST_HASHED = 2**14
@@ -45,7 +46,7 @@ def _order_of_known(values: NDArray[np.float64]) -> NDArray[np.intp]:
     return known[values[known].argsort()]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _hash(
     values: NDArray[np.float64],
     table: NDArray[np.uint16],
@@ -75,7 +76,7 @@ def _hash(
     return n_distinct
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _places_to_ranks(
     places: NDArray[np.uint16], order: NDArray[np.intp], ranks: NDArray[np.uint16]
 ) -> None:
@@ -85,7 +86,7 @@ def _places_to_ranks(
         places[row] = ranks[places[row]]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rank_in_order(
     values: NDArray[np.float64], order: NDArray[np.intp], ranks: NDArray[np.uint32]
 ) -> int:
@@ -96,7 +97,7 @@ def _rank_in_order(
     return highest
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def list_by_rank(
     values: NDArray[np.float64], ranks: NDArray[Any], listed: NDArray[np.float64]
 ) -> None:

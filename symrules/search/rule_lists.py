@@ -5,9 +5,9 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from symrules.kernels import kernel
 from symrules.search.bitsets import Bits, lowest_bit, pack, passes, unpack
 from symrules.search.examples import Examples, Operator, Test
 
@@ -60,7 +60,7 @@ def covers_of(examples: Examples, rules: Sequence[CodedRule]) -> Bits:
     return covers
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def first_matches(covers: Bits, n_rows: int) -> Indices:
     """The first rule that covers each row, or else the number of rules."""
     matches, matched = np.full(n_rows, len(covers)), np.zeros(covers.shape[1], np.uint64)
@@ -173,7 +173,7 @@ class _Ledger:
         )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _rematch(
     covers: Bits,
     is_kept: NDArray[np.bool_],
@@ -203,7 +203,7 @@ def _rematch(
         matches[0, row], matches[1, row] = first, second
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _next_match(covers: Bits, is_kept: NDArray[np.bool_], row: int, after: int) -> int:
     for rule in range(after + 1, len(covers)):
         if is_kept[rule] and covers[rule, row >> 6] >> np.uint64(row & 63) & np.uint64(1):

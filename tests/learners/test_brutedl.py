@@ -10,10 +10,10 @@ from symrules import BruteDLClassifier, SymrulesNotice
 from symrules.language.printer import print_expression
 from symrules.search.bitsets import passes
 from symrules.search.decoding import decode
-from symrules.search.exhaustive import chi_squared
-from symrules.search.pool import laplace
+from symrules.search.exhaustive.conjunctions import chi_squared
+from symrules.search.exhaustive.pool import laplace
+from symrules.search.exhaustive.space import candidate_tests
 from symrules.search.rule_lists import tightest
-from symrules.search.space import candidate_tests
 
 CRITICAL = 3.8414588
 

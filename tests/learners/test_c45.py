@@ -7,12 +7,12 @@ from sklearn.datasets import load_iris
 
 from symrules import C45Classifier, C45RulesClassifier
 from symrules.search.bitsets import passes
-from symrules.search.recoding import deciding_rules
-from symrules.search.simplification import simplify
-from symrules.search.subsets import bits_per_test, candidates_of, subset_lengths
-from symrules.search.tree_rules import paths
-from symrules.search.tree_walks import Confidence
-from symrules.search.trees import grow_tree, prune_tree
+from symrules.search.regression.recoding import deciding_rules
+from symrules.search.trees.paths import paths
+from symrules.search.trees.simplification import simplify
+from symrules.search.trees.subsets import bits_per_test, candidates_of, subset_lengths
+from symrules.search.trees.tree import grow_tree, prune_tree
+from symrules.search.trees.walks import Confidence
 
 USUAL = Confidence.of(0.25)
 

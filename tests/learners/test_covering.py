@@ -10,9 +10,9 @@ from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.learners.registry import make_learner
 from symrules.rules import RuleFile, conjuncts
-from symrules.search.coverage import NO_TESTS
-from symrules.search.covering import cover_classes
-from symrules.search.growing import Growth
+from symrules.search.covering.coverage import NO_TESTS
+from symrules.search.covering.growing import Growth
+from symrules.search.covering.loops import cover_classes
 from symrules.training import train
 
 

@@ -3,9 +3,9 @@ import pytest
 from encoded import examples_of, passing, random_examples, task_of, weights_of
 
 from symrules.search import bitsets
-from symrules.search import coverage as search
 from symrules.search.bitsets import pack, unpack
-from symrules.search.coverage import TOP
+from symrules.search.covering import coverage as search
+from symrules.search.covering.coverage import TOP
 
 BODY = np.array([(0, 3, TOP), (2, 1, 4), (1, 2, 2)])
 

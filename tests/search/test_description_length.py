@@ -5,8 +5,8 @@ import pytest
 from encoded import PLAY, WEATHER, examples_of, task_of
 
 from symrules.search.bitsets import pack
-from symrules.search.coverage import Clause
-from symrules.search.description_length import DescriptionLength, LengthLimit, theory_bits
+from symrules.search.covering.coverage import Clause
+from symrules.search.covering.description_length import DescriptionLength, LengthLimit, theory_bits
 
 ROWS = np.arange(300)
 

@@ -5,7 +5,7 @@ import pytest
 from encoded import examples_of, passing, random_examples, task_of, weights_of
 
 from symrules.search.bitsets import pack
-from symrules.search.coverage import TOP
+from symrules.search.covering.coverage import TOP
 
 
 def candidates(examples, covered):
@@ -81,5 +81,5 @@ def test_sharing_the_count_between_threads_changes_nothing(monkeypatch, seed):
     examples = random_examples(seed, 2000)
     task = task_of(examples)
     alone = task.grow(task.rows, task.rows).tolist()
-    monkeypatch.setattr("symrules.search.growing._FEWEST_SHARED", 50)
+    monkeypatch.setattr("symrules.search.covering.growing._FEWEST_SHARED", 50)
     assert task_of(examples).grow(task.rows, task.rows).tolist() == alone

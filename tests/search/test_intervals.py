@@ -3,7 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symrules.search.intervals import Targets, cheapest, equal_probability, equal_width, k_means
+from symrules.search.regression.intervals import (
+    Targets,
+    cheapest,
+    equal_probability,
+    equal_width,
+    k_means,
+)
 
 
 def targets_of(values):

@@ -6,8 +6,8 @@ from encoded import examples_of, lines
 
 from symrules.learners.base import Learned
 from symrules.search import examples as encoding
+from symrules.search.compact.polishing import polish, supported
 from symrules.search.decoding import decode
-from symrules.search.polishing import polish, supported
 
 AT_MOST, AT_LEAST = encoding.Operator.AT_MOST, encoding.Operator.AT_LEAST
 

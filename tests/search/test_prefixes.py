@@ -3,9 +3,9 @@ import pytest
 from encoded import passing, random_examples, task_of, weights_of
 
 from symrules.search.bitsets import pack
-from symrules.search.coverage import row_weights
-from symrules.search.covering import overfit
-from symrules.search.prefixes import Prefixes, SpanList
+from symrules.search.covering.loops import overfit
+from symrules.search.covering.prefixes import Prefixes, SpanList
+from symrules.search.weights import row_weights
 
 
 @pytest.mark.parametrize("present", [True, False])

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from encoded import examples_of, task_of
 
-from symrules.search.coverage import TOP
-from symrules.search.pruning import (
+from symrules.search.covering.coverage import TOP
+from symrules.search.covering.pruning import (
     accuracy,
     margin,
     precision,

@@ -5,7 +5,7 @@ from encoded import examples_of, random_examples
 from symrules.search import examples as coded
 from symrules.search.decoding import decode
 from symrules.search.examples import Operator
-from symrules.search.recoding import deciding_rules
+from symrules.search.regression.recoding import deciding_rules
 from symrules.search.rule_lists import (
     CodedRule,
     RuleList,

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from symrules.search.bitsets import count, pack, unpack
-from symrules.search.splitting import Splitter
+from symrules.search.covering.splitting import Splitter
 
 
 @pytest.mark.parametrize("n_rows", [1, 5, 64, 1000])

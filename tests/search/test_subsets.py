@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from encoded import random_examples
 
-from symrules.search import subsets
 from symrules.search.bitsets import cover, unpack
-from symrules.search.simplification import simplify
-from symrules.search.subsets import best_subset, bits_per_test, candidates_of, subset_lengths
-from symrules.search.tree_rules import paths
-from symrules.search.tree_walks import Confidence, pessimistic_errors
-from symrules.search.trees import grow_tree
+from symrules.search.trees import subsets
+from symrules.search.trees.paths import paths
+from symrules.search.trees.simplification import simplify
+from symrules.search.trees.subsets import best_subset, bits_per_test, candidates_of, subset_lengths
+from symrules.search.trees.tree import grow_tree
+from symrules.search.trees.walks import Confidence, pessimistic_errors
 
 USUAL = Confidence.of(0.25)
 

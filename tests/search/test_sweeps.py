@@ -7,8 +7,8 @@ import pytest
 from encoded import random_examples
 
 from symrules.search.bitsets import passes
-from symrules.search.board import lay_out, literal_test, weigh_classes, weight_of
-from symrules.search.sweeps import (
+from symrules.search.compact.board import lay_out, literal_test, weigh_classes, weight_of
+from symrules.search.compact.sweeps import (
     BODY,
     LABEL,
     LENGTH,
@@ -19,7 +19,7 @@ from symrules.search.sweeps import (
     reorder,
     sweep,
 )
-from symrules.search.teaching import teach
+from symrules.search.compact.teaching import teach
 
 
 @pytest.fixture(params=range(4))

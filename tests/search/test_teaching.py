@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from encoded import examples_of
 
+from symrules.search.compact.panel import NO_VOTE, count_votes
+from symrules.search.compact.sampling import draw, perplexity, thin
+from symrules.search.compact.teaching import teach
 from symrules.search.examples import Operator
-from symrules.search.panel import NO_VOTE, count_votes
-from symrules.search.sampling import draw, perplexity, thin
-from symrules.search.teaching import teach
 
 
 @pytest.fixture

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from encoded import examples_of, random_examples
 
-from symrules.search import trees
-from symrules.search.tree_walks import Confidence, pessimistic_errors
-from symrules.search.trees import grow_tree, prune_tree
+from symrules.search.trees import tree as trees
+from symrules.search.trees.tree import grow_tree, prune_tree
+from symrules.search.trees.walks import Confidence, pessimistic_errors
 
 USUAL = Confidence.of(0.25)
 

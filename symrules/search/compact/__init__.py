@@ -1,0 +1,1 @@
+"""The compact learner's teachers, and its search of whole rule lists."""

@@ -1,0 +1,1 @@
+"""Separate and conquer: the parts of REP, Grow, IREP and RIPPER."""

@@ -1,0 +1,1 @@
+"""BruteDL's search of every short rule."""

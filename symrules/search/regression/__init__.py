@@ -1,0 +1,1 @@
+"""RECLA's intervals, and its trials of them."""
