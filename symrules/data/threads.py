@@ -8,7 +8,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 THREADS = 2
-FEWEST_ROWS = 30_000  # on a shorter column, a thread costs more than it saves
+FEWEST_ROWS = 60_000  # on a shorter column, a thread costs more than it saves
 
 
 def in_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -36,7 +36,8 @@ def make_buckets(
     n_codes = int(examples.n_levels[column]) + 1
     if (n_cells := n_codes * n_classes) <= _CELLS_PER_ROW * len(codes):
         cells, masses = np.empty(min(n_cells, len(codes) + 1), np.int64), np.zeros(n_cells)
-        cells = cells[: _tabulate(codes, labels, n_classes, weights, cells, masses)]
+        tally = masses if len(weights) else np.zeros(n_cells, np.int32)  # Integers add faster.
+        cells = cells[: _tabulate(codes, labels, n_classes, weights, tally, cells, masses)]
     else:
         cells, places = np.unique(codes.astype(np.int64) * n_classes + labels, return_inverse=True)
         masses = np.bincount(places, weights if len(weights) else None).astype(np.float64)
@@ -54,17 +55,21 @@ def _tabulate(
     labels: NDArray[np.int32],
     n_classes: int,
     weights: NDArray[np.float64],
+    tally: NDArray[Any],
     cells: NDArray[np.int64],
     masses: NDArray[np.float64],
 ) -> int:
     """List the cells (code * n_classes + label) that hold rows, and their weights; count them."""
     for row in range(len(codes)):
         cell = np.uint64(np.int64(codes[row]) * n_classes + labels[row])
-        masses[cell] += weights[row] if len(weights) else 1.0
+        if len(weights):
+            tally[cell] += weights[row]
+        else:
+            tally[cell] += 1
     n_held = 0
     for each in range(len(masses)):
-        cells[n_held], masses[n_held] = each, masses[each]
-        n_held += masses[each] > 0
+        cells[n_held], masses[n_held] = each, tally[each]
+        n_held += masses[n_held] > 0
     return n_held
 
 

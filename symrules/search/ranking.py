@@ -9,6 +9,7 @@ from symrules.kernels import kernel
 
 # Hashing beats sorting while the distinct values are few enough to stay in the cache.
 _MOST_HASHED = 2**14
+_ROWS_PER_CHECK = 256
 _HASH_BITS = 16
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 # A longer chain means values that defeat the hash, which would take quadratic time.
@@ -27,6 +28,8 @@ def rank(values: NDArray[np.float64]) -> Ranking:
     values = values.view()
     values.flags.writeable = False  # One signature for the kernels, whoever made the array.
     places, distinct = np.empty(len(values), np.uint16), np.empty(_MOST_HASHED + 1)
+    if len(values) and (n_distinct := _rank_whole_numbers(values, places, distinct)):
+        return Ranking(places, n_distinct, distinct[:n_distinct].copy())
     n_distinct = _hash(values, np.zeros(2**_HASH_BITS, np.uint16), places, distinct)
     if n_distinct < 0:
         ranks = np.zeros(len(values), np.uint32)
@@ -44,6 +47,33 @@ def _order_of_known(values: NDArray[np.float64]) -> NDArray[np.intp]:
         return values.argsort()
     known = np.flatnonzero(~gaps)
     return known[values[known].argsort()]
+
+
+@kernel
+def _rank_whole_numbers(
+    values: NDArray[np.float64], ranks: NDArray[np.uint16], distinct: NDArray[np.float64]
+) -> int:
+    """Whole numbers near the first need no hash or sort. Their number, or else 0."""
+    origin, lowest, highest = np.floor(values[0]) - _MOST_HASHED // 2, _MOST_HASHED, 0
+    for start in range(0, len(values), _ROWS_PER_CHECK):
+        fit = True
+        for row in range(np.uint64(start), np.uint64(min(start + _ROWS_PER_CHECK, len(values)))):
+            offset = values[row] - origin
+            place = np.int32(offset if 0 <= offset < _MOST_HASHED else 0.0)
+            fit &= origin + place == values[row]
+            ranks[row], lowest, highest = place, min(lowest, place), max(highest, place)
+        if not fit:
+            return 0
+    rank_of, n_distinct = np.zeros(highest + 1, np.uint16), 0
+    for row in range(len(values)):
+        rank_of[ranks[row]] = 1
+    for place in range(lowest, highest + 1):
+        distinct[n_distinct] = origin + place
+        n_distinct += rank_of[place]
+        rank_of[place] = n_distinct
+    for row in range(len(values)):
+        ranks[row] = rank_of[ranks[row]]
+    return n_distinct
 
 
 @kernel
