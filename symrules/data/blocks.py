@@ -35,6 +35,8 @@ class Format:
         The first cells of each column, where cells are spelled out rather than typed.
     is_large
         Whether the file is worth reading with polars.
+    is_streamed
+        Whether blocks are dropped as they come, so that their size decides the memory used.
     point_is_doubtful
         Whether the file is of a sort in which 1.234 often means a thousand and more.
     """
@@ -42,6 +44,7 @@ class Format:
     names: list[str]
     sample: Sequence[Sequence[Scalar]] = ()
     is_large = False
+    is_streamed = False
     point_is_doubtful = False
 
     def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:

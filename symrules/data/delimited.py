@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
 SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
 
+# Parts in a piece. Long pieces parse faster, but several are in memory at once.
+_PIECE, _STREAMED_PIECE = 64, 32
 _SAMPLE_LINES = 60
 _SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=([\t -!#-~])"?\s*', re.IGNORECASE)
 
@@ -65,7 +67,8 @@ class Delimited(Format):
         layout, number = self._layout, self._layout.first_row
         for _ in islice(self._rows(lines(stream, self._file), count(1)), number - 1):
             pass
-        attempts = self._attempts(pieces(stream, self._file), indices, numeric)
+        n_parts = _STREAMED_PIECE if self.is_streamed else _PIECE
+        attempts = self._attempts(pieces(stream, self._file, n_parts), indices, numeric)
         for data, found in attempts:
             if found and number + found.n_rows - 1 <= layout.last_row:
                 block = Block(np.arange(number, number + found.n_rows), found.columns)

@@ -100,6 +100,8 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
     if not kinds:
         texts = {spelling.tidied(value) for value in raw.values if isinstance(value, str)}
         return Kind.TEXT if texts - spelling.GAPS - origin.gaps else Kind.NUMBER
+    if set(kinds.values()) == {Kind.TEXT}:
+        return Kind.TEXT
     counts, rows = raw.counts(), Counter[Kind]()
     for code, kind in kinds.items():
         rows[kind] += counts[code]

@@ -207,6 +207,9 @@ def joined(pieces: Sequence[Raw]) -> Raw:
         return Numbers(np.concatenate([piece.array for piece in numbers]), numbers[0].are_dates)
     coded = list(map(as_coded, pieces))
     style = next(piece.style for piece in pieces if isinstance(piece, Coded))
+    if all(piece.values is coded[0].values for piece in coded):
+        same = np.concatenate([piece.codes for piece in coded], dtype=np.int32)
+        return Coded(same, coded[0].values, style)
     distinct = factorised([value for piece in coded for value in piece.values])
     recodings = np.split(distinct.codes, np.cumsum([len(piece.values) for piece in coded]))
     codes = [

@@ -102,6 +102,7 @@ class Source:
         """
         columns, extra = self._located(wanted, others), self._positions(kept)
         unseen, n_rows, last_row = Unseen(), 0, 0
+        self._file.is_streamed = True
         for block in self._blocks([*columns, *extra], _numeric(columns).difference(extra)):
             table = replace(self._conformed(block, columns), first_row=n_rows)
             unseen.count(table, wanted)

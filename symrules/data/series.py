@@ -91,7 +91,7 @@ def from_strings(series: pl.Series, style: Style, likely: Sequence[str] = ()) ->
     if coded.null_count() == series.null_count():
         return Coded(_codes(coded), likely, style)
     is_other = coded.is_null() & series.is_not_null()
-    others, codes = from_strings(series.filter(is_other), style), _codes(coded).copy()
+    others, codes = from_strings(series.filter(is_other), style), _codes(coded).astype(np.int32)
     codes[is_other.to_numpy()] = others.codes + len(likely)
     return Coded(codes, [*likely, *others.values], style)
 
@@ -125,10 +125,12 @@ def _from_polars(series: pl.Series) -> Raw:
     return from_values(series.to_list())
 
 
-def _codes(series: pl.Series) -> NDArray[np.int32]:
+def _codes(series: pl.Series) -> NDArray[Any]:
     import polars as pl
 
     codes = series.to_physical()
     if codes.has_nulls() or codes.dtype == pl.Boolean:
         codes = codes.cast(pl.Int32).fill_null(MISSING_CODE)
-    return codes.to_numpy().astype(np.int32, copy=False)
+    array = codes.to_numpy()
+    is_narrow = array.dtype == np.uint8 and array.max(initial=0) < 2**6
+    return array.view(np.int8) if is_narrow else array.astype(np.int32, copy=False)

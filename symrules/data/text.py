@@ -10,7 +10,6 @@ from symrules.errors import DataError
 
 # A piece is read in parts, each of which is decoded and encoded within the processor's cache.
 PART = 2**17
-PARTS_PER_PIECE = 32
 
 
 @contextmanager
@@ -37,10 +36,10 @@ def lines(stream: TextIO, file: str) -> Iterator[str]:
         yield line
 
 
-def pieces(stream: TextIO, file: str) -> Iterator[bytes]:
-    """The rest of the text as UTF-8, some megabytes of whole lines at a time."""
+def pieces(stream: TextIO, file: str, n_parts: int) -> Iterator[bytes]:
+    """The rest of the text as UTF-8, in pieces of whole lines."""
     while True:
-        parts = [stream.read(PART).encode() for _ in range(PARTS_PER_PIECE)]
+        parts = [stream.read(PART).encode() for _ in range(n_parts)]
         if not parts[0]:
             return
         yield b"".join([*parts, next(lines(stream, file), "").encode()])
