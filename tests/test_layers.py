@@ -21,7 +21,7 @@ LAYERS = [
     {"logic"},
     {"language"},
     {"data"},
-    {"__init__", "errors", "files", "kernels", "program", "rules", "schema"},
+    {"__init__", "collector", "errors", "files", "kernels", "program", "rules", "schema"},
 ]
 DEPTH = {part: depth for depth, parts in enumerate(LAYERS) for part in parts}
 

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
+from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
@@ -36,6 +37,7 @@ MAX_FAULTS = 100
 _RESERVED_RULE_NAME = re.compile(f"r[0-9]+|{DEFAULT_NAME}")
 
 
+@collector_paused()
 def check_file(file: RuleFile, knowledge: Sequence[PrologFile] = ()) -> Program:
     """Check names, values and types. Raises the first fault, with all of them in `faults`."""
     checker = _Checker(file, tuple(knowledge))

@@ -10,6 +10,7 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
+from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language import syntax_errors
 from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
@@ -36,6 +37,7 @@ _MAX_PENDING_TOKENS = 8 * MAX_DEPTH
 _FORMAT_LINE = re.compile(r"^format[ \t]+([0-9]{1,9})\b", re.MULTILINE)
 
 
+@collector_paused()
 def parse_file(text: str, source: str = "<text>") -> RuleFile:
     """Parse a rule file without checking its names or types. `source` names it in errors."""
     text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.collector import collector_paused
 from symrules.data.threads import map_columns
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option, whole
@@ -136,6 +137,7 @@ class Attribute:
         """The rows that its rules get right, beyond those that the default would."""
         return float(self._buckets.gains[self._kept(caps)].sum())
 
+    @collector_paused()
     def rules(self, caps: Caps) -> list[Rule]:
         return [Rule(*self.branches[index][:2]) for index in self._kept(caps)]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.collector import collector_paused
 from symrules.data.labels import Labels
 from symrules.errors import DataError, RuleError, listed, quoted
 from symrules.language.checker import check_file
@@ -19,6 +20,7 @@ from symrules.schema import Label, label_key
 _LEAD = 1.01
 
 
+@collector_paused()
 def with_counts(
     program: Program,
     decided: NDArray[np.integer[Any]],

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, partial
 
+from symrules.collector import collector_paused
 from symrules.rules import (
     ALWAYS,
     Between,
@@ -26,6 +27,7 @@ from symrules.search.thresholds import plain_bound
 Body = Sequence[Test]
 
 
+@collector_paused()
 def decode(examples: Examples, rules: Iterable[tuple[Body, int]], default: int) -> tuple[Rule, ...]:
     """Rules from (tests, class index) pairs, then the default. No body may be empty."""
     classes, merge = examples.classes, cache(partial(_merge, examples))

@@ -11,6 +11,7 @@ from symrules.kernels import kernel
 _MOST_HASHED = 2**14
 _ROWS_PER_CHECK = 256
 _HASH_BITS = 16
+_SIGN = np.uint64(2**63)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 # A longer chain means values that defeat the hash, which would take quadratic time.
 _LONGEST_CHAIN = 64
@@ -32,21 +33,22 @@ def rank(values: NDArray[np.float64]) -> Ranking:
         return Ranking(places, n_distinct, distinct[:n_distinct].copy())
     n_distinct = _hash(values, np.zeros(2**_HASH_BITS, np.uint16), places, distinct)
     if n_distinct < 0:
-        ranks = np.zeros(len(values), np.uint32)
-        return Ranking(ranks, _rank_in_order(values, _order_of_known(values), ranks), None)
+        return _rank_by_sorting(values)
     distinct = distinct[1 : n_distinct + 1]
     order = distinct.argsort()
     _places_to_ranks(places, order, np.zeros(n_distinct + 1, np.uint16))
     return Ranking(places, n_distinct, distinct[order])
 
 
-def _order_of_known(values: NDArray[np.float64]) -> NDArray[np.intp]:
-    """Leaves the gaps out, since one NaN makes numpy fall back on its slow sort."""
-    gaps = np.isnan(values)
-    if not gaps.any():
-        return values.argsort()
-    known = np.flatnonzero(~gaps)
-    return known[values[known].argsort()]
+def _rank_by_sorting(values: NDArray[np.float64]) -> Ranking:
+    """Sorts keys of a value's leading bits and its row, which is much faster than argsort."""
+    row_mask = np.uint64(2 ** len(values).bit_length() - 1)
+    keys, ranks = np.empty(len(values), np.uint64), np.zeros(len(values), np.uint32)
+    keys = keys[: _make_keys(values, row_mask, keys)]
+    keys.sort()
+    if not _settle_ties(values, row_mask, keys):
+        keys = keys[values[keys & row_mask].argsort()]
+    return Ranking(ranks, _rank_in_order(values, row_mask, keys, ranks), None)
 
 
 @kernel
@@ -117,13 +119,45 @@ def _places_to_ranks(
 
 
 @kernel
+def _make_keys(values: NDArray[np.float64], row_mask: np.uint64, keys: NDArray[np.uint64]) -> int:
+    """A key for each known value, whose leading bits sort as the values do. Their number."""
+    n_keys = 0
+    for row in range(len(values)):
+        value = np.float64(values[row] + 0.0)
+        bits = value.view(np.uint64)
+        keys[n_keys] = (~bits if bits & _SIGN else bits | _SIGN) & ~row_mask | np.uint64(row)
+        n_keys += value == value
+    return n_keys
+
+
+@kernel
+def _settle_ties(
+    values: NDArray[np.float64], row_mask: np.uint64, keys: NDArray[np.uint64]
+) -> bool:
+    """Order the keys that share their leading bits, by insertion; False if that takes too long."""
+    moves_left = len(keys)
+    for start in range(1, len(keys)):
+        key, place = keys[start], start
+        while place and keys[place - 1] ^ key <= row_mask and moves_left:
+            if values[keys[place - 1] & row_mask] <= values[key & row_mask]:
+                break
+            keys[place], place, moves_left = keys[place - 1], place - 1, moves_left - 1
+        keys[place] = key
+    return moves_left > 0
+
+
+@kernel
 def _rank_in_order(
-    values: NDArray[np.float64], order: NDArray[np.intp], ranks: NDArray[np.uint32]
+    values: NDArray[np.float64],
+    row_mask: np.uint64,
+    keys: NDArray[np.uint64],
+    ranks: NDArray[np.uint32],
 ) -> int:
-    highest, previous = 0, np.nan
-    for row in order:
-        highest += values[row] != previous
-        ranks[row], previous = highest, values[row]
+    highest, previous = 0, ~keys[0]
+    for key in keys:
+        row = key & row_mask
+        highest += key ^ previous > row_mask or values[row] != values[previous & row_mask]
+        ranks[row], previous = highest, key
     return highest
 
 
