@@ -3,22 +3,16 @@
 Each shape is run at a tenth of its rows in `scaling`, and at ten times that.
 """
 
-import os
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Timer
 
 import click
 
 from benchmarks.scaling import SHAPES
 from benchmarks.tables import noisy_table
+from benchmarks.timing import run_command
 from symrules.learners.registry import LEARNERS
 
-PATIENCE_SECONDS = 120
-SYMRULES = Path(sys.executable).with_name("symrules")
 COMMANDS = {
     "predict": "predict m.rules d.csv",
     "predict, numpy": "predict m.rules d.csv --engine numpy",
@@ -36,18 +30,7 @@ COMMANDS = {
 
 
 def measure(arguments: str, folder: str, **environment: str) -> tuple[float, float]:
-    """Seconds and peak megabytes; the seconds are NaN if the command failed or was stopped."""
-    start, quiet = time.perf_counter(), subprocess.DEVNULL
-    command = [SYMRULES, *arguments.split()]
-    process = subprocess.Popen(
-        command, cwd=folder, stdout=quiet, stderr=quiet, env=os.environ | environment
-    )
-    (timer := Timer(PATIENCE_SECONDS, process.kill)).start()
-    _, status, usage = os.wait4(process.pid, 0)
-    timer.cancel()
-    process.returncode = os.waitstatus_to_exitcode(status)
-    seconds = time.perf_counter() - start if process.returncode in (0, 1) else float("nan")
-    return seconds, usage.ru_maxrss / 1024
+    return run_command(arguments.split(), folder, environment)
 
 
 def learning(learner: str) -> str:

@@ -1,7 +1,5 @@
 """Reading a CSV file beside polars, and the memory that `predict` needs for a long one."""
 
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +8,7 @@ import click
 import polars as pl
 
 from benchmarks.tables import noisy_table
-from benchmarks.timing import best_seconds
+from benchmarks.timing import best_seconds, run_command
 from symrules import read_table
 
 RULES = """\
@@ -19,12 +17,6 @@ if x1 < 0.3 and x2 > 0.5 and c1 = c then class = yes
 if c2 = a and c3 = d then class = yes
 if x3 > 0.6 and x4 > 0.6 and x5 < 0.7 then class = yes
 otherwise class = no
-"""
-# A process inherits its parent's peak, so a small one stands between.
-PEAK_OF_CHILD = """\
-import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 ROWS_AT_ONCE = 50_000
 
@@ -40,16 +32,7 @@ def write_csv(path: Path, n_rows: int, decimals: int | None = None) -> None:
 def predict_megabytes(data: Path) -> float:
     model = data.with_suffix(".rules")
     model.write_text(RULES)
-    predict = [
-        sys.executable,
-        "-c",
-        "from symrules.cli import main; main()",
-        "predict",
-        model,
-        data,
-    ]
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK_OF_CHILD, *predict]))
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return run_command(["predict", model, data], data.parent)[1]
 
 
 @click.command(help=__doc__)

@@ -5,6 +5,7 @@ Memory is the peak that Python and numpy allocate during the larger fit, over th
 
 import tracemalloc
 from collections.abc import Callable
+from functools import partial
 
 import click
 import numpy as np
@@ -59,6 +60,13 @@ def peak_bytes(call: Callable[[], object]) -> int:
     return peak
 
 
+def measure(learner: str, small: pl.DataFrame, large: pl.DataFrame) -> tuple[float, ...]:
+    fit = fitting(learner, large)
+    before, after = best_seconds(fitting(learner, small)), best_seconds(fit)
+    memory = peak_bytes(fit) / large.estimated_size()
+    return before, after, after / before, fit().model_.n_conditions, memory
+
+
 @click.command(help=__doc__)
 @click.option(
     "--learner",
@@ -69,19 +77,20 @@ def peak_bytes(call: Callable[[], object]) -> int:
 )
 @click.option("--shape", "shapes", multiple=True, type=click.Choice(SHAPES), default=tuple(SHAPES))
 @click.option("--rows", type=int, help="The smaller size, in place of each shape's own.")
-def main(learners, shapes, rows):
+@click.option("--seeds", default=1, help="How many tall tables to make; a line is their median.")
+def main(learners, shapes, rows, seeds):
     titles = "rows", "seconds", "at 10x", "ratio", "conditions", "memory"
     print(f"{'':24}" + "".join(f"{title:>11}" for title in titles))
     for shape in shapes:
         make, n_rows = SHAPES[shape]
-        small, large = (make(factor * (rows or n_rows)) for factor in (1, 10))
+        makers = [partial(make, seed=seed) for seed in range(seeds)] if shape == "tall" else [make]
+        n_rows = rows or n_rows
         for learner in learners:
-            fit = fitting(learner, large)
-            before, after = best_seconds(fitting(learner, small)), best_seconds(fit)
+            lines = [measure(learner, each(n_rows), each(10 * n_rows)) for each in makers]
+            before, after, ratio, n_conditions, memory = np.median(lines, axis=0)
             print(
-                f"{shape:12}{learner:12}{len(small):11,}{before:11.3f}{after:11.3f}"
-                f"{after / before:11.1f}{fit().model_.n_conditions:11,}"
-                f"{peak_bytes(fit) / large.estimated_size():11.1f}",
+                f"{shape:12}{learner:12}{n_rows:11,}{before:11.3f}{after:11.3f}"
+                f"{ratio:11.1f}{n_conditions:11,.0f}{memory:11.1f}",
                 flush=True,
             )
 

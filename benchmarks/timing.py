@@ -1,8 +1,12 @@
-"""How the benchmarks time a fit: from a data frame to a fitted estimator, kernels compiled."""
+"""How the benchmarks time a fit, from a data frame to a fitted estimator, and a command."""
 
+import os
+import subprocess
+import sys
 import time
 import warnings
 from collections.abc import Callable
+from pathlib import Path
 
 import polars as pl
 
@@ -12,6 +16,18 @@ from symrules.learners.registry import LEARNERS
 # A fit is repeated, and the best time kept, until it has run this often or for this long.
 REPEATS = 3
 PATIENCE_SECONDS = 20
+COMMAND_SECONDS = 60
+# A process inherits its parent's peak memory, so a small one stands between.
+_LAUNCHER = f"""\
+import resource, subprocess, sys, time
+start, quiet = time.perf_counter(), subprocess.DEVNULL
+try:
+    run = subprocess.run(sys.argv[1:], stdout=quiet, stderr=quiet, timeout={COMMAND_SECONDS})
+    seconds = time.perf_counter() - start if run.returncode in (0, 1) else "nan"
+except subprocess.TimeoutExpired:
+    seconds = "inf"
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def fitting(learner: str, frame: pl.DataFrame, *, pandas: bool = False) -> Callable[[], object]:
@@ -37,3 +53,15 @@ def best_seconds(call: Callable[[], object]) -> float:
         call()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def run_command(
+    arguments: list[str | Path], folder: str | Path, environment: dict[str, str] | None = None
+) -> tuple[float, float]:
+    """Seconds and peak megabytes. The seconds are NaN on a failure, and infinite if stopped."""
+    command = sys.executable, "-c", _LAUNCHER, Path(sys.executable).with_name("symrules")
+    output = subprocess.check_output(
+        [*command, *arguments], cwd=folder, env=os.environ | (environment or {})
+    )
+    seconds, peak = map(float, output.split())
+    return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6

@@ -9,11 +9,13 @@ from numpy.typing import NDArray
 from symrules.data.threads import map_columns
 from symrules.kernels import kernel
 from symrules.search.examples import Examples
+from symrules.search.prefetching import prefetch
 
 # Scanning costs a step per bin and refining a step per row of a bin, so a root balances them.
 _BINS_PER_ROOT_OF_ROWS = 0.6
 # Rows that stay in the cache while their columns are written one by one.
 _ROWS_PER_CALL = 2**11
+_ROWS_AHEAD = 32
 
 
 class Bins(NamedTuple):
@@ -90,6 +92,7 @@ def _cut(
     bin and next place.
     """
     for row in range(len(codes)):
+        prefetch(by_code, 2 * np.int64(codes[min(row + _ROWS_AHEAD, len(codes) - 1)]))
         by_code[codes[row], 1] += 1
     current, opened, place = 0, 0, int(by_code[0, 1])
     by_code[0, 1] = 0
@@ -103,6 +106,7 @@ def _cut(
         by_code[code, 0], by_code[code, 1] = current, place
         place += n_holders
     for row in range(len(codes)):
+        prefetch(by_code, 2 * np.int64(codes[min(row + _ROWS_AHEAD, len(codes) - 1)]))
         bins[row], members[start + by_code[codes[row], 1]] = by_code[codes[row], 0], row
         by_code[codes[row], 1] += 1
     return current + 1
