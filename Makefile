@@ -1,8 +1,9 @@
 PYTHON ?= python3
+RSCRIPT ?= Rscript
 BIN := .venv/bin
 NEED := sh .ci/need
 
-.PHONY: demo test test-services test-install format
+.PHONY: demo test test-services test-install format benchmark
 
 demo: .venv/installed
 	@$(NEED) swipl
@@ -26,6 +27,17 @@ test-services: .venv/installed-dev
 test-install: .venv/installed-dev
 	@$(NEED) swipl git
 	$(BIN)/pytest -m install
+
+# make benchmark DATA=FOLDER [RSCRIPT=PATH]
+benchmark: .venv/installed-dev
+	@$(NEED) swipl
+	$(BIN)/python -m benchmarks.fit_speed $(DATA) --rscript $(RSCRIPT)
+	$(BIN)/python -m benchmarks.predict_speed $(DATA)
+	$(BIN)/python -m benchmarks.scaling --seeds 5
+	$(BIN)/python -m benchmarks.commands
+	$(BIN)/python -m benchmarks.files $(DATA)
+	$(BIN)/python -m benchmarks.reasoning $(DATA)
+	$(BIN)/python -m benchmarks.reading
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix .

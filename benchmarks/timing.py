@@ -19,13 +19,13 @@ PATIENCE_SECONDS = 20
 COMMAND_SECONDS = 60
 # A process inherits its parent's peak memory, so a small one stands between.
 _LAUNCHER = f"""\
-import resource, subprocess, sys, time
+import resource, signal, subprocess, sys, time
 start, quiet = time.perf_counter(), subprocess.DEVNULL
-try:
-    run = subprocess.run(sys.argv[1:], stdout=quiet, stderr=quiet, timeout={COMMAND_SECONDS})
-    seconds = time.perf_counter() - start if run.returncode in (0, 1) else "nan"
-except subprocess.TimeoutExpired:
-    seconds = "inf"
+child = subprocess.Popen(sys.argv[1:], stdout=quiet, stderr=quiet)
+signal.signal(signal.SIGALRM, lambda *_: child.kill())
+signal.alarm({COMMAND_SECONDS})
+status = child.wait()
+seconds = time.perf_counter() - start if status in (0, 1) else "inf" if status == -9 else "nan"
 print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 

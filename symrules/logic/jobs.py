@@ -38,6 +38,7 @@ class Job:
     module: str
     name: str
     question: str
+    layout: str
     guarded: bool
     rule_indices: dict[str, int]
 

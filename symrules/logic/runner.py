@@ -82,9 +82,8 @@ class Runner:
 
     def decide_row(self, names: tuple[str, ...], cells: Sequence[float | str | None]) -> int:
         """As `decide`, for one row of a program without Prolog knowledge."""
-        layout = self._layout(names)
         job = self._job("rules", names, has_gaps=True)
-        row = row_term(layout, map(cell_text, cells))
+        row = row_term(job.layout, map(cell_text, cells))
         with own_engine() as engine:
             answer = engine.ask("rows", "first_row", f"{self.module}:{job.name}", row)
             return job.answer_carefully(engine, row) if answer == "retry" else answer
@@ -150,7 +149,9 @@ class Runner:
                         "unfold", "compile_job", self.module, name, question, layout, columns
                     )
                     guarded = question != "rules" or bool(self._used())
-                    self._jobs[key] = Job(self.module, name, question, guarded, self._rule_indices)
+                    self._jobs[key] = Job(
+                        self.module, name, question, layout, guarded, self._rule_indices
+                    )
         return self._jobs[key]
 
 

@@ -1,9 +1,9 @@
 """Python values as Prolog text that reads back as the same data, and never as code."""
 
-import math
 import re
 from collections.abc import Iterable
 from datetime import datetime
+from functools import lru_cache
 
 from symrules.errors import visible
 from symrules.rules import Value
@@ -22,6 +22,7 @@ _OPERATOR_WORDS = frozenset(
 )
 
 
+@lru_cache(4096)
 def atom(text: str) -> str:
     """An atom, fit to be an argument or an item of a list."""
     return text if _PLAIN_ATOM.fullmatch(text) else f"'{_UNUSUAL.sub(_escape, text)}'"
@@ -45,16 +46,15 @@ def listing(items: Iterable[str]) -> str:
 
 def number(number: float) -> str:
     """A whole number is an integer, so that it unifies with the facts that people write."""
-    if abs(number) <= EXACT_INTEGERS and number == int(number):
+    number = float(number)
+    if number.is_integer() and abs(number) <= EXACT_INTEGERS:
         return str(int(number))
-    return _float(float(number))
+    return _float(number)
 
 
 def _float(number: float) -> str:
-    if math.isinf(number):
-        return "1.0Inf" if number > 0 else "-1.0Inf"
     text = repr(number)
-    return text if "." in text else text.replace("e", ".0e")
+    return text if "." in text else text.replace("e", ".0e").replace("inf", "1.0Inf")
 
 
 def value(value: Value) -> str:
