@@ -123,5 +123,5 @@ def new_axes() -> Any:
     try:
         from matplotlib.figure import Figure
     except ImportError:
-        raise SymrulesError("a plot needs matplotlib: pip install 'symrules[plot]'") from None
+        raise SymrulesError("a plot needs matplotlib: pip install matplotlib") from None
     return Figure(layout="constrained").add_subplot()

@@ -42,7 +42,10 @@ def make_buckets(
         cells, places = np.unique(codes.astype(np.int64) * n_classes + labels, return_inverse=True)
         masses = np.bincount(places, weights if len(weights) else None).astype(np.float64)
     last_alone = MISSING if examples.columns[column].kind.is_ordered else n_codes
-    spans, sums = np.empty((n_codes, 3), np.int64), np.empty((n_codes, 3))
+    # Every interval but the last holds `min_bucket`, and the gaps add a branch.
+    n_full = int(masses[: len(cells)].sum() / min_bucket)
+    room = min(n_codes, n_full + 3) if last_alone == MISSING else n_codes
+    spans, sums = np.empty((room, 3), np.int64), np.empty((room, 3))
     held = np.zeros(n_classes)
     n_buckets = _gather(cells, masses, last_alone, min_bucket, default, held, spans, sums)
     spans, sums = spans[:n_buckets].copy(), sums[:n_buckets].copy()

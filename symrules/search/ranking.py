@@ -61,7 +61,7 @@ def _rank_whole_numbers(
         fit = True
         for row in range(np.uint64(start), np.uint64(min(start + _ROWS_PER_CHECK, len(values)))):
             offset = values[row] - origin
-            place = np.int32(offset if 0 <= offset < _MOST_HASHED else 0.0)
+            place = int(offset if 0 <= offset < _MOST_HASHED else 0.0)
             fit &= origin + place == values[row]
             ranks[row], lowest, highest = place, min(lowest, place), max(highest, place)
         if not fit:
