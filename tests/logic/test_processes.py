@@ -154,3 +154,48 @@ def test_without_prolog_learning_works_and_predict_says_how_to_install(tmp_path)
     """
     nowhere = {"LIBSWIPL_PATH": str(tmp_path / "absent.so"), "SWI_HOME_DIR": str(tmp_path)}
     assert "apt install swi-prolog-nox" in output_of(start(tmp_path, code, **nowhere))
+
+
+def test_a_child_forked_while_another_thread_is_in_prolog_can_predict(tmp_path):
+    code = """
+        import os, signal, threading, warnings
+        warnings.simplefilter("ignore", DeprecationWarning)  # Python's own, on forking threads
+        def keep_busy():
+            while True:
+                symrules.parse("otherwise y = c").query("classify([], _)")
+        model.query("true")
+        threading.Thread(target=keep_busy, daemon=True).start()
+        for _ in range(30):
+            if not os.fork():
+                signal.alarm(30)
+                os._exit(model.predict({"x": 2})[0] != "a")
+            print(os.wait()[1], end="")
+    """
+    assert output_of(start(tmp_path, code)) == "0" * 30
+
+
+def test_ctrl_c_stops_a_fit_and_the_next_one_works(tmp_path):
+    code = """
+        import numpy as np
+        rng = np.random.default_rng(1)
+        X, y = rng.random((50_000, 5)), rng.integers(2, size=50_000)
+        symrules.RipperClassifier().fit(X, y)
+        try:
+            print("started", flush=True)
+            symrules.RipperClassifier(k=10**9).fit(X, y)
+        except KeyboardInterrupt:
+            print(symrules.RipperClassifier().fit(X, X[:, 0] > 0.5).model_.n_rules)
+    """
+    process = start(tmp_path, code)
+    assert process.stdout.readline() == "started\n"
+    with pytest.raises(subprocess.TimeoutExpired):
+        process.wait(0.5)
+    process.send_signal(signal.SIGINT)
+    assert output_of(process) == "1"
+
+
+def test_kernels_run_where_no_cache_can_be_written(tmp_path):
+    code = "print(symrules.OneRClassifier().fit([[1], [2]] * 9, [0, 1] * 9).model_.n_rules)"
+    # This locator needs NUMBA_CACHE_DIR, so numba is left with no place for a cache.
+    nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
+    assert output_of(start(tmp_path, code, **nowhere)) == "2"
