@@ -37,7 +37,7 @@ _ORDERINGS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": opera
 _MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 _MIRRORED |= {"=": "=", "!=": "!="}
 _OPERATIONS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide}
-_REMEMBERED_BYTES = 2**26
+_REMEMBERED_TESTS = 512  # 64 bytes a row
 _NO_CODE = -2
 
 
@@ -111,7 +111,7 @@ class Evaluator:
                 return self._bits(And(condition.halves))
         bits = self._remembered.get(condition)
         if bits is None:
-            if len(self._remembered) * len(self._everything) > _REMEMBERED_BYTES:
+            if len(self._remembered) == _REMEMBERED_TESTS:
                 self._remembered.clear()
             bits = self._remembered[condition] = np.packbits(self._test(condition))
         return bits
