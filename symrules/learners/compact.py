@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
+from symrules.learners.ripper import Ripper
+from symrules.rules import names_in
 from symrules.search.compact.annealing import Effort, Listed, anneal
 from symrules.search.compact.board import lay_out, weight_of
-from symrules.search.compact.candidates import screen_columns
+from symrules.search.compact.candidates import MOST_COLUMNS, screen_columns
 from symrules.search.compact.polishing import polish, supported
 from symrules.search.compact.sampling import perplexity, thin
 from symrules.search.compact.sweeps import Terms
@@ -17,6 +19,7 @@ from symrules.search.decoding import decode
 from symrules.search.examples import Examples
 
 MOST_ROWS = 65_000
+SCOUTED_ROWS = 10_000
 STARTS, SWEEPS = 4, 100
 LEAST_WORK, WORK_PER_ROW, MOST_WORK = 3e9, 1e6, 8e9
 BASE_PRICE, BASE_ROWS, NOISE_PRICE, DOUBT = 0.025, 1000, 0.035, 2
@@ -44,7 +47,8 @@ class CompactRules(Learner):
         class_weights = examples.class_weights()
         if not examples.columns or np.count_nonzero(class_weights) == 1:
             return Learned(decode(examples, [], int(class_weights.argmax())))
-        examples = screen_columns(examples, rng)
+        if len(examples.columns) > MOST_COLUMNS:
+            examples = screen_columns(examples, _tested_by_ripper(examples, rng), rng)
         sample = thin(examples, MOST_ROWS, rng)
         lesson = teach(sample, rng)
         price = _price(sample, lesson.noise) / float(self.detail)
@@ -52,6 +56,12 @@ class CompactRules(Learner):
         judges = lesson.examples if sample is examples else examples
         rules = polish(judges, rules, default, SLACK * price * class_weights.sum())
         return Learned(decode(examples, supported(examples, rules), default))
+
+
+def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[str]:
+    """Among very many idle columns, random trees miss some that an exact search finds."""
+    rules = Ripper().learn(thin(examples, SCOUTED_ROWS, rng), Caps(), rng).rules
+    return {name for rule in rules for name in names_in(rule.body)}
 
 
 def _price(examples: Examples, noise: float) -> float:

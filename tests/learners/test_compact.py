@@ -143,6 +143,14 @@ def test_two_columns_are_found_among_hundreds():
     assert [column.name for column in model.program.inputs()] == ["x7", "x390"]
 
 
+def test_columns_that_matter_only_together_are_found_among_thousands():
+    rng = np.random.default_rng(1)
+    X = rng.integers(5, size=(6000, 2000))
+    y = (X[:, 3] == 0) & (X[:, 900] == 0) | (X[:, 1200] > 2) & (X[:, 1500] > 2) & (X[:, 1999] < 3)
+    model = CompactRulesClassifier().fit(X, y ^ (rng.random(6000) < 0.1)).model_
+    assert (model.predict(X, engine="numpy") == y).all()
+
+
 def test_a_hundred_classes_each_get_a_rule():
     y = np.tile(np.arange(100), 8)
     X = pl.DataFrame({"code": [f"c{label}" for label in y], "spare": np.arange(800) % 7})

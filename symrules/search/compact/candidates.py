@@ -1,5 +1,6 @@
 """The columns and the tests that are worth a search, as the splits of randomised trees show."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -15,14 +16,15 @@ SCREENED_ROWS = 2000
 MOST_TRIES = 100
 
 
-def screen_columns(examples: Examples, rng: np.random.Generator) -> Examples:
-    """Of a wide table, the concepts and the columns whose splits gain most."""
+def screen_columns(
+    examples: Examples, favoured: Collection[str], rng: np.random.Generator
+) -> Examples:
+    """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
     n_columns, n_concepts = len(examples.columns), len(examples.concepts)
-    if n_columns <= MOST_COLUMNS:
-        return examples
     sample = thin(examples, SCREENED_ROWS, rng)
     _, splits = poll_trees(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
     gains = np.bincount(splits.columns, splits.gains, n_columns).astype(np.float64)
+    gains[[column.name in favoured for column in examples.columns]] += gains.max() + 1
     gains[:n_concepts] = np.inf
     kept = np.sort(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + n_concepts])
     return replace(
