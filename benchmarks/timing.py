@@ -10,7 +10,7 @@ from pathlib import Path
 
 import polars as pl
 
-from symrules import estimators
+import symrules
 from symrules.learners.registry import LEARNERS
 
 # A fit is repeated, and the best time kept, until it has run this often or for this long.
@@ -33,7 +33,7 @@ print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 def fitting(learner: str, frame: pl.DataFrame, *, pandas: bool = False) -> Callable[[], object]:
     """A call that fits the learner of this name to a frame whose last column is the class."""
     _, class_name, options = LEARNERS[learner]
-    estimator = getattr(estimators, f"{class_name}Classifier")(**options)
+    estimator = getattr(symrules, f"{class_name}Classifier")(**options)
     X, y = frame[:, :-1], frame[:, -1]
     if pandas:
         X, y = X.to_pandas(), y.to_pandas()

@@ -27,7 +27,7 @@ _EXPORTS = {
     "symrules.language.printer": ("print_expression",),
     "symrules.logic.engine": ("Compound",),
     "symrules.model": ("Model", "load", "parse"),
-    "symrules.estimators": (
+    "symrules.estimators.catalogue": (
         "BruteDLClassifier",
         "C45Classifier",
         "C45RulesClassifier",

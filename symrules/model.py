@@ -142,7 +142,9 @@ class Model:
             names, columns = self._row_layout
             cells = conform_row(X, columns, self._declared)
             return np.array([runner_for(self.program).decide_row(names, cells)])
-        table = self._table_to_classify(X, engine)
+        return self._decide(self._table_to_classify(X, engine), engine)
+
+    def _decide(self, table: Table, engine: EngineName) -> NDArray[np.intp]:
         if engine == "numpy":
             decided = Evaluator(self.program, table).decide()
         else:
@@ -154,7 +156,7 @@ class Model:
     def decisions(self, X: Any, engine: EngineName = "prolog") -> Decisions:
         """The deciding rule, outcome, confidence and probabilities of each row."""
         table = self._table_to_classify(X, engine)
-        decided = self.decide(table, engine)
+        decided = self._decide(table, engine)
         predictions = self._outcomes.take(decided)
         if self._probabilities is None:
             return Decisions(decided, predictions, None, None)
@@ -196,7 +198,7 @@ class Model:
         """Faults in the rules. With data, also any row on which Prolog and SQL disagree."""
         from symrules.analysis.check import check
 
-        return list(check(self.program, None if X is None else self.table(X)))
+        return check(self.program, None if X is None else self.table(X))
 
     def diff(self, new: Model, X: Any = None, y: Any = None) -> Difference:
         """What changes from this model to `new`: rules, meaning and, with data, decisions."""

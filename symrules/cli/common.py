@@ -93,3 +93,11 @@ def emit(text: str, output: Path | None, *inputs: Any) -> None:
 
 def emit_json(value: Any, output: Path | None, *inputs: Any) -> None:
     emit(json.dumps(value, indent=2, default=str), output, *inputs)
+
+
+def emit_result(result: Any, as_json: bool, output: Path | None, *inputs: Any) -> None:
+    """Write a result as its text or, `as_json`, as its `to_dict`."""
+    if as_json:
+        emit_json(result.to_dict(), output, *inputs)
+    else:
+        emit(str(result), output, *inputs)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symrules.cli.common import emit, emit_json, json_option, output_option, refuse_to_overwrite
-from symrules.cli.learning import learning_options
+from symrules.cli.common import emit_result, json_option, output_option, refuse_to_overwrite
+from symrules.cli.learning import folds_option, jobs_option, learning_options
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
 from symrules.learners.registry import LEARNERS
@@ -27,8 +27,8 @@ if TYPE_CHECKING:
     help=f"One of {', '.join(LEARNERS)}; repeat for more. By default, those that are quick.",
 )
 @learning_options
-@click.option("--folds", type=int, default=10, show_default=True, help="The number of folds.")
-@click.option("--jobs", type=int, default=1, help="Folds to run at once; -1 for one on each core.")
+@folds_option
+@jobs_option
 @json_option
 @output_option
 @source_options
@@ -55,7 +55,4 @@ def command(
         result = compare(
             table, labels, learners, folds=folds, seed=seed, n_jobs=jobs, on_fold=advance
         )
-    if as_json:
-        emit_json(result.to_dict(), output, data)
-    else:
-        emit(str(result), output, data)
+    emit_result(result, as_json, output, data)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.common import FILE, emit_result, json_option, output_option, trust_option
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
@@ -31,7 +31,4 @@ def command(
     before, after = load(old, trust=trust), load(new, trust=trust)
     is_labelled = data is not None and after.program.target.name in data.names
     difference = before.diff(after, data, data if is_labelled else None)
-    if as_json:
-        emit_json(difference.to_dict(), output, before, after, data)
-    else:
-        emit(str(difference), output, before, after, data)
+    emit_result(difference, as_json, output, before, after, data)

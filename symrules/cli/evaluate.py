@@ -8,8 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from symrules.cli.common import (
-    emit,
-    emit_json,
+    emit_result,
     engine_option,
     json_option,
     model_argument,
@@ -35,7 +34,4 @@ def command(
     """Score the rules on labelled data, in all and rule by rule."""
     table, labels = data.labelled(model.wanted(data.names), model.program.target)
     evaluation = model.evaluate(table, labels, engine=engine)
-    if as_json:
-        emit_json(evaluation.to_dict(), output, model, data)
-    else:
-        emit(str(evaluation), output, model, data)
+    emit_result(evaluation, as_json, output, model, data)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import emit, emit_json, json_option, model_argument, output_option
+from symrules.cli.common import emit_result, json_option, model_argument, output_option
 from symrules.cli.source import source_options
 from symrules.errors import DataError
 
@@ -43,7 +43,4 @@ def command(
     unread = set(data.names) - table.cells.keys() - model.program.columns.keys()
     held = [name for name in fixed if name not in unread]
     explanation = model.explain(table.take(slice(row - 1, row)), want=want, fixed=held)
-    if as_json:
-        emit_json(explanation.to_dict(), output, model, data)
-    else:
-        emit(str(explanation), output, model, data)
+    emit_result(explanation, as_json, output, model, data)

@@ -11,6 +11,13 @@ from symrules.cli.common import FILE, trust_option
 
 _WORDS = {"none": None, "true": True, "false": False}
 
+folds_option = click.option(
+    "--folds", type=int, default=10, show_default=True, help="The number of folds."
+)
+jobs_option = click.option(
+    "--jobs", type=int, default=1, help="Folds to run at once; -1 for one on each core."
+)
+
 
 def _settings(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, Any]:
     if not all("=" in pair for pair in pairs):

@@ -9,13 +9,12 @@ import click
 
 from symrules.cli.common import (
     FILE,
-    emit,
-    emit_json,
+    emit_result,
     json_option,
     output_option,
     refuse_to_overwrite,
 )
-from symrules.cli.learning import learning_options
+from symrules.cli.learning import folds_option, jobs_option, learning_options
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
 from symrules.errors import OptionError
@@ -32,8 +31,8 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.option("--detail", "details", type=float, multiple=True, help="A value to try; repeat it.")
 @click.option("--plot", type=FILE, help=f"Also draw the curve in a file: {', '.join(_PICTURES)}.")
 @learning_options
-@click.option("--folds", type=int, default=10, show_default=True, help="The number of folds.")
-@click.option("--jobs", type=int, default=1, help="Folds to run at once; -1 for one on each core.")
+@folds_option
+@jobs_option
 @json_option
 @output_option
 @source_options
@@ -75,10 +74,7 @@ def command(
             on_fold=advance,
             options=options,
         )
-    if as_json:
-        emit_json(curve.to_dict(), output, data)
-    else:
-        emit(str(curve), output, data)
+    emit_result(curve, as_json, output, data)
     if plot:
         with replacing(plot) as stream:
             curve.plot(axes).savefig(stream, format=plot.suffix[1:].lower())
