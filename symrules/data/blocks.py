@@ -26,6 +26,13 @@ class Block(NamedTuple):
     columns: dict[int, Raw]
 
 
+class Hint(NamedTuple):
+    """How a column is spelled: dates in this format, or else numbers with this mark if known."""
+
+    decimal_mark: str | None = None
+    date_format: str | None = None
+
+
 class Format:
     """An open file.
 
@@ -47,8 +54,8 @@ class Format:
     is_streamed = False
     point_is_doubtful = False
 
-    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
-        """These columns. Those in `numeric` will be numbers, with this decimal mark if known."""
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
+        """These columns. Those with a hint are wanted as numbers or dates."""
         raise NotImplementedError
 
     def n_empty_rows(self, n_rows: int, last_row: int) -> int:

@@ -1,28 +1,30 @@
-"""Reading a large, regular piece of delimited text with polars.
-
-polars pads short rows and leaves stray quotes undefined, so pieces are vetted.
-"""
+"""Reading a large, regular stretch of delimited text with polars: a whole file, or a piece."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any, BinaryIO, NamedTuple, cast
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from symrules.data.blocks import Hint
+from symrules.data.date_formats import to_moments
 from symrules.data.layout import Layout
-from symrules.data.raw import Numbers, Raw, Style
-from symrules.data.series import from_strings, repeated
-from symrules.data.spelling import COMMA, POINT
+from symrules.data.raw import Numbers, Raw, Style, days_of
+from symrules.data.regularity import Stretch, count_regular_rows, stretch
+from symrules.data.series import from_strings
+from symrules.data.spelling import COMMA, POINT, may_be_gap
+from symrules.data.table import MISSING_CODE
+from symrules.data.threads import map_columns
 
-_NEWLINE, _QUOTE = b'\n"'
 _DTYPES = {POINT: pl.Float64, COMMA: pl.String, None: pl.Int64}
 _PLAIN = {None: r"^[+-]?[0-9]+$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
 
 
 class Parsed(NamedTuple):
     n_rows: int
+    n_blank_lines: int  # below the rows
     columns: dict[int, Raw]
 
 
@@ -30,106 +32,113 @@ class Bulk:
     """A reader of these columns, with the arguments of `Format.blocks`."""
 
     def __init__(
-        self,
-        layout: Layout,
-        separator: str,
-        indices: Sequence[int],
-        numeric: Mapping[int, str | None],
+        self, layout: Layout, separator: str, indices: Sequence[int], hints: Mapping[int, Hint]
     ) -> None:
-        self._layout, self._separator, self._numeric = layout, separator, numeric
+        self._layout, self._separator, self._hints = layout, separator, hints
         self._names = {index: str(layout.positions[index]) for index in indices}
         self._unused = [str(position) for position in layout.unused if position < layout.width]
-        self._likely = {i: repeated(layout.sample[i]) for i in indices if i not in numeric}
+        self._numeric = {index for index, hint in hints.items() if not hint.date_format}
         self._untidy: set[int] = set()  # numbers that polars could not parse as they stood
+        words = (cell for i in self._numeric for cell in dict.fromkeys(layout.sample[i]) if cell)
+        gap = next((word for word in map(str, words) if may_be_gap(word)), None)
+        self._nulls = {self._names[index]: gap for index in self._numeric} if gap else None
 
-    def read(self, data: bytes) -> Parsed | None:
-        """The rows of a piece, unless any is irregular."""
-        if data.endswith(b"\n\n") or not data.endswith(b"\n"):
-            data = data.rstrip(b"\n") + b"\n"
-        frame = self._regular_frame(data)
-        if frame is None or any(frame[name].null_count() < frame.height for name in self._unused):
+    def read(self, stream: BinaryIO, n_lines_above: int = 0) -> Parsed | None:
+        """The rows below some lines, unless any is irregular."""
+        text, width = stretch(stream, n_lines_above), self._layout.width
+        if text is None:
             return None
-        columns = {index: self._column(index, frame[name]) for index, name in self._names.items()}
-        return Parsed(frame.height, columns)
+        vetted = partial(count_regular_rows, text, self._separator, width)
+        # polars refuses a long row only if it reads all columns, and sees the row's last cell.
+        refuses_long_rows = len(self._names) == width and not text.ends_with(self._separator)
+        if refuses_long_rows and not text.starts_quoted:
+            # Vetting can be spared: what is amiss will show among the values.
+            found = self._parsed(text, quote=None)
+            if found and not any(map(_has_quote_or_return, found.columns.values())):
+                # A short row, or an empty one, leaves a blank in the last column.
+                is_full = not _has_blank(found.columns[max(found.columns)])
+                return found if is_full or vetted() == found.n_rows else None
+        if not (n_rows := vetted()):
+            return None
+        found = self._parsed(text, quote='"')
+        return found if found and found.n_rows == n_rows else None
 
-    def _regular_frame(self, data: bytes) -> pl.DataFrame | None:
-        n_rows = cache(partial(_count_regular_rows, data, self._separator, self._layout.width))
-        # polars refuses a long row only if it reads all columns.
-        needs_vetting = _QUOTE in data or len(self._names) < self._layout.width
-        if needs_vetting and n_rows() is None:
+    def _parsed(self, text: Stretch, quote: str | None) -> Parsed | None:
+        frame = self._frame(text, quote, self._numeric - self._untidy)
+        if frame is None and quote:
+            frame = self._frame(text, quote, ())
+        if frame is None or (n_rows := frame.height - text.n_blank_lines) <= 0:
             return None
-        frame = self._frame(data, self._numeric.keys() - self._untidy)
-        if frame is None:
-            frame = self._frame(data, ())
-        if frame is None or frame.is_empty():
+        if not _is_null(frame.slice(n_rows)) or not _is_null(frame[self._unused]):
             return None
-        # A short row, or an empty one, leaves a blank in the last column.
-        if (needs_vetting or _has_blank(frame.to_series(-1))) and n_rows() != frame.height:
-            return None
-        return frame
+        frame = frame.head(n_rows)
+        # Each column's text is freed for the next one's use.
+        columns = ((index, frame.drop_in_place(name)) for index, name in self._names.items())
+        raws = map_columns(lambda column: self._column(*column), columns, n_rows)
+        return Parsed(n_rows, text.n_blank_lines, dict(zip(self._names, raws, strict=True)))
 
-    def _frame(self, data: bytes, numbers: Iterable[int]) -> pl.DataFrame | None:
+    def _frame(
+        self, text: Stretch, quote: str | None, numbers: Iterable[int]
+    ) -> pl.DataFrame | None:
         schema: dict[str, Any] = {str(at): pl.String for at in range(self._layout.width)}
-        schema |= {self._names[index]: _DTYPES[self._numeric[index]] for index in numbers}
-        read = sorted(map(int, [*self._names.values(), *self._unused])) or [0]
+        schema |= {self._names[i]: _DTYPES[self._hints[i].decimal_mark] for i in numbers}
+        text.stream.seek(0)
         try:
             return pl.read_csv(
-                data, has_header=False, separator=self._separator, schema=schema, columns=read
+                text.stream,
+                has_header=False,
+                skip_lines=text.n_lines_above,
+                separator=self._separator,
+                quote_char=quote,
+                schema=schema,
+                columns=sorted(map(int, [*self._names.values(), *self._unused])) or [0],
+                null_values=self._nulls,
             )
         except (pl.exceptions.PolarsError, OSError):
             return None
 
     def _column(self, index: int, series: pl.Series) -> Raw:
         if series.dtype != pl.String:
-            return Numbers(series.to_numpy())
-        if index not in self._numeric:
-            return from_strings(series, Style.WRITTEN, self._likely[index])
-        text, mark = series.str.strip_chars(), self._numeric[index]
+            return Numbers(_floats(series), are_integers=series.dtype.is_integer())
+        if index not in self._hints:
+            return from_strings(series, Style.WRITTEN)
+        date_format = self._hints[index].date_format
+        values = to_moments(series, date_format) if date_format else self._numbers(index, series)
+        unread = None
+        if values.null_count() > series.null_count():
+            unread = from_strings(series.set(values.is_not_null(), None), Style.WRITTEN)
+        array = days_of(values.to_numpy()) if date_format else _floats(values)
+        return Numbers(array, are_dates=bool(date_format), unread=unread)
+
+    def _numbers(self, index: int, series: pl.Series) -> pl.Series:
+        text, mark = series.str.strip_chars(), self._hints[index].decimal_mark
         if mark != POINT:
             text = text.set(~text.str.contains(_PLAIN[mark]), None)
             text = text.str.replace(COMMA, POINT, literal=True)
-        numbers = text.cast(pl.Float64, strict=False)
         if series.cast(_DTYPES[mark], strict=False).null_count() > series.null_count():
             self._untidy.add(index)
-        unread = from_strings(series.set(numbers.is_not_null(), None), Style.WRITTEN)
-        return Numbers(numbers.to_numpy(), unread=unread if unread.values else None)
+        return text.cast(pl.Float64, strict=False)
 
 
-def _has_blank(series: pl.Series) -> bool:
-    # Text that starts with a space or a tab sorts before all that does not.
-    return series.has_nulls() or (series.dtype == pl.String and str(series.min()) < "!")
+def _floats(numbers: pl.Series) -> NDArray[np.float64]:
+    return numbers.cast(pl.Float64, wrap_numerical=True).fill_null(np.nan).to_numpy()
 
 
-def _count_regular_rows(data: bytes, separator: str, width: int) -> int | None:
-    """None unless every row has `width` cells, none is empty, and all quotes are proper."""
-    octets = np.frombuffer(data, np.uint8)
-    is_end, is_separator = octets == _NEWLINE, octets == ord(separator)
-    if _QUOTE in data:
-        is_quote = octets == _QUOTE
-        quotes, is_edge = np.flatnonzero(is_quote), is_end | is_separator | is_quote
-        if len(quotes) % 2 or not (is_edge[quotes[::2] - 1] & is_edge[quotes[1::2] + 1]).all():
-            return None
-        is_outside = ~np.logical_xor.accumulate(is_quote)
-        is_end &= is_outside
-        is_separator &= is_outside
-    ends = np.flatnonzero(is_end)
-    is_even = (np.diff(_count_before(is_separator, ends), prepend=0) == width - 1).all()
-    return len(ends) if is_even and not _has_empty_row(data, ends, separator) else None
+def _is_null(frame: pl.DataFrame) -> bool:
+    return frame.is_empty() or all(series.null_count() == len(series) for series in frame)
 
 
-def _count_before(mask: NDArray[np.bool_], positions: NDArray[np.intp]) -> NDArray[np.int64]:
-    """`np.cumsum(mask)` just before each position, computed eight bytes to a bit."""
-    packed = np.packbits(mask, bitorder="little")
-    words = np.pad(packed, (0, -len(packed) % 8)).view("<u8")
-    word, bit = positions >> 6, (positions & 63).astype(np.uint64)
-    through_word = np.cumsum(np.bitwise_count(words), dtype=np.int64)[word]
-    return through_word - np.bitwise_count(words[word] >> bit)
+def _has_blank(raw: Raw) -> bool:
+    if isinstance(raw, Numbers):
+        return bool(np.isnan(raw.array).any())
+    return raw.codes.min() == MISSING_CODE or not all(map(str.strip, _texts(raw)))
 
 
-def _has_empty_row(data: bytes, ends: NDArray[np.intp], separator: str) -> bool:
-    blanks = f' \t\n"{separator}'.encode()
-    is_blank = np.isin(np.arange(256), list(blanks))
-    octets, starts = np.frombuffer(data, np.uint8), np.append(0, ends[:-1] + 1)
-    suspects = is_blank[octets[starts]] & is_blank[octets[np.minimum(starts + 1, ends)]]
-    spans = zip(starts[suspects].tolist(), ends[suspects].tolist(), strict=True)
-    return any(not data[start:end].strip(blanks) for start, end in spans)
+def _has_quote_or_return(raw: Raw) -> bool:
+    text = "".join(_texts(raw))
+    return '"' in text or "\r" in text
+
+
+def _texts(raw: Raw) -> Sequence[str]:
+    coded = raw.unread if isinstance(raw, Numbers) else raw
+    return cast(Sequence[str], coded.values) if coded else ()

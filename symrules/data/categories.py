@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from operator import lt
+
+import numpy as np
 
 from symrules.data.conversion import Origin, shown
 from symrules.data.matching import category_key
@@ -25,7 +28,11 @@ def is_stray(n_odd: int, n_usual: int) -> bool:
 
 def sorted_categories(name: str, texts: Coded) -> Cells:
     """Sorted, so that a table gives the same rules in any container and any order of rows."""
-    categories = sorted({text: None for text in texts.values if isinstance(text, str)})
+    categories = [text for text in texts.values if isinstance(text, str)]
+    if len(categories) == len(texts.values) and all(map(lt, categories, categories[1:])):
+        codes = np.ascontiguousarray(texts.codes, np.int32)
+        return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
+    categories = sorted(dict.fromkeys(categories))
     code_of: dict[Scalar, int] = {text: code for code, text in enumerate(categories)}
     codes = texts.recoded(list(map(code_of.get, texts.values)))
     return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)

@@ -3,10 +3,10 @@
 A column is settled once, for the whole file, so no row's value depends on its batch.
 """
 
-from collections.abc import Iterable
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cached_property, partial
 
-from symrules.data.blocks import Format
+from symrules.data.blocks import Format, Hint
 from symrules.data.conversion import usual_convention
 from symrules.data.inference import is_code, kind_of
 from symrules.data.options import Options
@@ -33,16 +33,30 @@ class Conventions:
         usual = None if self._file.point_is_doubtful else usual_convention(kind, text)
         return self._settled[key] or usual
 
-    def decimal_marks(self, indices: Iterable[int]) -> dict[int, str | None]:
-        """The marks with which polars may parse these columns of a large file, where known."""
+    def hints(self, ordered: Mapping[int, Kind]) -> dict[int, Hint]:
+        """How polars may parse these columns of a large file."""
         if not self._file.is_large:
             return {}
-        marks = {index: self._at_a_glance(index, Kind.NUMBER) for index in indices}
-        for index, mark in marks.items():
-            points = (POINT in str(cell) for cell in self._file.sample[index])
-            if mark is None and not self._file.point_is_doubtful and any(points):
-                marks[index] = self._settled[index, Kind.NUMBER] = POINT
-        return marks
+        hints = {}
+        for index, kind in ordered.items():
+            if kind is not Kind.DATE:
+                hints[index] = Hint(decimal_mark=self._decimal_mark(index))
+            elif date_format := self._date_format(index):
+                hints[index] = Hint(date_format=date_format)
+        return hints
+
+    def _decimal_mark(self, index: int) -> str | None:
+        mark = self._at_a_glance(index, Kind.NUMBER)
+        points = (POINT in str(cell) for cell in self._file.sample[index])
+        if mark is None and not self._file.point_is_doubtful and any(points):
+            mark = self._settled[index, Kind.NUMBER] = POINT
+        return mark
+
+    def _date_format(self, index: int) -> str | None:
+        from symrules.data.date_formats import date_format
+
+        cell = str(next((c for c in self._file.sample[index] if not self._is_gap(c)), ""))
+        return date_format(cell, partial(self.of, index, Kind.DATE, cell))
 
     def _at_a_glance(self, index: int, kind: Kind) -> str | None:
         """What the options say, or the first cells of this column, or those of all others."""
@@ -79,21 +93,22 @@ class Conventions:
             return may_be_gap(tidied(cell)) or tidied(cell) in self._missing
         return cell is None
 
-    def plain_numbers(self) -> set[int]:
-        """The columns of a large file whose first cells are numbers, with no code or currency."""
+    def plain_kinds(self) -> dict[int, Kind]:
+        """The columns of a large file that start with numbers or dates that call for no notice."""
         if not self._file.is_large:
-            return set()
-        numbers = (index for index, kind in self._kinds.items() if kind is Kind.NUMBER)
-        return {index for index in numbers if all(map(_is_plain, set(self._file.sample[index])))}
+            return {}
+        return {index: kind for index, kind in self._kinds.items() if self._is_plain(index, kind)}
+
+    def _is_plain(self, index: int, kind: Kind) -> bool:
+        if kind is Kind.DATE:
+            return self._date_format(index) is not None
+        cells = set(self._file.sample[index])
+        return not any(map(is_code, cells)) and not CURRENCY.search("".join(map(str, cells)))
 
     def gap_words(self) -> frozenset[str]:
         """The words, such as NA, that stand for a gap among the file's numbers and dates."""
         cells = {cell for index in self._kinds for cell in self._file.sample[index]}
         return frozenset(tidied(str(cell)) for cell in cells if self._is_gap(cell)) - GAPS
-
-
-def _is_plain(cell: Scalar) -> bool:
-    return not is_code(cell) and not CURRENCY.search(str(cell))
 
 
 def _evidence(cells: Iterable[Scalar], kind: Kind) -> str | None:

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -97,13 +97,22 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
     if kind is Kind.BOOLEAN:
         texts = each_value(raw, origin, lambda value: to_truth(value, origin))
         return _categorical(raw, texts, Column(column.name, kind, BOOLEAN_CATEGORIES))
+    return _categorical(raw, category_texts(raw, column, origin), column)
+
+
+def category_texts(raw: Coded, column: Column, origin: Origin) -> Sequence[str | None]:
+    """The category of each value, or None for a gap."""
     known, written = categories_of(column.categories), raw.style is Style.WRITTEN
+    if written and not known.names and set(map(type, raw.values)) == {str}:
+        # A short cut for identifiers, which come by the million.
+        texts = list(map(spelling.tidied, cast(Sequence[str], raw.values)))
+        if (spelling.GAPS | origin.gaps).isdisjoint(texts):
+            return texts
     is_complete = lists_all(column)
-    texts = [
+    return [
         to_category(value, known, origin, written=written, is_complete=is_complete)
         for value in raw.values
     ]
-    return _categorical(raw, texts, column)
 
 
 def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
@@ -140,7 +149,7 @@ def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> 
     return results
 
 
-def _categorical(raw: Coded, texts: list[str | None], column: Column) -> Cells:
+def _categorical(raw: Coded, texts: Sequence[str | None], column: Column) -> Cells:
     code_of = categories_of(column.categories).exact
     if new := [text for text in dict.fromkeys(texts) if text is not None and text not in code_of]:
         column = replace(column, categories=(*column.categories, *new))

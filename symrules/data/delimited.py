@@ -1,7 +1,7 @@
 """CSV and its kin.
 
-polars reads each large piece of text in which every row is regular. The `csv` module reads the
-rest, since it can say what is wrong and where, and spares a small file the import of polars.
+polars reads a large file, or each piece of one, in which every row is regular. The `csv` module
+reads the rest, since it can say what is wrong and where, and spares a small file polars' import.
 """
 
 from __future__ import annotations
@@ -9,25 +9,26 @@ from __future__ import annotations
 import csv
 import io
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TYPE_CHECKING, BinaryIO, TextIO
 
 import numpy as np
 
-from symrules.data.blocks import Block, Format
+from symrules.data.blocks import Block, Format, Hint
 from symrules.data.header import Row
 from symrules.data.layout import Layout
 from symrules.data.options import Options
-from symrules.data.text import lines, not_text, open_text, pieces
+from symrules.data.text import is_utf8, lines, not_text, open_text, pieces
 from symrules.data.threads import in_threads
 from symrules.errors import DataError
 
 if TYPE_CHECKING:
-    from symrules.data.bulk import Parsed
+    from symrules.data.bulk import Bulk, Parsed
 
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
 SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
@@ -57,23 +58,43 @@ class Delimited(Format):
     def n_empty_rows(self, n_rows: int, last_row: int) -> int:
         return self._layout.n_empty_rows(n_rows, last_row)
 
-    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
-        with open_text(self._path, self._file, self._encoding) as stream:
-            yield from self._layout.without_totals(self._blocks(stream, indices, numeric))
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
+        bulk = None
+        if self.is_large:
+            from symrules.data.bulk import Bulk
 
-    def _blocks(
-        self, stream: TextIO, indices: Sequence[int], numeric: Mapping[int, str | None]
+            bulk = Bulk(self._layout, self._separator, indices, hints)
+        with open_text(self._path, self._file, self._encoding) as stream:
+            line_numbers = count()
+            above = (line for line, _ in zip(lines(stream, self._file), line_numbers, strict=False))
+            for _ in islice(self._rows(above, count(1)), self._layout.first_row - 1):
+                pass
+            whole = bulk and self._at_once(bulk, indices, next(line_numbers))
+            yield from self._layout.without_totals(whole or self._in_pieces(stream, bulk, indices))
+
+    def _at_once(
+        self, bulk: Bulk, indices: Sequence[int], n_lines_above: int
+    ) -> list[tuple[Block, Row]]:
+        """The file as one block, if all of it is wanted and polars can read it as it stands."""
+        is_all = len(indices) == len(self.names) and self._layout.last_row == sys.maxsize
+        if self.is_streamed or not is_all or not is_utf8(self._encoding):
+            return []
+        with self._path.open("rb") as stream:
+            found = bulk.read(stream, n_lines_above)
+            return [self._block(found, self._layout.first_row, stream)] if found else []
+
+    def _in_pieces(
+        self, stream: TextIO, bulk: Bulk | None, indices: Sequence[int]
     ) -> Iterator[tuple[Block, Row]]:
         layout, number = self._layout, self._layout.first_row
-        for _ in islice(self._rows(lines(stream, self._file), count(1)), number - 1):
-            pass
-        n_parts = _STREAMED_PIECE if self.is_streamed else _PIECE
-        attempts = self._attempts(pieces(stream, self._file, n_parts), indices, numeric)
+        texts = pieces(stream, self._file, _STREAMED_PIECE if self.is_streamed else _PIECE)
+        attempts: Iterator[tuple[bytes, Parsed | None]] = ((data, None) for data in texts)
+        if bulk:
+            attempts = in_threads(lambda data: (data, bulk.read(io.BytesIO(data))), texts)
         for data, found in attempts:
             if found and number + found.n_rows - 1 <= layout.last_row:
-                block = Block(np.arange(number, number + found.n_rows), found.columns)
-                number += found.n_rows
-                yield block, self._last_row(data, number - 1)
+                yield self._block(found, number, io.BytesIO(data))
+                number += found.n_rows + found.n_blank_lines
             else:
                 numbers = count(number)
                 rows = self._irregular(chain([data], (data for data, _ in attempts)), numbers)
@@ -82,22 +103,13 @@ class Delimited(Format):
             if number > layout.last_row:
                 return
 
-    def _last_row(self, data: bytes, number: int) -> Row:
-        """The last line, for the check on totals."""
-        line = data[-csv.field_size_limit() :].rstrip(b"\n").rpartition(b"\n")[2]
+    def _block(self, found: Parsed, first_row: int, stream: BinaryIO) -> tuple[Block, Row]:
+        """What polars read from a stream, with its last line for the check on totals."""
+        stream.seek(max(0, stream.seek(0, io.SEEK_END) - csv.field_size_limit()))
+        line = stream.read().rstrip(b"\r\n").rpartition(b"\n")[2]
         cells = _reader([line.decode(errors="replace")], self._separator, strict=False)
-        return Row(number, next(cells, []))
-
-    def _attempts(
-        self, texts: Iterator[bytes], indices: Sequence[int], numeric: Mapping[int, str | None]
-    ) -> Iterator[tuple[bytes, Parsed | None]]:
-        """Each piece, with what polars makes of it."""
-        if not self.is_large:
-            return ((data, None) for data in texts)
-        from symrules.data.bulk import Bulk
-
-        bulk = Bulk(self._layout, self._separator, indices, numeric)
-        return in_threads(lambda data: (data, bulk.read(data)), texts)
+        rows = np.arange(first_row, first_row + found.n_rows)
+        return Block(rows, found.columns), Row(int(rows[-1]), next(cells, []))
 
     def _irregular(self, texts: Iterator[bytes], numbers: Iterator[int]) -> Iterator[Row]:
         """The rows of the first piece, and of any more into which a quoted cell runs on."""

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symrules.data.containers import container, positional_names
 from symrules.data.conversion import Origin
 from symrules.data.inference import infer
 from symrules.data.matching import positions
-from symrules.data.table import Cells, Table
+from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.data.threads import map_columns
 from symrules.schema import MILLISECONDS_PER_DAY, Kind
 
@@ -43,13 +44,21 @@ def _series(cells: Cells) -> pl.Series:
 
     array, kind = cells.array, cells.column.kind
     if not kind.is_ordered:
-        categories = pl.Series(cells.column.categories, dtype=pl.Enum(cells.column.categories))
-        values = pl.Series([False, True]) if kind is Kind.BOOLEAN else categories
-        return values.gather(pl.Series(array).cast(pl.UInt32, strict=False))  # a gap is null
+        names = pl.Series(cells.column.categories, dtype=pl.String)
+        values = pl.Series([False, True]) if kind is Kind.BOOLEAN else names.cast(pl.Enum(names))
+        codes = pl.Series(array.view(np.uint32))
+        if array.min(initial=0) == MISSING_CODE:
+            codes = codes.set(pl.Series(array) == MISSING_CODE, None)
+        return values.gather(codes)
     if kind is Kind.DATE:
-        moments = pl.Series(np.round(array * MILLISECONDS_PER_DAY), nan_to_null=True)
-        moments = moments.cast(pl.Int64).cast(pl.Datetime("ms"))
-        return moments if np.any(array % 1 > 0) else moments.cast(pl.Date)
-    numbers = pl.Series(array, nan_to_null=True)
-    fits = kind is Kind.INTEGER and not np.any(np.abs(array) >= 2**63)
-    return numbers.cast(pl.Int64) if fits else numbers
+        moments = _integers(np.round(array * MILLISECONDS_PER_DAY)).cast(pl.Datetime("ms"))
+        return moments if np.any(array > np.floor(array)) else moments.cast(pl.Date)
+    fits = kind is Kind.INTEGER and np.fmin.reduce(array, initial=0) > -(2**63)
+    fits = fits and np.fmax.reduce(array, initial=0) < 2**63
+    return _integers(array) if fits else pl.Series(array, nan_to_null=True)
+
+
+def _integers(floats: NDArray[np.float64]) -> pl.Series:
+    import polars as pl
+
+    return pl.Series(floats, nan_to_null=True).cast(pl.Int64, wrap_numerical=True)

@@ -10,13 +10,14 @@ from numpy.typing import NDArray
 
 from symrules.data import spelling
 from symrules.data.categories import is_stray, note_quantities, sorted_categories, words
-from symrules.data.conversion import Origin, convert, shown
-from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, iso_days
+from symrules.data.conversion import Origin, category_texts, convert, shown
+from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
 from symrules.data.table import NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.schema import Column, Kind
 
 _GLANCE = 64
+_CACHED = 2**16  # numbers that stay in the processor's cache
 _SAMPLE = 500
 # A leading zero, or more digits than a float holds, would be lost in a number.
 _CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{17,})\s*")
@@ -41,25 +42,27 @@ def infer(raw: Raw, origin: Origin, gap_words: frozenset[str] = frozenset()) -> 
 
 def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
     """A column of this kind; whole numbers are marked as such, and categories are sorted."""
+    if kind is Kind.TEXT and (raw := as_coded(raw)).style is not Style.DECLARED:
+        texts = category_texts(raw, Column(origin.column, kind), origin)
+        return sorted_categories(origin.column, Coded(raw.codes, texts))
     is_numeric = kind in NUMERIC_KINDS
     cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
     if is_numeric and (_are_integers(raw) or _is_whole(cells.array)):
         if origin.file:
             _note_serial_dates(cells)
         return Cells(Column(origin.column, Kind.INTEGER), cells.array)
-    if kind is Kind.TEXT and not (isinstance(raw, Coded) and raw.style is Style.DECLARED):
-        return sorted_categories(origin.column, Coded(cells.array, cells.column.categories))
     return cells
 
 
 def _are_integers(raw: Raw) -> bool:
-    return isinstance(raw, Numbers) and raw.array.dtype.kind in "iu"
+    return isinstance(raw, Numbers) and (raw.are_integers or raw.array.dtype.kind in "iu")
 
 
 def _is_whole(array: NDArray[np.float64]) -> bool:
-    if any((part > np.floor(part)).any() for part in (array[:_GLANCE], array)):
+    parts = np.split(array, range(_GLANCE, len(array), _CACHED))
+    if any((part > np.floor(part)).any() or np.isinf(part).any() for part in parts):
         return False
-    return not np.isinf(array).any() and not np.isnan(array).all()
+    return not all(np.isnan(part).all() for part in parts)
 
 
 def kind_of(value: Scalar) -> Kind:

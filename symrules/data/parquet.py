@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from symrules.data.blocks import Block, Format, check_width, library_errors
+from symrules.data.blocks import Block, Format, Hint, check_width, library_errors
 from symrules.data.series import raw_column
 from symrules.errors import DataError
 
@@ -33,7 +33,7 @@ class Parquet(Format):
         self.names, self._n_rows = self._ask(None)
         check_width(len(self.names), file)
 
-    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         step = _CELLS_PER_BLOCK // (len(indices) + 4) + 1
         for start in range(0, self._n_rows, step):
             rows = range(start, min(start + step, self._n_rows))

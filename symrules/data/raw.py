@@ -160,7 +160,7 @@ def from_array(array: NDArray[Any]) -> Raw:
         case "b":
             return Coded(array.astype(np.int32), (False, True))
         case "M":
-            return Numbers(_days(array), are_dates=True)
+            return Numbers(days_of(array), are_dates=True)
         case "m":
             return Numbers(array / np.timedelta64(1, "D"))
         case "U" | "T":
@@ -176,11 +176,11 @@ def iso_days(values: Sequence[Scalar]) -> list[float] | None:
     fits = (v is None or (isinstance(v, str) and _PLAIN_ISO.fullmatch(v)) for v in values)
     if all(fits) and any(values):
         with suppress(ValueError):
-            return _days(np.array(values, "datetime64[ms]")).tolist()
+            return days_of(np.array(values, "datetime64[ms]")).tolist()
     return None
 
 
-def _days(moments: NDArray[np.datetime64]) -> NDArray[np.float64]:
+def days_of(moments: NDArray[np.datetime64]) -> NDArray[np.float64]:
     days = moments.astype("datetime64[ms]").view(np.int64) / MILLISECONDS_PER_DAY
     days[np.isnat(moments)] = np.nan
     if np.any((days < _DAY_RANGE[0]) | (days >= _DAY_RANGE[1])):

@@ -22,7 +22,7 @@ from symrules.data.labels import Labels, labels_of, matched_labels
 from symrules.data.matching import positions
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, joined
-from symrules.data.table import NUMERIC_KINDS, Cells, Table
+from symrules.data.table import Cells, Table
 from symrules.data.threads import map_columns
 from symrules.data.unseen import Unseen, note_unseen
 from symrules.errors import DataError, notice, visible
@@ -59,17 +59,18 @@ class Source:
     def whole(self) -> Table:
         """Every column, typed by its cells."""
         self._positions(self.names)
-        stated = {index for index, kind in self._types.items() if kind in NUMERIC_KINDS}
-        guessed = self._conventions.plain_numbers() - self._types.keys()
+        guessed = self._conventions.plain_kinds()
+        kinds = guessed | self._types
         cells: dict[int, Cells] = {}
         while pending := [index for index in range(len(self.names)) if index not in cells]:
             try:
-                cells |= self._typed(pending, (stated | guessed).difference(cells))
+                cells |= self._typed(pending, {i: kinds[i] for i in pending if i in kinds})
             except CellError as error:
-                if (index := self.names.index(error.column)) not in guessed:
+                index = self.names.index(error.column)
+                if index not in guessed or index in self._types:
                     raise
                 # The column's first cells misled; read it alone, and judge it by all of them.
-                cells |= self._typed([index], set())
+                cells |= self._typed([index], {})
         return Table.of((cells[index] for index in sorted(cells)), len(cells[0].array))
 
     def training(self, target: str | None = None) -> tuple[Table, Labels]:
@@ -103,7 +104,7 @@ class Source:
         columns, extra = self._located(wanted, others), self._positions(kept)
         unseen, n_rows, last_row = Unseen(), 0, 0
         self._file.is_streamed = True
-        for block in self._blocks([*columns, *extra], _numeric(columns).difference(extra)):
+        for block in self._blocks([*columns, *extra], _kinds(columns, extra)):
             table = replace(self._conformed(block, columns), first_row=n_rows)
             unseen.count(table, wanted)
             n_rows, last_row = n_rows + table.n_rows, block.rows[-1]
@@ -116,7 +117,7 @@ class Source:
         self, wanted: Sequence[Column], others: Iterable[str], extra: list[int]
     ) -> tuple[Table, Block]:
         columns = self._located(wanted, others)
-        block = self._gathered([*columns, *extra], _numeric(columns).difference(extra))
+        block = self._gathered([*columns, *extra], _kinds(columns, extra))
         table = self._conformed(block, columns)
         note_unseen(table, wanted)
         return table, block
@@ -127,29 +128,32 @@ class Source:
     def _located(self, wanted: Sequence[Column], others: Iterable[str]) -> dict[int, Column]:
         return dict(zip(self._positions([c.name for c in wanted], others), wanted, strict=True))
 
-    def _blocks(self, indices: Iterable[int], numeric: set[int]) -> Iterator[Block]:
-        marks = self._conventions.decimal_marks(numeric)
+    def _blocks(self, indices: Iterable[int], kinds: dict[int, Kind]) -> Iterator[Block]:
         with self._reading():
-            yield from self._file.blocks(sorted(set(indices)), marks)
+            hints = self._conventions.hints({i: k for i, k in kinds.items() if k.is_ordered})
+            yield from self._file.blocks(sorted(set(indices)), hints)
 
-    def _gathered(self, indices: Iterable[int], numeric: set[int]) -> Block:
-        """All the rows. Numbers are converted as they come, so that their text is never held."""
+    def _gathered(self, indices: Iterable[int], kinds: dict[int, Kind]) -> Block:
+        """All the rows. Numbers and dates are converted as they come, so their text is not held."""
         pieces: dict[int, list[Raw]] = {index: [] for index in indices}
-        rows = [np.empty(0, np.int64)]
-        for block in self._blocks(pieces, numeric):
+        rows = []
+        for block in self._blocks(pieces, kinds):
             rows.append(block.rows)
             for index, raw in block.columns.items():
-                if index in numeric and (isinstance(raw, Coded) or raw.unread or raw.are_dates):
-                    column = Column(self.names[index], Kind.NUMBER)
-                    raw = Numbers(convert(raw, column, self._origin(index, block.rows)).array)
+                kind = kinds.get(index, Kind.TEXT)
+                if kind.is_ordered and not _holds(raw, kind):
+                    origin = self._origin(index, block.rows)
+                    cells = convert(raw, Column(origin.column, kind), origin)
+                    raw = Numbers(cells.array, are_dates=kind is Kind.DATE)
                 pieces[index].append(raw)
         nothing = [Coded(np.empty(0, np.int32), ())]
-        numbers, order = np.concatenate(rows), list(pieces)
+        numbers = rows[0] if len(rows) == 1 else np.concatenate([np.empty(0, np.int64), *rows])
+        order = list(pieces)
         columns = map_columns(joined, (pieces.pop(i) or nothing for i in order), len(numbers))
         return Block(numbers, dict(zip(order, columns, strict=True)))
 
-    def _typed(self, indices: list[int], numeric: set[int]) -> dict[int, Cells]:
-        block, gap_words = self._gathered(indices, numeric), self._conventions.gap_words()
+    def _typed(self, indices: list[int], kinds: dict[int, Kind]) -> dict[int, Cells]:
+        block, gap_words = self._gathered(indices, kinds), self._conventions.gap_words()
         cells = {}
         for index in indices:
             raw, origin = block.columns.pop(index), self._origin(index, block.rows)
@@ -176,8 +180,12 @@ class Source:
             raise DataError(f"cannot read {self.name}: {error.strerror or error}") from None
 
 
-def _numeric(columns: dict[int, Column]) -> set[int]:
-    return {index for index, column in columns.items() if column.kind in NUMERIC_KINDS}
+def _kinds(columns: dict[int, Column], verbatim: list[int]) -> dict[int, Kind]:
+    return {index: column.kind for index, column in columns.items() if index not in verbatim}
+
+
+def _holds(raw: Raw, kind: Kind) -> bool:
+    return isinstance(raw, Numbers) and not raw.unread and raw.are_dates == (kind is Kind.DATE)
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:

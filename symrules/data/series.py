@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -74,26 +73,29 @@ def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     return Numbers(floats, are_integers=True)
 
 
-def repeated(sample: Sequence[Any]) -> list[str]:
-    """The strings in a sample, if they repeat so often that they should cover most rows."""
-    distinct = set(filter(None, sample))
-    return sorted(distinct) if 4 * len(distinct) <= len(sample) else []
-
-
-def from_strings(series: pl.Series, style: Style, likely: Sequence[str] = ()) -> Coded:
-    """Rows with one of the `likely` values, which are distinct, take one pass instead of two."""
+def from_strings(series: pl.Series, style: Style) -> Coded:
+    """Rows with a value that a sample shows to be common take one pass instead of two."""
     import polars as pl
 
-    if not likely:
-        distinct = series.unique().drop_nulls().sort()
-        return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
+    sample = series.gather_every(len(series) // _SAMPLE + 1).drop_nulls().to_list()
+    likely = sorted(set(sample))
+    if not 0 < 4 * len(likely) <= len(sample):
+        return _from_varied_strings(series, style)
     coded = series.cast(pl.Enum(likely), strict=False)
     if coded.null_count() == series.null_count():
         return Coded(_codes(coded), likely, style)
     is_other = coded.is_null() & series.is_not_null()
-    others, codes = from_strings(series.filter(is_other), style), _codes(coded).astype(np.int32)
-    codes[is_other.to_numpy()] = others.codes + len(likely)
+    others = _from_varied_strings(series.filter(is_other), style)
+    codes = _codes(coded).copy()
+    codes[is_other.arg_true().to_numpy()] = others.codes + len(likely)
     return Coded(codes, [*likely, *others.values], style)
+
+
+def _from_varied_strings(series: pl.Series, style: Style) -> Coded:
+    import polars as pl
+
+    distinct = series.unique().drop_nulls().sort()
+    return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
 
 
 def _from_polars(series: pl.Series) -> Raw:
@@ -103,8 +105,7 @@ def _from_polars(series: pl.Series) -> Raw:
     if isinstance(dtype, pl.Enum):
         return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
     if dtype == pl.String:
-        sample = series.gather_every(len(series) // _SAMPLE + 1).to_list()
-        return from_strings(series, Style.TYPED, repeated(sample))
+        return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
         # All such columns share one list of categories, so only those in use count.
         distinct = series.unique().drop_nulls()
@@ -128,9 +129,5 @@ def _from_polars(series: pl.Series) -> Raw:
 def _codes(series: pl.Series) -> NDArray[Any]:
     import polars as pl
 
-    codes = series.to_physical()
-    if codes.has_nulls() or codes.dtype == pl.Boolean:
-        codes = codes.cast(pl.Int32).fill_null(MISSING_CODE)
-    array = codes.to_numpy()
-    is_narrow = array.dtype == np.uint8 and array.max(initial=0) < 2**6
-    return array.view(np.int8) if is_narrow else array.astype(np.int32, copy=False)
+    codes = series.to_physical().cast(pl.Int32, wrap_numerical=True)  # unchecked, so faster
+    return (codes.fill_null(MISSING_CODE) if codes.has_nulls() else codes).to_numpy()

@@ -1,5 +1,6 @@
 """Opening a table that is stored as text."""
 
+import codecs
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,10 @@ def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
             yield stream
     except UnicodeError:
         raise not_text(file, encoding) from None
+
+
+def is_utf8(encoding: str | None) -> bool:
+    return codecs.lookup(encoding or "utf-8").name in ("utf-8", "utf-8-sig")
 
 
 def not_text(file: str, encoding: str | None) -> DataError:

@@ -15,7 +15,7 @@ import numpy as np
 from arff import ArffException, _parse_values
 from numpy.typing import NDArray
 
-from symrules.data.blocks import Block, Format, check_width, in_lots
+from symrules.data.blocks import Block, Format, Hint, check_width, in_lots
 from symrules.data.conversion import Misfit, Origin, each_value, shown
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, factorised
@@ -51,7 +51,7 @@ class Arff(Format):
         check_width(len(self._attributes), file)
         self.names = [attribute.name for attribute in self._attributes]
 
-    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         with open_text(self._path, self._file, self._encoding) as stream:
             numbered = self._lines(stream)
             self._header(numbered)

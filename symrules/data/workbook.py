@@ -7,7 +7,7 @@ from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
-from symrules.data.blocks import Block, Format, library_errors
+from symrules.data.blocks import Block, Format, Hint, library_errors
 from symrules.data.header import Row
 from symrules.data.layout import Layout
 from symrules.data.matching import Categories
@@ -33,7 +33,7 @@ class Workbook(Format):
     def n_empty_rows(self, n_rows: int, last_row: int) -> int:
         return self._layout.n_empty_rows(n_rows, last_row)
 
-    def blocks(self, indices: Sequence[int], numeric: Mapping[int, str | None]) -> Iterator[Block]:
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         return self._layout.without_totals(self._layout.blocks(self._rows, indices))
 
 
