@@ -114,6 +114,8 @@ class Conventions:
 def _evidence(cells: Iterable[Scalar], kind: Kind) -> str | None:
     """The convention of the first cell that allows only one."""
     for cell in cells:
-        if isinstance(cell, str) and len(found := readings(tidied(cell), kind)) == 1:
+        if not isinstance(cell, str) or cell.isdigit():
+            continue
+        if len(found := readings(tidied(cell), kind)) == 1:
             return next(iter(found))
     return None
