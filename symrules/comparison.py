@@ -59,7 +59,7 @@ class Comparison:
         }
 
     def __repr__(self) -> str:
-        heading, shown = ("MAE", figure) if self.measure == "mae" else ("error", "{:.2%}".format)
+        heading, shown = error_column(self.measure)
         rows = [["learner", heading, "+/-", "rules", "conditions", "seconds"]]
         for name, score in self.scores.items():
             errors = shown(score.error), shown(score.standard_error)
@@ -67,6 +67,11 @@ class Comparison:
             rows.append([name, *errors, *sizes, f"{score.seconds:.3f}"])
         title = f"{self.folds}-fold cross-validation on {counted(self.n_rows, 'row')}"
         return f"{title}\n\n{aligned(rows)}"
+
+
+def error_column(measure: str) -> tuple[str, Callable[[float], str]]:
+    """The heading of a column of errors, and how to print one."""
+    return ("MAE", figure) if measure == "mae" else ("error", "{:.2%}".format)
 
 
 class _Fold(NamedTuple):

@@ -5,11 +5,11 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from symrules.choice import choose_learner, is_regression_task
-from symrules.comparison import Score, cross_validate
+from symrules.comparison import Score, cross_validate, error_column
 from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.errors import OptionError, SymrulesError
-from symrules.export.text import aligned, figure
+from symrules.export.text import aligned
 from symrules.model import Model
 from symrules.training import train
 
@@ -72,7 +72,7 @@ class TradeOff:
         return axes.figure
 
     def __repr__(self) -> str:
-        heading, shown = ("MAE", figure) if self.measure == "mae" else ("error", "{:.2%}".format)
+        heading, shown = error_column(self.measure)
         rows = [["detail", "rules", "conditions", heading, "+/-", ""]]
         for detail, point in self.points.items():
             sizes = f"{point.model.n_rules:,}", f"{point.model.n_conditions:,}"

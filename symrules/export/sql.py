@@ -105,6 +105,8 @@ class _Writer:
     def __init__(self, program: Program, identifier: Callable[[str], str]) -> None:
         self.defines, self.identifier = program.file.defines, identifier
         self.dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
+        self.numbers = {name for name, c in program.columns.items() if c.kind.is_ordered}
+        self.numbers -= self.dates
         self.concept = cache(lambda name: self.operand(self.defines[name]))
         self.derived = cache(lambda name: self.calculation(self.defines[name]))
         # In SQLite, a column of either name hides the constant.
@@ -136,7 +138,7 @@ class _Writer:
                 return self.operand(And(tests) if negated else Or(tests))
             case Member(term, values, negated):
                 members = ", ".join(map(self.term, values))
-                return f"{self.term(term)} {'NOT ' * negated}IN ({members})"
+                return f"{self.term(term, may_be_nan=not negated)} {'NOT ' * negated}IN ({members})"
         assert isinstance(condition, Compare)
         return self.comparison(condition.left, condition.comparison, condition.right)
 
@@ -158,16 +160,26 @@ class _Writer:
         match self.date_column(left), right:
             case str(column), Constant(datetime() as moment):
                 return spell.date_test(column, comparison, moment)
-        return f"{self.term(left)} {comparison.replace('!=', '<>')} {self.term(right)}"
+        # NaN ranks above every number, so these tests fail on it as they stand.
+        is_safe = isinstance(right, Constant) and comparison in ("<", "<=", "=")
+        subject = self.term(left, may_be_nan=is_safe)
+        return f"{subject} {comparison.replace('!=', '<>')} {self.term(right)}"
 
     def date_column(self, term: Expression) -> str | None:
         if isinstance(term, Name) and term.name in self.dates:
             return self.identifier(term.name)
         return None
 
-    def term(self, term: Term) -> str:
-        """A term's value, which is NULL where arithmetic gives no finite number."""
+    def is_number_column(self, term: Expression) -> bool:
+        if isinstance(term, Name) and term.name in self.defines:
+            return self.is_number_column(self.defines[term.name])
+        return isinstance(term, Name) and term.name in self.numbers
+
+    def term(self, term: Term, *, may_be_nan: bool = False) -> str:
+        """A term's value, which is NULL for a NaN, and where arithmetic gives no finite number."""
         text = self.calculation(term)
+        if self.is_number_column(term) and not may_be_nan:
+            return spell.without_nan(text)
         if not self.can_overflow(term):
             return text
         return f"CASE WHEN ABS({text}) <= {sys.float_info.max:.17g} THEN {text} END"

@@ -68,6 +68,11 @@ def as_double(expression: str) -> str:
     return f"CAST({expression} AS DOUBLE PRECISION)"
 
 
+def without_nan(column: str) -> str:
+    """NULL for NaN, which DuckDB and PostgreSQL can store. In SQLite no number equals text."""
+    return f"NULLIF({as_double(column)}, 'NaN')"
+
+
 def days(column: str) -> str:
     """A date column as `schema.to_days` gives it."""
     parts = {

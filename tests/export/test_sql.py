@@ -1,6 +1,7 @@
 """The exported SQL decides as Prolog does, in real databases."""
 
 import math
+import re
 import sqlite3
 from contextlib import closing
 from datetime import datetime
@@ -106,6 +107,25 @@ def test_a_four_byte_float_is_compared_as_prolog_sees_it(database):
     assert [found] == model.predict({"income": income}).tolist()
 
 
+@pytest.mark.parametrize(
+    "test",
+    [
+        *(f"x {comparison} 1" for comparison in ("<", "<=", "=", "!=", ">=", ">")),
+        *("1 < x", "0 <= x < 9", "not x > 1", "x in {1, 2}", "x not in {1, 2}", "x is missing"),
+        *("x is not missing", "x = `z`", "x <= z", "w < x", "same > 1", "x + 1 > 1", "-x < 1"),
+        *("1 / x = 0", "w / x is missing"),
+    ],
+)
+def test_a_stored_nan_is_a_gap(database, test):
+    columns = "target y: a, b\n" + "".join(f"column {name}: number\n" for name in "xzw")
+    model = parse(f"{columns}define same as x\nif {test} then y = a\notherwise y = b")
+    # SQLite has no NaN: it stores NULL when it is given one.
+    nan = "NULL" if isinstance(database, sqlite3.Connection) else sql_values.as_double("'NaN'")
+    row = f"SELECT {nan} AS x, {nan} AS z, 1 AS w"
+    (found,) = database.execute(f"SELECT {model.to_sql()} FROM ({row}) AS cases").fetchone()
+    assert [found] == model.predict({"x": math.nan, "z": math.nan, "w": 1}).tolist()
+
+
 def test_a_model_with_only_a_default_is_still_a_case_expression(database):
     sql = parse("otherwise y = yes").to_sql()
     assert sql.startswith("CASE")
@@ -123,7 +143,8 @@ def test_plain_rules_give_plain_sql():
         if 18 <= age < 65.5 and not (`owner's` in {"o'k", b} or d < 2024-03-01) then y = 1
         otherwise y = 0""")
     assert model.to_sql() == (
-        'CASE\n  WHEN "age" >= 18 AND "age" < 65.5e0 AND NOT COALESCE("owner\'s" IN '
+        "CASE\n  WHEN NULLIF(CAST(\"age\" AS DOUBLE PRECISION), 'NaN') >= 18 "
+        'AND "age" < 65.5e0 AND NOT COALESCE("owner\'s" IN '
         "('o''k', 'b') OR \"d\" < '2024-03-01', FALSE) THEN 1\n  ELSE 0\nEND\n"
     )
 
@@ -131,7 +152,7 @@ def test_plain_rules_give_plain_sql():
 def test_columns_that_differ_only_in_case_keep_their_names_with_a_notice():
     with pytest.warns(SymrulesNotice, match="differ only in case"):
         sql = parse("if Age > age then y = a\notherwise y = b").to_sql()
-    assert '"Age" > "age"' in sql
+    assert re.findall(r'"\w+"', sql) == ['"Age"', '"age"']
 
 
 @pytest.mark.parametrize(
