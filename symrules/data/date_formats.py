@@ -1,7 +1,9 @@
 """Formats in which polars can read a column of dates, just as `spelling` would cell by cell."""
 
-from collections.abc import Callable, Sequence
+import re
+from collections.abc import Callable, Iterable
 from datetime import datetime
+from functools import lru_cache
 
 import polars as pl
 
@@ -24,18 +26,24 @@ _YEARS_OF_FOUR_DIGITS = datetime(1000, 1, 1), datetime.max
 
 
 def date_format(cell: str, order: Callable[[], str | None]) -> str | None:
-    """A format that fits this cell. The column's date order is asked for only if it matters."""
+    """A format of this cell's shape. The column's date order is asked for only if it matters."""
+    formats = _formats(re.sub("[0-9]", "1", cell))
+    return formats.get(None) or (formats.get(order()) if any(formats.values()) else None)
 
-    def first(formats: Sequence[str]) -> str | None:
-        return next((f for f in formats if not to_moments(pl.Series([cell]), f).has_nulls()), None)
+
+@lru_cache(maxsize=256)
+def _formats(shape: str) -> dict[str | None, str | None]:
+    """The first format that fits under each date order, or under None if there is no choice."""
+
+    def first(formats: Iterable[str]) -> str | None:
+        return next((f for f in formats if not to_moments(pl.Series([shape]), f).has_nulls()), None)
 
     if found := first(_ONE_READING):
-        return found
-    fitting: dict[str | None, str | None] = {
-        name: first([day + time for day in days for time in _TIMES])
-        for name, days in _BY_ORDER.items()
+        return {None: found}
+    return {
+        order: first(day + time for day in days for time in _TIMES)
+        for order, days in _BY_ORDER.items()
     }
-    return fitting.get(order()) if any(fitting.values()) else None
 
 
 def to_moments(texts: pl.Series, date_format: str) -> pl.Series:

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
 SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
+_LARGEST_AT_ONCE = 2**29  # bytes; polars holds all of its text cells, at 16 bytes or more each
 
 # Parts in a piece. Long pieces parse faster, but several are in memory at once.
 _PIECE, _STREAMED_PIECE = 64, 32
@@ -52,7 +53,8 @@ class Delimited(Format):
             rows = self._rows(chain(top, rest), count(1))
             self._layout = Layout(islice(rows, 1 if stated else 0, None), file, options)
         self.names, self.sample = self._layout.names, self._layout.sample
-        self.is_large = path.stat().st_size > SMALL
+        self._size = path.stat().st_size
+        self.is_large = self._size > SMALL
         self.point_is_doubtful = self._separator == ";"
 
     def n_empty_rows(self, n_rows: int, last_row: int) -> int:
@@ -77,7 +79,8 @@ class Delimited(Format):
     ) -> list[tuple[Block, Row]]:
         """The file as one block, if all of it is wanted and polars can read it as it stands."""
         is_all = len(indices) == len(self.names) and self._layout.last_row == sys.maxsize
-        if self.is_streamed or not is_all or not is_utf8(self._encoding):
+        fits = self._size <= _LARGEST_AT_ONCE and not self.is_streamed
+        if not (is_all and fits and is_utf8(self._encoding)):
             return []
         with self._path.open("rb") as stream:
             found = bulk.read(stream, n_lines_above)

@@ -9,6 +9,7 @@ from tables import damaged, values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data import bulk, delimited, layout, regularity, text
+from symrules.data.date_formats import date_format
 from symrules.data.reader import Source
 from symrules.schema import Column, Kind
 
@@ -116,6 +117,20 @@ def test_dates_read_alike_in_small_and_large_files(shrink, write, spelling, odd)
     shrink(0)
     assert _outcome(path) == expected
     assert odd not in ("", "NA", "3 March 2024") or isinstance(expected["day"][0], datetime)
+
+
+@pytest.mark.parametrize(
+    ("cell", "order", "expected"),
+    [
+        ("2024-03-01 08:00:00", None, "%Y-%m-%d %H:%M:%S"),
+        ("3/4/2024 8:00 PM", "mdy", "%m/%d/%Y %I:%M %p"),
+        ("03/04/2024", "dmy", "%d/%m/%Y"),
+        ("03/04/2024", None, None),
+        ("24-03-01", "dmy", None),
+    ],
+)
+def test_polars_gets_a_date_format_only_where_it_is_certain(cell, order, expected):
+    assert date_format(cell, lambda: order) == expected
 
 
 def test_a_kept_or_text_column_of_dates_is_as_written(shrink, write):
