@@ -1,8 +1,8 @@
 """Reading a large, regular stretch of delimited text with polars: a whole file, or a piece."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import Any, BinaryIO, NamedTuple, cast
+from functools import cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -12,9 +12,10 @@ from symrules.data.blocks import Hint
 from symrules.data.date_formats import to_moments
 from symrules.data.layout import Layout
 from symrules.data.raw import Numbers, Raw, Style, days_of
-from symrules.data.regularity import Stretch, count_regular_rows, stretch
+from symrules.data.regularity import count_regular_rows, is_plain
 from symrules.data.series import from_strings
 from symrules.data.spelling import COMMA, POINT, may_be_gap
+from symrules.data.stretch import Stretch
 from symrules.data.table import MISSING_CODE
 from symrules.data.threads import map_columns
 
@@ -24,7 +25,6 @@ _PLAIN = {None: r"^[+-]?[0-9]+$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
 
 class Parsed(NamedTuple):
     n_rows: int
-    n_blank_lines: int  # below the rows
     columns: dict[int, Raw]
 
 
@@ -43,30 +43,25 @@ class Bulk:
         gap = next((word for word in map(str, words) if may_be_gap(word)), None)
         self._nulls = {self._names[index]: gap for index in self._numeric} if gap else None
 
-    def read(self, stream: BinaryIO, n_lines_above: int = 0) -> Parsed | None:
-        """The rows below some lines, unless any is irregular."""
-        text, width = stretch(stream, n_lines_above), self._layout.width
-        if text is None:
-            return None
-        vetted = partial(count_regular_rows, text, self._separator, width)
+    def read(self, text: Stretch) -> Parsed | None:
+        """The rows of a stretch, unless any is irregular."""
+        width = self._layout.width
+        n_rows = cache(partial(count_regular_rows, text, self._separator, width))
         # polars refuses a long row only if it reads all columns, and sees the row's last cell.
-        refuses_long_rows = len(self._names) == width and not text.ends_with(self._separator)
-        if refuses_long_rows and not text.starts_quoted:
-            # Vetting can be spared: what is amiss will show among the values.
-            found = self._parsed(text, quote=None)
-            if found and not any(map(_has_quote_or_return, found.columns.values())):
-                # A short row, or an empty one, leaves a blank in the last column.
-                is_full = not _has_blank(found.columns[max(found.columns)])
-                return found if is_full or vetted() == found.n_rows else None
-        if not (n_rows := vetted()):
+        needs_vetting = len(self._names) < width or text.tail.endswith(self._separator.encode())
+        needs_vetting = needs_vetting or not is_plain(text)
+        if not text.has_plain_top or (needs_vetting and not n_rows()):
             return None
-        found = self._parsed(text, quote='"')
-        return found if found and found.n_rows == n_rows else None
+        found = self._parsed(text)
+        # A short row, or an empty one, leaves a blank in the last column.
+        if found and (needs_vetting or _has_blank(found.columns[max(found.columns)])):
+            return found if n_rows() == found.n_rows else None
+        return found
 
-    def _parsed(self, text: Stretch, quote: str | None) -> Parsed | None:
-        frame = self._frame(text, quote, self._numeric - self._untidy)
-        if frame is None and quote:
-            frame = self._frame(text, quote, ())
+    def _parsed(self, text: Stretch) -> Parsed | None:
+        frame = self._frame(text, self._numeric - self._untidy)
+        if frame is None:
+            frame = self._frame(text, ())
         if frame is None or (n_rows := frame.height - text.n_blank_lines) <= 0:
             return None
         if not _is_null(frame.slice(n_rows)) or not _is_null(frame[self._unused]):
@@ -75,25 +70,22 @@ class Bulk:
         # Each column's text is freed for the next one's use.
         columns = ((index, frame.drop_in_place(name)) for index, name in self._names.items())
         raws = map_columns(lambda column: self._column(*column), columns, n_rows)
-        return Parsed(n_rows, text.n_blank_lines, dict(zip(self._names, raws, strict=True)))
+        return Parsed(n_rows, dict(zip(self._names, raws, strict=True)))
 
-    def _frame(
-        self, text: Stretch, quote: str | None, numbers: Iterable[int]
-    ) -> pl.DataFrame | None:
+    def _frame(self, text: Stretch, numbers: Iterable[int]) -> pl.DataFrame | None:
         schema: dict[str, Any] = {str(at): pl.String for at in range(self._layout.width)}
         schema |= {self._names[i]: _DTYPES[self._hints[i].decimal_mark] for i in numbers}
-        text.stream.seek(0)
         try:
-            return pl.read_csv(
-                text.stream,
-                has_header=False,
-                skip_lines=text.n_lines_above,
-                separator=self._separator,
-                quote_char=quote,
-                schema=schema,
-                columns=sorted(map(int, [*self._names.values(), *self._unused])) or [0],
-                null_values=self._nulls,
-            )
+            with text.open() as stream:
+                return pl.read_csv(
+                    stream,
+                    has_header=False,
+                    skip_lines=text.n_lines_above,
+                    separator=self._separator,
+                    schema=schema,
+                    columns=sorted(map(int, [*self._names.values(), *self._unused])) or [0],
+                    null_values=self._nulls,
+                )
         except (pl.exceptions.PolarsError, OSError):
             return None
 
@@ -131,14 +123,4 @@ def _is_null(frame: pl.DataFrame) -> bool:
 def _has_blank(raw: Raw) -> bool:
     if isinstance(raw, Numbers):
         return bool(np.isnan(raw.array).any())
-    return raw.codes.min() == MISSING_CODE or not all(map(str.strip, _texts(raw)))
-
-
-def _has_quote_or_return(raw: Raw) -> bool:
-    text = "".join(_texts(raw))
-    return '"' in text or "\r" in text
-
-
-def _texts(raw: Raw) -> Sequence[str]:
-    coded = raw.unread if isinstance(raw, Numbers) else raw
-    return cast(Sequence[str], coded.values) if coded else ()
+    return raw.codes.min() == MISSING_CODE or not all(str(value).strip() for value in raw.values)

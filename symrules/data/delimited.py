@@ -15,7 +15,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO, TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
@@ -23,6 +23,7 @@ from symrules.data.blocks import Block, Format, Hint
 from symrules.data.header import Row
 from symrules.data.layout import Layout
 from symrules.data.options import Options
+from symrules.data.stretch import Stretch, without_blank_lines
 from symrules.data.text import is_utf8, lines, not_text, open_text, pieces
 from symrules.data.threads import in_threads
 from symrules.errors import DataError
@@ -82,9 +83,9 @@ class Delimited(Format):
         fits = self._size <= _LARGEST_AT_ONCE and not self.is_streamed
         if not (is_all and fits and is_utf8(self._encoding)):
             return []
-        with self._path.open("rb") as stream:
-            found = bulk.read(stream, n_lines_above)
-            return [self._block(found, self._layout.first_row, stream)] if found else []
+        text = Stretch(self._path, n_lines_above)
+        found = bulk.read(text)
+        return [self._block(found, self._layout.first_row, text)] if found else []
 
     def _in_pieces(
         self, stream: TextIO, bulk: Bulk | None, indices: Sequence[int]
@@ -93,11 +94,11 @@ class Delimited(Format):
         texts = pieces(stream, self._file, _STREAMED_PIECE if self.is_streamed else _PIECE)
         attempts: Iterator[tuple[bytes, Parsed | None]] = ((data, None) for data in texts)
         if bulk:
-            attempts = in_threads(lambda data: (data, bulk.read(io.BytesIO(data))), texts)
+            attempts = in_threads(lambda data: (data, bulk.read(Stretch(data))), texts)
         for data, found in attempts:
             if found and number + found.n_rows - 1 <= layout.last_row:
-                yield self._block(found, number, io.BytesIO(data))
-                number += found.n_rows + found.n_blank_lines
+                yield self._block(found, number, text := Stretch(data))
+                number += found.n_rows + text.n_blank_lines
             else:
                 numbers = count(number)
                 rows = self._irregular(chain([data], (data for data, _ in attempts)), numbers)
@@ -106,10 +107,9 @@ class Delimited(Format):
             if number > layout.last_row:
                 return
 
-    def _block(self, found: Parsed, first_row: int, stream: BinaryIO) -> tuple[Block, Row]:
-        """What polars read from a stream, with its last line for the check on totals."""
-        stream.seek(max(0, stream.seek(0, io.SEEK_END) - csv.field_size_limit()))
-        line = stream.read().rstrip(b"\r\n").rpartition(b"\n")[2]
+    def _block(self, found: Parsed, first_row: int, text: Stretch) -> tuple[Block, Row]:
+        """What polars read, with the last line for the check on totals."""
+        line = without_blank_lines(text.tail)[-csv.field_size_limit() :].rpartition(b"\n")[2]
         cells = _reader([line.decode(errors="replace")], self._separator, strict=False)
         rows = np.arange(first_row, first_row + found.n_rows)
         return Block(rows, found.columns), Row(int(rows[-1]), next(cells, []))

@@ -4,45 +4,27 @@ polars pads short rows, keeps empty ones, leaves stray quotes undefined, and end
 line feed. The checks run on masks with a bit for each byte, a slice of the text at a time.
 """
 
-import io
-from typing import BinaryIO, NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.blocks import MAX_LINE
+from symrules.data.stretch import Stretch, without_blank_lines
 
 Mask = NDArray[np.uint64]
 
-SLICE = 2**19  # bytes, which stay in the processor's cache
 _NEWLINE, _RETURN, _QUOTE = b'\n\r"'
 
 
-class Stretch(NamedTuple):
-    """The bytes of a stream from `start` on, and what a glance at their two ends shows."""
-
-    stream: BinaryIO
-    n_lines_above: int
-    start: int
-    starts_quoted: bool
-    tail: bytes
-
-    @property
-    def n_blank_lines(self) -> int:
-        """At the end."""
-        return max(0, self.tail.count(b"\n", len(self.tail.rstrip(b"\r\n"))) - 1)
-
-    def ends_with(self, text: str) -> bool:
-        return self.tail.endswith(text.encode())
+def is_plain(source: Stretch) -> bool:
+    """Whether there is no quote, and every return is part of a line end."""
+    return not any(_QUOTE in part or _has_lone_return(part) for part in source.slices())
 
 
-def stretch(stream: BinaryIO, n_lines_above: int) -> Stretch | None:
-    """What follows some lines, unless polars would count them differently."""
-    if any(b"\r" in stream.readline(MAX_LINE).removesuffix(b"\r\n") for _ in range(n_lines_above)):
-        return None
-    start, starts_quoted = stream.tell(), _QUOTE in stream.read(SLICE)
-    stream.seek(max(start, stream.seek(0, io.SEEK_END) - SLICE))
-    return Stretch(stream, n_lines_above, start, starts_quoted, stream.read())
+def _has_lone_return(part: bytes) -> bool:
+    if _RETURN not in part:
+        return False
+    octets = np.frombuffer(part, np.uint8)
+    return part[-1] == _RETURN or bool(((octets[:-1] == _RETURN) & (octets[1:] != _NEWLINE)).any())
 
 
 def count_regular_rows(source: Stretch, separator: str, width: int) -> int | None:
@@ -50,12 +32,11 @@ def count_regular_rows(source: Stretch, separator: str, width: int) -> int | Non
 
     Blank lines at the end are allowed, and are not counted.
     """
-    n_rows, rest = 0, b""
-    source.stream.seek(source.start)
+    n_rows, rest, parts = 0, b"", source.slices()
     while len(rest) <= MAX_LINE:
-        part = source.stream.read(max(SLICE, len(rest)))
+        part = next(parts, b"")
         data = rest + part
-        text = data.rstrip(b"\r\n") + b"\n"
+        text = without_blank_lines(data) + b"\n"
         found = _delimiters(text, separator)
         if found is None:
             return None

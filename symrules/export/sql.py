@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cache
 
+from symrules.data.table import NUMERIC_KINDS
 from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export import sql_values as spell
 from symrules.program import Program
@@ -105,8 +106,7 @@ class _Writer:
     def __init__(self, program: Program, identifier: Callable[[str], str]) -> None:
         self.defines, self.identifier = program.file.defines, identifier
         self.dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
-        self.numbers = {name for name, c in program.columns.items() if c.kind.is_ordered}
-        self.numbers -= self.dates
+        self.numbers = {name for name, c in program.columns.items() if c.kind in NUMERIC_KINDS}
         self.concept = cache(lambda name: self.operand(self.defines[name]))
         self.derived = cache(lambda name: self.calculation(self.defines[name]))
         # In SQLite, a column of either name hides the constant.

@@ -8,7 +8,7 @@ import pytest
 from tables import damaged, values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data import bulk, delimited, layout, regularity, text
+from symrules.data import bulk, delimited, layout, stretch, text
 from symrules.data.date_formats import date_format
 from symrules.data.reader import Source
 from symrules.schema import Column, Kind
@@ -24,7 +24,7 @@ def shrink(monkeypatch):
     def set_small(small):
         monkeypatch.setattr(delimited, "SMALL", small)
         monkeypatch.setattr(text, "PART", 4 if small == 0 else 2**17)
-        monkeypatch.setattr(regularity, "SLICE", 100)
+        monkeypatch.setattr(stretch, "SLICE", 100)
 
     return set_small
 
@@ -66,9 +66,6 @@ def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_pat
         expected = _outcome(path, wanted)
         shrink(0)
         found = _outcome(path, wanted)
-        # polars takes a lone return at the edge of a cell for padding, and so mends the row.
-        if type(expected) is str and b"\n" in data and b"\r" in data.replace(b"\r\n", b""):
-            continue
         # Of two faults, either may be met first.
         assert found == expected or type(found) is type(expected) is str, data
     assert 0.3 < sum(accepted) / len(accepted) < 1
@@ -153,6 +150,20 @@ def test_a_late_fault_has_its_row_number(shrink, write):
     write("t.csv", "word,n\n" + "a,1\n" * 100 + "Total,100\n")
     assert "row 102" in _outcome(path, WANTED)
     assert Source(path, last_row=50).table(WANTED).n_rows == 49
+
+
+@pytest.mark.parametrize("n_above", range(100, 165))
+def test_an_empty_row_is_counted_wherever_a_piece_ends(shrink, write, n_above):
+    shrink(0)
+    path = write("t.csv", "word,n\n" + "a,1\n" * n_above + "\n" + "a,1\n" * 100 + "b,ten\n")
+    assert f'row {n_above + 103}, column "n": "ten"' in _outcome(path, WANTED)
+
+
+@pytest.mark.parametrize("row", ["a\r,1", "a,\r1"])
+def test_a_lone_return_ends_a_row(shrink, tmp_path, row):
+    shrink(0)
+    (path := tmp_path / "t.csv").write_bytes(("word,n\n" + "a,1\n" * 50 + f"{row}\na,1\n").encode())
+    assert "has 1 cell" in _outcome(path, WANTED)
 
 
 def test_a_column_is_judged_by_all_its_cells(shrink, write):
