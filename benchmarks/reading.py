@@ -21,7 +21,7 @@ if x3 > 0.6 and x4 > 0.6 and x5 < 0.7 then class = yes
 otherwise class = no
 """
 ROWS_AT_ONCE = 50_000
-Columns = Callable[[pl.Expr], pl.Expr]  # from the rows' numbers
+Columns = Callable[[pl.Expr], pl.Expr | list[pl.Expr]]  # from the rows' numbers
 FILES: dict[str, dict[str, Any]] = {
     "four decimals": {},
     "full precision": {"float_precision": None},
@@ -29,7 +29,9 @@ FILES: dict[str, dict[str, Any]] = {
     "whole numbers": {"columns": lambda _: (pl.col(pl.Float64) * 1000).cast(pl.Int64)},
     "quoted text": {"quote_style": "non_numeric"},
     "a twentieth gaps": {
-        "columns": lambda row: pl.when(row.hash() % 20 > 0).then(pl.exclude("x0")).name.keep()
+        "columns": lambda row: [
+            pl.when(row.hash(seed=at) % 20 > 0).then(pl.nth(at)) for at in range(20)
+        ]
     },
     "a timestamp": {
         "columns": lambda row: pl.from_epoch(1_600_000_000 + 97 * row).alias("x9"),
