@@ -19,6 +19,7 @@ from symrules.data.reader import Source
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, RuleError, quoted
 from symrules.export.text import counted
+from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.printer import print_file
 from symrules.loader import load_program, parse_program
 from symrules.logic import counts, row_bans
@@ -54,7 +55,8 @@ def parse(text: str, *, trust: bool = False) -> Model:
 class Decisions:
     """An entry for each row: the deciding rule's index, and what that rule says.
 
-    Without fresh counts, `confidence` and `probabilities` are None.
+    `confidence` is the probability of the class given. Without fresh counts, it and
+    `probabilities` are None.
     """
 
     rules: NDArray[np.intp]
@@ -139,6 +141,7 @@ class Model:
     def decide(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.intp]:
         """The index in `rules` of the rule that decides each row."""
         if type(X) is dict and engine == "prolog" and self._is_one_plain_row(X):
+            refuse_ambiguous_words(self.program, X)
             names, columns = self._row_layout
             cells = conform_row(X, columns, self._declared)
             return np.array([runner_for(self.program).decide_row(names, cells)])
@@ -161,10 +164,7 @@ class Model:
         if self._probabilities is None:
             return Decisions(decided, predictions, None, None)
         probabilities = self._probabilities.take(decided, axis=0)
-        if self.program.file.bans:
-            probabilities = row_bans.without_banned(probabilities, self.program, table)
-            return Decisions(decided, predictions, probabilities.max(axis=1), probabilities)
-        confidence = self._probabilities.max(axis=1).take(decided)
+        confidence = self._probabilities[decided, self.program.outcome_indices.take(decided)]
         return Decisions(decided, predictions, confidence, probabilities)
 
     def query(
@@ -258,12 +258,14 @@ class Model:
 
     def wanted(self, available: Sequence[str] = ()) -> list[Column]:
         """The columns that the model reads, of a table that has those `available`."""
+        refuse_ambiguous_words(self.program, available)
         return self.program.inputs(available)
 
     def table(self, X: Any) -> Table:
         """The columns of `X` that the model reads, typed as it declares them."""
         reads_any = any(source.reads_any for source in self.program.knowledge)
-        available = (column_names(X) or self._declared) if reads_any else ()
+        needs_names = reads_any or self.program.bare_words
+        available = (column_names(X) or self._declared) if needs_names else ()
         return conform(X, self.wanted(available), self._declared)
 
     def whole_table(self, X: Any) -> Table:
@@ -304,7 +306,9 @@ class Model:
 
     @cached_property
     def _probabilities(self) -> NDArray[np.float64] | None:
-        return counts.probabilities(self.program) if counts.has_fresh_counts(self.program) else None
+        if self.program.target.is_numeric or not counts.has_fresh_counts(self.program):
+            return None
+        return counts.probabilities(self.program)
 
     @cached_property
     def _row_layout(self) -> tuple[tuple[str, ...], list[Column]]:

@@ -18,6 +18,7 @@ from symrules.logic.runner import runner_for
 from symrules.program import Program, PrologFile
 from symrules.rules import (
     ALWAYS,
+    FORMAT_VERSION,
     Blank,
     Comment,
     Concept,
@@ -118,7 +119,7 @@ class Prior:
     def _program(self, learned: Sequence[Rule]) -> Program:
         declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
         statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
-        file = RuleFile(self._target.name, without_spare_blanks(statements))
+        file = RuleFile(self._target.name, without_spare_blanks(statements), format=FORMAT_VERSION)
         if self._has_knowledge:
             return check_file(file, self._knowledge)
         # A learner's own rules are well typed, and checking them would only cost time.

@@ -1,9 +1,12 @@
 """A checked rule file with its types and knowledge: all that is needed to run it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
 
 from symrules.rules import (
     Compare,
@@ -68,6 +71,11 @@ class Program:
         """Each class's position in `target.classes`, by `label_key`."""
         return {label_key(label): index for index, label in enumerate(self.target.classes)}
 
+    @cached_property
+    def outcome_indices(self) -> NDArray[np.intp]:
+        """Each rule's outcome, as a position in `target.classes`."""
+        return np.array([self.class_indices[label_key(rule.outcome)] for rule in self.rules])
+
     @property
     def bodies(self) -> list[Condition]:
         """The bodies of the rules and of the bans."""
@@ -99,28 +107,56 @@ class Program:
         return [self.column(name) for name in dict.fromkeys(names)]
 
     def column(self, name: str) -> Column:
-        """A column that nothing gives a type is read as text, which any value can be."""
-        if name in self.named_categories:
-            return Column(name, Kind.TEXT, self.named_categories[name], is_partial=True)
-        return self.columns.get(name) or Column(name, Kind.TEXT)
+        """A column with the categories that rules name, after any that it lists.
+
+        One that nothing gives a type is read as text, which any value can be.
+        """
+        column = self.columns.get(name) or Column(name, Kind.TEXT)
+        if name not in self.named_categories:
+            return column
+        categories = column.categories + self.named_categories[name]
+        return replace(column, categories=categories, is_partial=True)
 
     @cached_property
     def named_categories(self) -> dict[str, tuple[str, ...]]:
-        """For each undeclared text column, the categories that it is compared with."""
-        declared = {subject.name for subject in self.file.declared}
-        named: dict[str, dict[str, None]] = {
-            name: {}
-            for name, column in self.columns.items()
-            if column.kind is Kind.TEXT and name not in declared
+        """For each text column, the categories that it is compared with but does not list."""
+        named: dict[str, dict[str, None]] = {}
+        for name, category, _ in self.tested_categories():
+            if name in self.columns and category not in self._listed[name]:
+                named.setdefault(name, {})[category] = None
+        return {name: tuple(categories) for name, categories in named.items()}
+
+    @cached_property
+    def bare_words(self) -> dict[str, Compare]:
+        """The values that stand after `=` or `!=` without quotes, and that no column lists."""
+        return {
+            category: test
+            for name, category, test in self.tested_categories()
+            if isinstance(test, Compare)
+            and isinstance(word := test.right, Constant)
+            and word.at is not None
+            and word.at.line_text[word.at.column - 1].isidentifier()
+            and category not in self._listed.get(name, ())
         }
-        expressions = (*self.bodies, *self.file.defines.values()) if named else ()
-        for test in (node for each in expressions for node in walk(each)):
-            if isinstance(test, Compare | Member):
-                subject, *others = children(test)
-                if isinstance(subject, Name) and subject.name in named:
-                    values = (other.category for other in others if isinstance(other, Constant))
-                    named[subject.name] |= dict.fromkeys(values)
-        return {name: tuple(values) for name, values in named.items() if values}
+
+    def tested_categories(self) -> Iterator[tuple[str, str, Compare | Member]]:
+        """Each column or feature that is compared with a category, the category, and the test."""
+        for expression in (*self.bodies, *self.file.defines.values()):
+            for test in walk(expression):
+                if isinstance(test, Compare | Member):
+                    sides = children(test)
+                    texts = [s.value for s in sides if isinstance(s, Constant)]
+                    names = [self._aliased(s.name) for s in sides if isinstance(s, Name)]
+                    yield from ((n, t, test) for t in texts if isinstance(t, str) for n in names)
+
+    def _aliased(self, name: str) -> str:
+        while isinstance(defined := self.file.defines.get(name), Name):
+            name = defined.name
+        return name
+
+    @cached_property
+    def _listed(self) -> dict[str, frozenset[str]]:
+        return {name: frozenset(column.categories) for name, column in self.columns.items()}
 
     @property
     def paths(self) -> set[Path]:

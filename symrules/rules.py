@@ -16,8 +16,10 @@ Operation = Literal["+", "-", "*", "/"]
 Value = float | str | bool | datetime
 
 DEFAULT_NAME = "otherwise"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MAX_DEPTH = 100
+# What the count of a rule is called where there are no classes.
+ROWS = "rows"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,7 @@ class Constant(Node):
         """The category that this stands for in a text or Boolean column: `01` is not `1`."""
         if isinstance(self.value, bool):
             return BOOLEAN_CATEGORIES[self.value]
-        return self.spelling or str(self.value)
+        return self.value if isinstance(self.value, str) else self.spelling or str(self.value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -186,8 +188,9 @@ class Verdict(Node):
 class Rule(Verdict):
     """`if body then outcome`; the default's body is `ALWAYS`.
 
-    `counts` has the weight of each class among the rows that the rule decides. A rule that its
-    author `wrapped` over several lines is printed so again.
+    `counts` has the weight of each class among the rows that the rule decides, or of all `ROWS`
+    if the target is a number. A rule that its author `wrapped` over several lines is printed so
+    again.
     """
 
     body: Condition
@@ -257,14 +260,16 @@ def without_spare_blanks(statements: Iterable[Statement]) -> tuple[Statement, ..
 class RuleFile:
     """The statements of a rule file, in the order written.
 
-    `fingerprint` digests the logic that the counts were taken on. `seal` digests the whole
-    text as a learner wrote it, so it also reveals an edit to a comment.
+    `fingerprint` digests the counts and the logic that they were taken on. `seal` digests the
+    whole text as a learner wrote it, so it also reveals an edit to a comment. `format` is the
+    version of the language; pickles of the first do not state it.
     """
 
     target_name: str
     statements: tuple[Statement, ...]
     fingerprint: str | None = None
     seal: str | None = None
+    format: int = 1
 
     def statements_of(self, kind: type[_S]) -> tuple[_S, ...]:
         return tuple(statement for statement in self.statements if isinstance(statement, kind))

@@ -1,8 +1,9 @@
 """Columns, targets and labels: the types that data and rules share."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import Any
 
 Label = str | int | float | bool
 
@@ -27,24 +28,46 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Column:
+class Reading:
+    """How a column's cells were read in training, and so are read ever after.
+
+    `gaps` are further spellings of a missing value, such as "-999". `convention` is the decimal
+    mark ("." or ",") or the date order ("dmy" or "mdy") that settles an ambiguous cell.
+    """
+
+    gaps: tuple[str, ...] = ()
+    convention: str | None = None
+
+
+@dataclass(frozen=True)
+class _Declared:
+    def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
+        """A pickle of format 1 lists the first fields in order; the rest keep their defaults."""
+        names = (each.name for each in fields(self))
+        vars(self).update(state if isinstance(state, dict) else zip(names, state, strict=False))
+
+
+@dataclass(frozen=True)
+class Column(_Declared):
     """An input. Categories are always text; a text column that lists none admits any.
 
-    If the list `is_partial`, it has only the categories that some rule names.
+    If the list `is_partial`, the column has other categories too.
     """
 
     name: str
     kind: Kind
     categories: tuple[str, ...] = ()
     is_partial: bool = False
+    reading: Reading = Reading()
 
 
-@dataclass(frozen=True, slots=True)
-class Target:
+@dataclass(frozen=True)
+class Target(_Declared):
     """What a model predicts: one of `classes`, or a number if there are none."""
 
     name: str
     classes: tuple[Label, ...] = ()
+    reading: Reading = Reading()
 
     @property
     def is_numeric(self) -> bool:
@@ -54,6 +77,11 @@ class Target:
 def label_key(label: Label) -> tuple[type, Label]:
     """A key that tells 1, 1.0 and True apart, which Python's equality does not."""
     return type(label), label
+
+
+def label_order(label: Label) -> tuple[bool, Label, str]:
+    """A key that sorts labels of any types: numbers first, then text."""
+    return isinstance(label, str), label, type(label).__name__
 
 
 def to_days(moment: datetime) -> float:

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
+from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
 from symrules.language.scope import Scope
@@ -17,6 +18,7 @@ from symrules.program import Program, PrologFile
 from symrules.rules import (
     DEFAULT_NAME,
     MAX_DEPTH,
+    ROWS,
     Ban,
     Concept,
     Declaration,
@@ -30,7 +32,7 @@ from symrules.rules import (
     children,
     names_in,
 )
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key, label_order
 
 MAX_SIZE = 100_000
 MAX_FAULTS = 100
@@ -43,6 +45,7 @@ def check_file(file: RuleFile, knowledge: Sequence[PrologFile] = ()) -> Program:
     checker = _Checker(file, tuple(knowledge))
     with checker.noting_faults():
         program = checker.check()
+        refuse_ambiguous_words(program, checker.scope.values)
     if checker.faults:
         checker.faults[0].faults = tuple(checker.faults)
         raise checker.faults[0]
@@ -86,12 +89,11 @@ class _Checker:
         declared = [d for d in self.file.statements_of(Declaration) if type(d.subject) is Target]
         if len(declared) > 1:
             self.faults.append(RuleError("the target is declared twice", declared[1].at))
+        if declared and isinstance(target := declared[0].subject, Target):
+            return replace(target, classes=_distinct(target.classes))
         labels = [verdict.outcome for verdict in self._verdicts]
         labels += [label for rule in self.file.rules for label, _ in rule.counts or ()]
-        if declared and isinstance(declared[0].subject, Target):
-            labels = list(declared[0].subject.classes)
-        distinct = {label_key(label): label for label in labels}
-        return Target(self.file.target_name, tuple(distinct.values()))
+        return Target(self.file.target_name, _distinct(sorted(labels, key=label_order)))
 
     def _claim(self, name: str, role: str, at: Position | None) -> None:
         if name in self.taken:
@@ -192,7 +194,8 @@ class _Checker:
 
     def _check_rule(self, rule: Rule) -> None:
         for label, _ in rule.counts or ():
-            self._outcome(label, rule)
+            if not (self.target.is_numeric and label == ROWS):
+                self._outcome(label, rule)
         if rule.name is None:
             return
         if _RESERVED_RULE_NAME.fullmatch(rule.name) or not rule.name:
@@ -227,6 +230,10 @@ class _Checker:
         if defaults[0] < len(rules) - 1:
             message = 'no row gets past "otherwise"; move this above it, or delete it'
             raise RuleError(message, rules[defaults[0] + 1].at)
+
+
+def _distinct(labels: Iterable[Label]) -> tuple[Label, ...]:
+    return tuple({label_key(label): label for label in labels}.values())
 
 
 def _column(name: str, kind: Kind) -> Column:

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 from lark import Token, Tree
 
-from symrules.errors import Position, RuleError
-from symrules.language.words import unquote
+from symrules.errors import Position, RuleError, quoted
+from symrules.language.words import is_bare, unquote
 from symrules.rules import (
     MAX_DEPTH,
     Arithmetic,
@@ -41,6 +41,7 @@ class ExpressionReader:
     def __init__(self, text: str, source: str) -> None:
         self.source = source
         self.lines = text.split("\n")
+        self.declared: dict[str, frozenset[str]] = {}  # the categories of each column so far
 
     def position(self, line: int, column: int) -> Position:
         return Position(self.source, line, column, self.lines[line - 1])
@@ -128,8 +129,8 @@ class ExpressionReader:
             values = tuple(map(self.constant, rest[1:]))
             return Member(left, values, rest[0] is not None, at=left.at)
         symbol = rest[0].value
-        is_value = symbol in ("=", "!=") and getattr(rest[1], "type", None) == "WORD"
-        right = self.constant(rest[1]) if is_value else self.term(rest[1], depth)
+        is_value = symbol in ("=", "!=") and getattr(rest[1], "type", None) in ("WORD", "STRING")
+        right = self._value(left, rest[1]) if is_value else self.term(rest[1], depth)
         if symbol in ("=", "!=") and isinstance(right, Arithmetic) and _is_hyphenated(right):
             raise RuleError("a value with a hyphen needs double quotes", right.at)
         if kind == "compare":
@@ -139,6 +140,15 @@ class ExpressionReader:
         if symbol[0] != rest[2][0]:
             raise RuleError("a range must run one way, as in 18 <= age < 65", self.at(rest[2]))
         return Between(left, symbol, right, rest[2].value, self.term(rest[3], depth), at=left.at)
+
+    def _value(self, term: Term, token: Token) -> Constant:
+        """Quotes say that a word is no column, so they stay unless a declaration says so too."""
+        constant = self.constant(token)
+        word = constant.category
+        is_declared = isinstance(term, Name) and word in self.declared.get(term.name, ())
+        if token.type == "STRING" and is_bare(word) and not is_declared:
+            return Constant(word, quoted(word), at=constant.at)
+        return constant
 
 
 def first_token(syntax: Syntax) -> Token:

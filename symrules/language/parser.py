@@ -14,6 +14,7 @@ from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language import syntax_errors
 from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
+from symrules.language.words import CONVENTIONS
 from symrules.rules import (
     ALWAYS,
     FORMAT_VERSION,
@@ -29,11 +30,12 @@ from symrules.rules import (
     Use,
     without_spare_blanks,
 )
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Reading, Target
 
 MAX_TESTS = 2_000
 # Each level of nesting holds a few tokens on the parser's stack.
 _MAX_PENDING_TOKENS = 8 * MAX_DEPTH
+_CONVENTIONS_OF = {Kind.NUMBER: (".", ","), Kind.INTEGER: (".", ","), Kind.DATE: ("dmy", "mdy")}
 _FORMAT_LINE = re.compile(r"^format[ \t]+([0-9]{1,9})\b", re.MULTILINE)
 
 
@@ -59,22 +61,25 @@ class _FileReader(ExpressionReader):
         self.target_name: str | None = None
 
     def read(self) -> RuleFile:
-        self._refuse_other_formats()
+        version = self._format()
         parts: list[Any] = self._parse().children
         statements = without_spare_blanks(self._statements(parts))
         digests = [part.split()[1] for part in parts if getattr(part, "type", "") == "FINGERPRINT"]
         fingerprint, _, seal = (digests or [""])[-1].partition("-")
-        return RuleFile(self.target_name or "", statements, fingerprint or None, seal or None)
+        name = self.target_name or ""
+        return RuleFile(name, statements, fingerprint or None, seal or None, version)
 
-    def _refuse_other_formats(self) -> None:
-        """Done before parsing, since a later format may not parse at all."""
+    def _format(self) -> int:
+        """Read before parsing, since a later format may not parse at all."""
+        version = FORMAT_VERSION
         for found in _FORMAT_LINE.finditer(self.whole_text):
-            if int(found[1]) != FORMAT_VERSION:
+            if not 1 <= (version := int(found[1])) <= FORMAT_VERSION:
                 raise RuleError(
-                    f"this file is in format {found[1]}, but this symrules reads format "
+                    f"this file is in format {version}, but this symrules reads formats 1 to "
                     f"{FORMAT_VERSION}; upgrade symrules",
                     self.position(self.whole_text.count("\n", 0, found.start()) + 1, 1),
                 )
+        return version
 
     def _parse(self) -> Tree[Any]:
         parser = _lark().parse_interactive(self.whole_text)
@@ -149,8 +154,8 @@ class _FileReader(ExpressionReader):
             case "use":
                 return Use(self.text(parts[1]), at=self.at(parts[1]))
             case "target":
-                return Declaration(self._target(parts[1], parts[2:]), at=self.at(parts[1]))
-        return Declaration(self._column(parts[1], parts[2:]), at=self.at(parts[1]))
+                return Declaration(self._target(*parts[1:]), at=self.at(parts[1]))
+        return Declaration(self._column(*parts[1:]), at=self.at(parts[1]))
 
     def _name_target(self, token: Token) -> str:
         name = self.text(token)
@@ -175,20 +180,42 @@ class _FileReader(ExpressionReader):
             raise RuleError("these counts are too large; delete them", self.at(tree))
         return counts
 
-    def _target(self, name: Token, domain: list[Syntax]) -> Target:
+    def _target(self, name: Token, listing: Tree[Any], settings: Tree[Any] | None) -> Target:
+        domain = listing.children
         kind = _kind(domain)
-        if kind in (Kind.TEXT, Kind.DATE):
+        if kind in (Kind.TEXT, Kind.DATE) or domain[-1] == "...":
             raise RuleError('list the classes of the target, or write "number"', self.at(domain[0]))
         classes = (False, True) if kind is Kind.BOOLEAN else () if kind else map(self.label, domain)
-        return Target(self._name_target(name), tuple(classes))
+        reading = self._reading(settings, kind or Kind.NUMBER)
+        return Target(self._name_target(name), tuple(classes), reading)
 
-    def _column(self, name: Token, domain: list[Syntax]) -> Column:
-        kind = _kind(domain)
-        constants = [] if kind else [self.constant(each) for each in domain]
+    def _column(self, token: Token, listing: Tree[Any], settings: Tree[Any] | None) -> Column:
+        name, kind = self.text(token), _kind(listing.children)
+        is_partial = listing.children[-1] == "..."
+        constants = [] if kind else [self.constant(c) for c in listing.children if c != "..."]
+        categories = tuple(dict.fromkeys(constant.category for constant in constants))
         if kind is Kind.BOOLEAN or (constants and all(type(c.value) is bool for c in constants)):
-            return Column(self.text(name), Kind.BOOLEAN, BOOLEAN_CATEGORIES)
-        categories = dict.fromkeys(constant.category for constant in constants)
-        return Column(self.text(name), kind or Kind.TEXT, tuple(categories))
+            kind, categories, is_partial = Kind.BOOLEAN, BOOLEAN_CATEGORIES, False
+        kind = kind or Kind.TEXT
+        self.declared[name] = frozenset(categories)
+        return Column(name, kind, categories, is_partial, self._reading(settings, kind))
+
+    def _reading(self, settings: Tree[Any] | None, kind: Kind) -> Reading:
+        gaps, convention = [], None
+        choices = {CONVENTIONS[code]: code for code in _CONVENTIONS_OF.get(kind, ())}
+        for setting in settings.children if settings else ():
+            if setting.data == "gap":
+                gaps.append(self.constant(setting.children[0]).category)
+            elif (words := " ".join(setting.children)) not in choices:
+                hint = suggestion(words, [*choices, "missing CODE"])
+                message = f"a {kind} column has no setting {quoted(words)}{hint}"
+                raise RuleError(message, self.at(setting))
+            elif convention:
+                message = f"this already has {quoted(CONVENTIONS[convention])}; keep one"
+                raise RuleError(message, self.at(setting))
+            else:
+                convention = choices[words]
+        return Reading(tuple(dict.fromkeys(gaps)), convention)
 
 
 def _refuse_too_many_tests(tokens: list[Token], at: Position) -> None:

@@ -1,9 +1,16 @@
 """Rules as text, in the one layout that `fmt` gives."""
 
 from symrules.errors import quoted
-from symrules.language.words import backticked, print_label, print_name, print_number, print_value
+from symrules.language.words import (
+    CONVENTIONS,
+    backticked,
+    print_gap,
+    print_label,
+    print_name,
+    print_number,
+    print_value,
+)
 from symrules.rules import (
-    FORMAT_VERSION,
     And,
     Arithmetic,
     Ban,
@@ -28,7 +35,7 @@ from symrules.rules import (
     Use,
     conjuncts,
 )
-from symrules.schema import Column, Kind, Label, Target
+from symrules.schema import Column, Kind, Label, Reading, Target
 
 __all__ = [
     "print_expression",
@@ -52,7 +59,7 @@ def print_file(file: RuleFile) -> str:
             lines[-1] += f"  {text}"
         else:
             lines.append(text)
-    lines += ["", f"format {FORMAT_VERSION}"]
+    lines += ["", f"format {file.format}"]
     if file.fingerprint:
         lines.append(f"fingerprint {file.fingerprint}" + (f"-{file.seal}" if file.seal else ""))
     return "\n".join(lines).lstrip("\n") + "\n"
@@ -66,11 +73,13 @@ def print_statement(statement: Statement, target_name: str) -> str:
                 return text
             counts = (f"{print_label(label)}: {print_number(n)}" for label, n in statement.counts)
             return f"{text}  [{', '.join(counts)}]"
-        case Declaration(Target(name, classes)):
-            return f"target {print_name(name)}: {_domain(classes) or Kind.NUMBER}"
-        case Declaration(Column(name, kind, categories)):
-            listed = _domain(categories) if kind is Kind.TEXT else ""
-            return f"column {print_name(name)}: {listed or kind}"
+        case Declaration(Target(name, classes, reading)):
+            domain = _domain(classes) or Kind.NUMBER
+            return f"target {print_name(name)}: {domain}{_reading(reading)}"
+        case Declaration(Column(name, kind, categories, is_partial, reading)):
+            domain = _domain(categories) if kind is Kind.TEXT else ""
+            more = ", ..." if domain and is_partial else ""
+            return f"column {print_name(name)}: {domain or kind}{more}{_reading(reading)}"
         case Use(path):
             return f"use {quoted(path)}"
         case Define(name, expression):
@@ -107,6 +116,12 @@ def _domain(values: tuple[Label, ...]) -> str:
     if len(values) == 1 and values[0] in tuple(Kind):
         return quoted(str(values[0]))
     return ", ".join(map(print_label, values))
+
+
+def _reading(reading: Reading) -> str:
+    settings = [CONVENTIONS[reading.convention]] if reading.convention else []
+    settings += (f"missing {print_gap(code)}" for code in reading.gaps)
+    return f" ({', '.join(settings)})" if settings else ""
 
 
 def _within(expression: Expression, context: int) -> str:

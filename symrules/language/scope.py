@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import cast
 
+from symrules.data.matching import categories_of
 from symrules.errors import RuleError, quoted, suggestion
 from symrules.language.inference import kind_of_value
 from symrules.language.printer import print_expression
@@ -141,12 +142,18 @@ class Scope:
                 raise self._mismatch(term, constant)
             return constant
         category, column = constant.category, self.values[term.name]
-        if column.categories and category not in self._categories[column.name]:
+        if self._is_no_category(category, column):
             hint = suggestion(category, column.categories)
             message = f"{quoted(column.name)} has no value {quoted(category)}"
             raise RuleError(message + (self._backtick_hint(constant) or hint), constant.at)
         value = category if kind is Kind.TEXT else category == BOOLEAN_CATEGORIES[True]
         return constant if value is constant.value else Constant(value, at=constant.at)
+
+    def _is_no_category(self, text: str, column: Column) -> bool:
+        """A partial list admits any other category, but no other spelling of one that it has."""
+        if not column.categories or text in self._categories[column.name]:
+            return False
+        return not column.is_partial or categories_of(column.categories).find(text) is not None
 
     def _mismatch(self, term: Term, other: Term) -> RuleError:
         sides = (f"{print_expression(each)} is {_HOLDS[self.kind(each)]}" for each in (term, other))

@@ -14,6 +14,8 @@ KEYWORDS = frozenset(
     {"and", "as", "column", "define", "false", "if", "in", "is", "missing", "never", "not"}
     | {"or", "otherwise", "target", "then", "true", "use"}
 )
+CONVENTIONS = {".": "decimal point", ",": "decimal comma", "dmy": "day first", "mdy": "month first"}
+_NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _WORD = re.compile(r"[^\W\d]\w*")
 _ESCAPE_OR_QUOTE = re.compile(r'\\.|["`]')
 _TO_JSON = {"\\`": "`", '"': '\\"'}
@@ -62,6 +64,10 @@ def print_label(label: Label) -> str:
     if isinstance(label, str):
         return label if is_bare(label) else quoted(label)
     return repr(label + 0).replace("inf", "1e999")  # Adding 0 drops the sign of -0.0.
+
+
+def print_gap(code: str) -> str:
+    return code if _NUMERAL.fullmatch(code) else print_label(code)
 
 
 def print_number(number: float) -> str:

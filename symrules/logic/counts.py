@@ -10,14 +10,12 @@ from numpy.typing import NDArray
 
 from symrules.collector import collector_paused
 from symrules.data.labels import Labels
-from symrules.errors import DataError, RuleError, listed, quoted
+from symrules.errors import DataError, listed, quoted
 from symrules.language.checker import check_file
 from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.program import Program
-from symrules.rules import Blank, Rule, RuleFile, Use
+from symrules.rules import FORMAT_VERSION, ROWS, Blank, Rule, RuleFile, Use
 from symrules.schema import Label, label_key
-
-_LEAD = 1.01
 
 
 @collector_paused()
@@ -28,15 +26,15 @@ def with_counts(
     weights: NDArray[np.float64] | None = None,
 ) -> Program:
     """Note beside each rule the rows that it decides; `labels` index the target's classes."""
-    classes, rules = program.target.classes, program.rules
-    totals = np.bincount(decided * len(classes) + labels, weights, len(rules) * len(classes))
+    classes, rules = program.target.classes or (ROWS,), program.rules
+    totals = tally(program, decided, labels, weights).ravel()
     cells = np.flatnonzero(totals)
     cells = cells[np.argsort(-totals[cells], kind="stable")]
-    tallies: list[list[tuple[Label, float]]] = [[] for _ in rules]
+    noted: list[list[tuple[Label, float]]] = [[] for _ in rules]
     for cell, total in zip(cells.tolist(), totals[cells].tolist(), strict=True):
         rule, label = divmod(cell, len(classes))
-        tallies[rule].append((classes[label], _rounded(total)))
-    remaining = iter(tallies)
+        noted[rule].append((classes[label], _rounded(total)))
+    remaining = iter(noted)
 
     def counted(rule: Rule) -> Rule:
         return replace(rule, counts=tuple(next(remaining)))
@@ -49,9 +47,7 @@ def with_counts(
 def recounted(program: Program, decided: NDArray[np.integer[Any]], labels: Labels) -> Program:
     """With fresh counts and their fingerprint. `labels` has the target's classes first."""
     target = program.target
-    if target.is_numeric:
-        raise RuleError("this model predicts a number, so it has no class counts to take")
-    others = labels.classes[len(target.classes) :]
+    others = () if target.is_numeric else labels.classes[len(target.classes) :]
     if others and target in program.file.declared:
         raise DataError(
             f"the data has classes that the model lacks: {listed(map(str, others))}; "
@@ -60,9 +56,10 @@ def recounted(program: Program, decided: NDArray[np.integer[Any]], labels: Label
     known = labels.indices >= 0
     if not known.any():
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
-    widened = replace(program, target=replace(target, classes=labels.classes))
+    widened = replace(program, target=replace(target, classes=target.classes + others))
     file = with_counts(widened, decided[known], labels.indices[known]).file
-    return check_file(replace(file, fingerprint=fingerprint(program)), program.knowledge)
+    counted = check_file(replace(file, format=FORMAT_VERSION), program.knowledge)
+    return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))
 
 
 def _rounded(weight: float) -> float:
@@ -70,16 +67,13 @@ def _rounded(weight: float) -> float:
 
 
 def fingerprint(program: Program) -> str:
-    """A digest of the rules and the knowledge as they now stand."""
+    """A digest of the rules, their counts and the knowledge as they now stand."""
     return _fingerprint(program, _logic(program.file))
 
 
 def has_fresh_counts(program: Program) -> bool:
-    return (
-        not program.target.is_numeric
-        and all(rule.counts is not None for rule in program.rules)
-        and program.file.fingerprint == fingerprint(program)
-    )
+    is_counted = all(rule.counts is not None for rule in program.rules)
+    return is_counted and program.file.fingerprint == fingerprint(program)
 
 
 def sealed(program: Program) -> Program:
@@ -101,7 +95,14 @@ def _logic(file: RuleFile) -> str:
 
 
 def _fingerprint(program: Program, logic: str) -> str:
-    return _digest([logic, *(source.text for source in program.knowledge)])
+    parts = [logic, *(source.text for source in program.knowledge)]
+    if program.file.format > 1:
+        # Gap codes move rows between rules, and each class has a share in Laplace's estimate.
+        subjects = (program.target, *program.columns.values())
+        parts += sorted(f"{each.name} {code}" for each in subjects for code in each.reading.gaps)
+        parts += sorted(map(print_label, program.target.classes))
+        parts += (" ".join(sorted(map(repr, rule.counts or ()))) for rule in program.rules)
+    return _digest(parts)
 
 
 def _seal(file: RuleFile, logic: str) -> str:
@@ -118,14 +119,28 @@ def _digest(lines: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:12]
 
 
-def probabilities(program: Program) -> NDArray[np.float64]:
-    """Laplace estimates of shape (n_rules, n_classes), whose largest is the rule's own class."""
-    indices = program.class_indices
-    table = np.ones((len(program.rules), len(indices)))
+def tallies(program: Program) -> NDArray[np.float64]:
+    """The counts, of shape (n_rules, n_classes); for a numeric target, (n_rules, 1)."""
+    table = np.zeros((len(program.rules), len(program.target.classes) or 1))
     for row, rule in zip(table, program.rules, strict=True):
         for label, count in rule.counts or ():
-            row[indices[label_key(label)]] += count
-        own = indices[label_key(rule.outcome)]
-        if np.count_nonzero(row >= row[own]) > 1:
-            row[own] = row.max() * _LEAD
+            row[program.class_indices.get(label_key(label), 0)] += count
+    return table
+
+
+def probabilities(program: Program) -> NDArray[np.float64]:
+    """Laplace's estimates from the counts, of shape (n_rules, n_classes)."""
+    table = tallies(program) + 1
     return table / table.sum(axis=1, keepdims=True)
+
+
+def tally(
+    program: Program,
+    decided: NDArray[np.integer[Any]],
+    labels: NDArray[np.integer[Any]],
+    weights: NDArray[np.float64] | None = None,
+) -> NDArray[Any]:
+    """As `tallies`, from rows. `labels` index the target's classes, if it has any."""
+    n_rules, n_classes = len(program.rules), len(program.target.classes)
+    cells = decided * n_classes + labels if n_classes else decided
+    return np.bincount(cells, weights, n_rules * (n_classes or 1)).reshape(n_rules, -1)

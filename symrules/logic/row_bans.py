@@ -1,4 +1,4 @@
-"""`never` lines applied to rows: where no proof reaches, and in probabilities."""
+"""`never` lines applied to rows, where no proof reaches."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,13 +34,3 @@ def enforce(bans: list[Ban], program: Program, table: Table, decided: NDArray[np
                 f'line bans; add "and not ({print_expression(ban.body)})" to the rule',
                 ban.at,
             )
-
-
-def without_banned(
-    probabilities: NDArray[np.float64], program: Program, table: Table
-) -> NDArray[np.float64]:
-    """Each row's probabilities, shared among the classes that it is allowed."""
-    evaluator, allowed = evaluator_of(program, table), probabilities.copy()
-    for ban in program.file.bans:
-        allowed[evaluator.holds(ban.body), program.class_indices[label_key(ban.outcome)]] = 0
-    return allowed / allowed.sum(axis=1, keepdims=True)
