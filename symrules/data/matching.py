@@ -1,8 +1,9 @@
 """Finding a model's columns and categories in data that spells them a little differently."""
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import TypeVar
 
@@ -13,6 +14,9 @@ from symrules.schema import Kind
 
 Key = TypeVar("Key", bound=Hashable)
 
+WHITE_SPACE = " \t\n\r\N{NO-BREAK SPACE}"
+
+_TAIL_OF_ZEROS = re.compile(r"(-?[0-9]+)\.0+")
 _IDLE_ENDING = re.compile(r"\A(-?[0-9]+)\.0+\Z|(?<=\w)\.\Z")
 
 
@@ -49,11 +53,43 @@ def _unique(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
     return {key: index for key, index in pairs if counts[key] == 1}
 
 
-class Categories:
-    """The categories of a column, looked up exactly or else wherever only one can be meant."""
+def category_key(text: str) -> str:
+    """Equal for two spellings of a category, such as " New York" and "new york", or 1.0 and 1.
 
-    def __init__(self, names: Sequence[str]) -> None:
+    prolog/runtime.pl and the SQL export compute the same key, so it has to stay this simple.
+    """
+    if text.isascii() and text.isalnum():
+        return text.lower()
+    key = "".join(map(character_key, text))
+    return whole[1] if (whole := _TAIL_OF_ZEROS.fullmatch(key)) else key
+
+
+@lru_cache(maxsize=4096)
+def character_key(character: str) -> str:
+    """A character in lower case, with its accents apart; nothing for white space.
+
+    None from outside ASCII becomes plain ASCII, so ASCII categories need only SQL's LOWER.
+    """
+    if character in WHITE_SPACE:
+        return ""
+    key = unicodedata.normalize("NFD", character.casefold())
+    return key if key.isascii() == character.isascii() else character
+
+
+def loose_key(text: str) -> str:
+    """A key for class labels, under which "yes." is also "Yes"."""
+    return _IDLE_ENDING.sub(r"\1", folded(text))
+
+
+class Categories:
+    """The categories of a column. A value is the one that has its key.
+
+    Categories that share a key are twins, and each matches only its exact spelling.
+    """
+
+    def __init__(self, names: Sequence[str], key: Callable[[str], str] = category_key) -> None:
         self.names = names
+        self.key = key
         self.exact = {name: code for code, name in enumerate(names)}
 
     def find(self, value: Scalar) -> int | None:
@@ -62,22 +98,19 @@ class Categories:
             return self.exact[text]
         if type(value) in (int, float):
             # Whatever made this a number has lost the spelling of a code such as 02.
-            return self._by_number.get(value)
-        return self._by_key.get(category_key(text))
+            return self.by_number.get(value)
+        return self.by_key.get(self.key(text))
 
     @cached_property
-    def _by_key(self) -> dict[str, int]:
-        return _unique((category_key(name), code) for code, name in enumerate(self.names))
+    def by_key(self) -> dict[str, int]:
+        """The code for each key, except those of twins."""
+        return _unique((self.key(name), code) for code, name in enumerate(self.names))
 
     @cached_property
-    def _by_number(self) -> dict[Scalar, int]:
+    def by_number(self) -> dict[Scalar, int]:
+        """The code for each number that exactly one category spells."""
         numbers = (readings(name, Kind.NUMBER).get(POINT) for name in self.names)
-        return _unique((number, code) for code, number in enumerate(numbers))
-
-
-def category_key(text: str) -> str:
-    """Equal for two spellings of a category, including "yes." and "Yes", or "1.0" and "1"."""
-    return _IDLE_ENDING.sub(r"\1", folded(text))
+        return _unique((number, code) for code, number in enumerate(numbers) if number is not None)
 
 
 @lru_cache(maxsize=256)
