@@ -15,13 +15,17 @@ from symrules.language.checker import check_file
 from symrules.loader import Inliner
 from symrules.logic.evaluator import Evaluator
 from symrules.logic.runner import runner_for
+from symrules.privacy import without_private_values
 from symrules.program import Program, PrologFile
 from symrules.rules import (
     ALWAYS,
     FORMAT_VERSION,
     Blank,
     Comment,
+    Compare,
     Concept,
+    Condition,
+    Constant,
     Declaration,
     Name,
     Rule,
@@ -29,6 +33,8 @@ from symrules.rules import (
     Statement,
     Term,
     Use,
+    all_of,
+    conjuncts,
     without_spare_blanks,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key
@@ -63,6 +69,8 @@ class Prior:
         self._has_knowledge = bool(paths)
         self._target = replace(target, name=inliner.target_name)
         self._columns = {c.name: _unlisted(c) if c.name in hidden else c for c in table.columns}
+        self._hidden = hidden
+        self._listed: dict[str, tuple[str, ...]] = {}
         self._statements = self._take_declarations(known)
         self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])
         derived = self._derived_columns(table)
@@ -86,8 +94,11 @@ class Prior:
     def joined_with(self, learned: Sequence[Rule], preference: Sequence[Label]) -> Program:
         """The whole model, with the learned rules amended to meet the bans."""
         program = self._program(learned)
-        if not program.file.bans:
-            return program
+        if program.file.bans:
+            program = self._keeping_bans(program, preference)
+        return without_private_values(program, self.table, self._hidden, self._listed)
+
+    def _keeping_bans(self, program: Program, preference: Sequence[Label]) -> Program:
         from symrules.analysis.bans import meet_bans
 
         n_expert = len(self.program.rules) - 1
@@ -104,7 +115,7 @@ class Prior:
                     labels = {label_key(label): label for label in self._target.classes + classes}
                     self._target = replace(self._target, classes=tuple(labels.values()))
                 case Declaration(Column(name, _, categories)) if name in self._columns:
-                    column = self._columns[name]
+                    column, self._listed[name] = self._columns[name], categories
                     if column.kind is Kind.TEXT and column.categories:
                         merged = tuple(dict.fromkeys(column.categories + categories))
                         self._columns[name] = replace(column, categories=merged)
@@ -117,6 +128,8 @@ class Prior:
         return rest
 
     def _program(self, learned: Sequence[Rule]) -> Program:
+        if any(source.features for source in self._knowledge):
+            learned = [replace(rule, body=self._quoting_columns(rule.body)) for rule in learned]
         declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
         statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
         file = RuleFile(self._target.name, without_spare_blanks(statements), format=FORMAT_VERSION)
@@ -124,6 +137,16 @@ class Prior:
             return check_file(file, self._knowledge)
         # A learner's own rules are well typed, and checking them would only cost time.
         return Program(file, self._target, self._columns, {})
+
+    def _quoting_columns(self, body: Condition) -> Condition:
+        """No declaration lists a feature's values, so one that names a column needs quotes."""
+        tests = list(conjuncts(body))
+        for index, test in enumerate(tests):
+            match test:
+                case Compare(Name(name), _, Constant(str(word))) if name not in self._columns:
+                    if word in self._columns or word in self.table.cells:
+                        tests[index] = replace(test, right=Constant(word, quoted(word)))
+        return all_of(tests)
 
     def _derived_columns(self, table: Table) -> list[Cells]:
         program = self.program
@@ -146,6 +169,8 @@ class Prior:
             )
             for name in self.concept_costs
         ]
+        for cells in concepts:
+            _notice_if_constant(cells)
         names = [n for n in (*offered, *program.file.defines) if n not in self.concept_costs]
         values = {name: evaluator.cells(Name(name)) for name in names}
         return concepts + [Cells(replace(c.column, name=n), c.array) for n, c in values.items()]
@@ -172,6 +197,15 @@ def _target_name(given: str, default: str, table: Table) -> str:
     return name
 
 
+def _notice_if_constant(concept: Cells) -> None:
+    if concept.array.min() == concept.array.max():
+        rows = "every row" if concept.array[0] else "no row"
+        notice(
+            f"the concept {quoted(concept.column.name)} holds for {rows}, so it tells the learner "
+            "nothing; check its definition"
+        )
+
+
 def _unlisted(column: Column) -> Column:
-    """The values of an identifier or an ignored column have no place in a file that is shared."""
+    """Knowledge may name any value of an identifier or an ignored column, seen or not."""
     return replace(column, categories=()) if column.kind is Kind.TEXT else column

@@ -107,11 +107,11 @@ class Program:
         return [self.column(name) for name in dict.fromkeys(names)]
 
     def column(self, name: str) -> Column:
-        """A column with the categories that rules name, after any that it lists.
+        """A column or a feature, with the categories that rules name, after any that it lists.
 
         One that nothing gives a type is read as text, which any value can be.
         """
-        column = self.columns.get(name) or Column(name, Kind.TEXT)
+        column = self.columns.get(name) or self.features.get(name) or Column(name, Kind.TEXT)
         if name not in self.named_categories:
             return column
         categories = column.categories + self.named_categories[name]
@@ -122,7 +122,7 @@ class Program:
         """For each text column, the categories that it is compared with but does not list."""
         named: dict[str, dict[str, None]] = {}
         for name, category, _ in self.tested_categories():
-            if name in self.columns and category not in self._listed[name]:
+            if name in self._listed and category not in self._listed[name]:
                 named.setdefault(name, {})[category] = None
         return {name: tuple(categories) for name, categories in named.items()}
 
@@ -156,7 +156,8 @@ class Program:
 
     @cached_property
     def _listed(self) -> dict[str, frozenset[str]]:
-        return {name: frozenset(column.categories) for name, column in self.columns.items()}
+        typed = self.columns | self.features
+        return {name: frozenset(column.categories) for name, column in typed.items()}
 
     @property
     def paths(self) -> set[Path]:

@@ -50,11 +50,10 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     program, learned = _learn_within_caps(learner, prior, examples, preference)
     if program is None:
         return Trained(None, learned.details)
-    if not target.is_numeric:
-        decided = learned.decided
-        if decided is None or learner.knowledge:
-            decided = Evaluator(program, prior.table).decide()
-        program = counts.with_counts(program, decided, labels.indices, weights)
+    decided = None if learner.knowledge or target.is_numeric else learned.decided
+    if decided is None:
+        decided = Evaluator(program, prior.table).decide()
+    program = counts.with_counts(program, decided, labels.indices, weights)
     return Trained(Model(counts.sealed(program)), learned.details)
 
 

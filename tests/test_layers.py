@@ -12,7 +12,7 @@ LAYERS = [
     {"estimators"},
     {"comparison", "parallel", "tradeoff"},
     {"choice", "training"},
-    {"prior"},
+    {"prior", "privacy"},
     {"model"},
     {"loader", "saving"},
     {"analysis", "export"},

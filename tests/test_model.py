@@ -15,12 +15,57 @@ def test_counts_are_of_the_rows_that_each_rule_decides():
     assert parse(str(COUNTED)).predict_proba({"x": [2, 0]}) == pytest.approx(np.array(expected))
 
 
-@pytest.mark.parametrize("labels", ["bbbaa", "abcab", "ccccc"])
-def test_the_rules_own_class_is_always_the_likeliest(labels):
-    model = parse(RULES).recount(X, list(labels))
-    probabilities = model.predict_proba(X)
-    assert probabilities.argmax(axis=1).tolist() == [0, 0, 0, 1, 1]
-    assert probabilities.sum(axis=1) == pytest.approx(1)
+def test_probabilities_are_the_counts_whatever_the_rule_decides():
+    decisions = parse(RULES).recount(X, list("bbbaa")).decisions({"x": [2]})
+    assert decisions.predictions.tolist() == ["a"]
+    assert decisions.probabilities[0] == pytest.approx([1 / 6, 4 / 6, 1 / 6])
+    assert decisions.confidence == pytest.approx([1 / 6])
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        ("[a: 2, b: 1]", "[a: 3, b: 1]"),
+        ("[a: 2, b: 1]", "[b: 2, a: 1]"),
+        ("a, b, c", "a, b, c, d"),
+        ("\nif", "\ncolumn x: number (missing 2)\nif"),
+    ],
+)
+def test_whatever_changes_a_probability_makes_the_counts_stale(edit):
+    edited = parse(str(COUNTED).replace(*edit))
+    assert edited.decisions(X).probabilities is None
+    assert "stale_counts" in [finding.kind for finding in edited.check()]
+
+
+def test_undeclared_classes_are_sorted():
+    model = parse("if x > 0 then y = 1 otherwise y = 0").recount(X, [1, 1, 1, 0, 0])
+    assert model.classes == (0, 1)
+    assert model.predict_proba({"x": 2})[0] == pytest.approx([1 / 5, 4 / 5])
+
+
+def test_rules_for_a_number_count_their_rows():
+    model = parse("target y: number\nif x > 1 then y = 5\notherwise y = 0").recount(X, X["x"])
+    assert "y = 5.0  [rows: 3]\notherwise y = 0.0  [rows: 2]" in str(model)
+    assert parse(str(model)).to_frame()["decided"].to_list() == [3, 2]
+
+
+@pytest.mark.parametrize("declarations", ["", "column billing: text\n"])
+def test_a_bare_word_that_names_a_column_of_the_data_is_refused(declarations):
+    rules = f"{declarations}if billing != shipping then y = odd\notherwise y = fine"
+    row = {"billing": "Leeds", "shipping": "Leeds"}
+    for data in (row, [row]):
+        with pytest.raises(RuleError, match='billing != `shipping`.*billing != "shipping"'):
+            parse(rules).predict(data)
+    quoted = parse(str(parse(rules.replace("shipping", '"shipping"'))))
+    assert quoted.predict(row).tolist() == ["odd"]
+
+
+def test_a_bare_word_that_names_a_declared_column_is_refused_unless_it_is_a_category():
+    rules = "column shipping: text\nif billing != shipping then y = odd\notherwise y = fine"
+    with pytest.raises(RuleError, match="may be a column or a value"):
+        parse(f"column billing: text\n{rules}")
+    model = parse(f"column billing: shipping, post\n{rules}")
+    assert model.predict({"billing": "shipping", "shipping": "x"}).tolist() == ["fine"]
 
 
 def test_an_edit_makes_counts_stale_but_the_model_still_predicts():
@@ -42,9 +87,9 @@ def test_recounting_adds_classes_only_where_none_are_declared():
         COUNTED.recount(X, list("aabbz"))
 
 
-def test_a_banned_class_has_probability_zero():
+def test_a_ban_changes_no_probability():
     model = parse(f"{COUNTED}never y = c if x > 5")
-    assert model.predict_proba({"x": [9, 2]})[:, 2].tolist() == [0, pytest.approx(1 / 6)]
+    assert model.predict_proba({"x": [9, 2]})[:, 2] == pytest.approx([1 / 6, 1 / 6])
 
 
 def test_a_model_that_can_break_a_ban_loads_but_neither_predicts_nor_exports():

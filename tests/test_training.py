@@ -100,6 +100,36 @@ def test_class_weights_move_the_rules_but_not_the_counts():
     assert sum(count for rule in model.rules for _, count in rule.counts) == 600
 
 
+def test_class_weights_do_not_bend_probabilities():
+    group = np.repeat(["a", "b", "c"], [200, 200, 4000])
+    y = np.repeat([1, 0, 1, 0, 0], [90, 110, 30, 170, 4000])
+    model = learn("c45", {"group": group}, y, class_weight="balanced")
+    rows = {"group": ["a", "b"]}
+    assert model.predict(rows).tolist() == [1, 1]
+    assert model.predict_proba(rows)[:, 1] == pytest.approx([0.45, 0.15], abs=0.01)
+
+
+def test_a_ban_that_overrules_the_data_leaves_its_odds(write):
+    x = np.repeat([0, 1], 200)
+    y = np.where((x == 1) & (np.arange(400) % 20 == 0), "yes", "no")
+    model = learn(x={"x": x}, y=y, knowledge=write("k.rules", "never risk = no if x >= 1"))
+    assert model.predict({"x": 1}).tolist() == ["yes"]
+    assert model.predict_proba({"x": 1})[0, 1] == pytest.approx(0.05, abs=0.01)
+
+
+@pytest.mark.parametrize(("test", "rows"), [("age > 0", "every row"), ("age < 0", "no row")])
+def test_a_concept_that_never_varies_gets_a_notice(write, test, rows):
+    with pytest.warns(SymrulesNotice, match=f'"idle" holds for {rows}'):
+        learn(knowledge=write("k.rules", f"define idle as {test}"))
+
+
+def test_a_value_of_a_feature_that_names_a_column_is_quoted(write):
+    feature = "feature(worry).\nworry(C, W) :- value(C, age, A), (A < 30 -> W = debt ; W = pay).\n"
+    y = np.where(X["age"] < 30, "high", "low")
+    model = learn(y=y, ignore="age", knowledge=write("k.pl", feature))
+    assert parse(str(model)).predict(X).tolist() == y.tolist()
+
+
 @pytest.mark.parametrize("weights", [[1.0], -np.ones(600), np.zeros(600), np.full(600, np.nan)])
 def test_bad_weights_are_refused(weights):
     with pytest.raises(DataError, match="weight"):

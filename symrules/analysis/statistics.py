@@ -1,7 +1,7 @@
 """How well rules do: on a labelled table, or by the counts that they carry."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,19 @@ from symrules.data.labels import Labels
 from symrules.errors import DataError, quoted
 from symrules.export.text import aligned, counted, figure
 from symrules.language.printer import print_expression, print_label
-from symrules.logic.counts import has_fresh_counts, probabilities
+from symrules.logic.counts import has_fresh_counts, probabilities, tallies, tally
 from symrules.program import Program
 from symrules.schema import Label, label_key
 
 # Past this many classes a matrix is unreadable, so the commonest mistakes are listed instead.
 MAX_MATRIX_CLASSES = 30
 _LISTED_MISTAKES = 20
+# A rule with fewer rows than this could get the same counts from other data by chance.
+_TELLING = 30
+_TRAINING_ROWS = (
+    "These rows give the model's own counts. If they are its training rows, the figures are too "
+    "good: score it on other rows, or cross-validate."
+)
 
 
 @dataclass(frozen=True)
@@ -35,10 +41,14 @@ class RuleScore:
 
 @dataclass(frozen=True, repr=False)
 class Evaluation:
-    """Scores on the rows that have a target; `unlabelled` counts the others."""
+    """Scores on the rows that have a target; `unlabelled` counts the others.
+
+    `caution` is a sentence if these seem to be the rows that the model was learned from.
+    """
 
     rules: tuple[RuleScore, ...]
     unlabelled: int
+    caution: str | None = field(default=None, kw_only=True)
 
     @property
     def n_rows(self) -> int:
@@ -54,6 +64,7 @@ class Evaluation:
         return {
             "rows": self.n_rows,
             "unlabelled": self.unlabelled,
+            "caution": self.caution,
             "default_share": self.default_share,
             "rules": rules,
         }
@@ -65,6 +76,8 @@ class Evaluation:
         )
         if self.unlabelled:
             default += f" Left out for want of a target: {counted(self.unlabelled, 'row')}."
+        if self.caution:
+            default += f"\n{self.caution}"
         summary, *tables = self._sections()
         return "\n\n".join([f"{summary}\n{default}", *tables])
 
@@ -165,12 +178,30 @@ def evaluate(program: Program, decided: NDArray[np.integer[Any]], labels: Labels
     if not known.any():
         raise DataError(f"no row has a value for {quoted(program.target.name)} to score against")
     score = _score_numbers if program.target.is_numeric else _score_classes
-    return score(program, decided[known], labels.take(known.nonzero()[0]), int((~known).sum()))
+    decided, labels = decided[known], labels.take(known.nonzero()[0])
+    evaluation = score(program, decided, labels, int((~known).sum()))
+    is_training = _were_counted(program, decided, labels)
+    return replace(evaluation, caution=_TRAINING_ROWS) if is_training else evaluation
+
+
+def _were_counted(program: Program, decided: NDArray[Any], labels: Labels) -> bool:
+    """Whether the rows give the rules' counts: all of them or, after an edit, those of some rule."""
+    if not program.target.is_numeric and len(labels.classes) > len(program.target.classes):
+        return False
+    noted, found = tallies(program), tally(program, decided, labels.indices)
+    is_same = (noted == found).all(axis=1)
+    if has_fresh_counts(program):
+        return bool(is_same.all())
+    # An edit that removes a rule takes its rows out of the totals.
+    is_within = (noted.sum(axis=0) <= found.sum(axis=0)).all()
+    has_same_totals = (noted.sum(axis=0) == found.sum(axis=0)).all()
+    return bool(
+        has_same_totals or (is_within and (is_same & (noted.sum(axis=1) >= _TELLING)).any())
+    )
 
 
 def predicted_classes(program: Program) -> NDArray[np.intp]:
-    """Each rule's outcome, as a position among the target's classes."""
-    return np.array([program.class_indices[label_key(rule.outcome)] for rule in program.rules])
+    return program.outcome_indices
 
 
 def residuals(
@@ -184,7 +215,7 @@ def residuals(
 def _score_classes(
     program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
 ) -> ClassEvaluation:
-    predicted, n_rules = predicted_classes(program)[decided], len(program.rules)
+    predicted, n_rules = program.outcome_indices[decided], len(program.rules)
     confusion = np.zeros((len(labels.classes), len(program.target.classes)), np.int64)
     np.add.at(confusion, (labels.indices, predicted), 1)
     totals = np.bincount(decided, minlength=n_rules).tolist()
@@ -227,8 +258,13 @@ def rule_records(program: Program) -> list[dict[str, Any]]:
         | dict.fromkeys(("decided", "right", "wrong", "confidence"))
         for rule, (name, condition, outcome) in zip(program.rules, _headings(program), strict=True)
     ]
-    if program.target.is_numeric or not has_fresh_counts(program):
+    if not has_fresh_counts(program):
         return records
+    if program.target.is_numeric:
+        return [
+            each | {"decided": n}
+            for each, (n,) in zip(records, tallies(program).tolist(), strict=True)
+        ]
     for record, rule, chances in zip(records, program.rules, probabilities(program), strict=True):
         counts = {label_key(label): count for label, count in rule.counts or ()}
         own = label_key(rule.outcome)

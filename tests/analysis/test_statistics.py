@@ -53,6 +53,15 @@ def test_regression_errors():
     assert str(undefined).startswith("MAE 2, RMSE 2 on 2 rows.")
 
 
+def test_the_rows_that_were_counted_get_a_caution_and_others_do_not():
+    x, y = {"x": list(range(100))}, ["b"] * 6 + ["a"] * 90 + ["b"] * 4
+    model = parse(RULES).recount(x, y)
+    assert "training rows" in str(model.evaluate({"x": x["x"][::-1]}, y[::-1]))
+    assert parse(str(model).replace("x > 5", "x > 7")).evaluate(x, y).caution
+    assert model.evaluate(x, y[::-1]).caution is None
+    assert parse(RULES).evaluate(x, y).caution is None
+
+
 def test_data_without_a_label_is_refused():
     with pytest.raises(DataError, match='no row has a value for "y"'):
         parse(RULES).evaluate({"x": [1]}, [None])

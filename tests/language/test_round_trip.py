@@ -45,7 +45,7 @@ def test_fmt_changes_layout_only_and_is_idempotent():
     tidy = formatted(messy)
     assert tidy == (
         "#top\nif x > 1.50 and x <= 3 and x > 0 then y = a  #why\n\notherwise y = b\n# end\n"
-        "\nformat 1\n"
+        "\nformat 2\n"
     )
     assert formatted(tidy) == tidy
 
@@ -86,3 +86,23 @@ def test_a_pickle_is_the_same_before_and_after_use():
 def test_sizes_count_ranges_sets_and_defines():
     model = parse(loans.RULES)
     assert (model.n_rules, model.n_conditions) == (4, 1 + 3 + 4 + 1)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'column x: number (decimal comma, missing -999, missing "n.d.")',
+        'column x: date (month first, missing "1900-01-01")',
+        "column x: London, Paris, ... (missing NA)",
+        'column x: "text", ...',
+        "target y: a, b (missing unknown)",
+    ],
+)
+def test_a_declaration_keeps_its_reading_and_its_dots(line):
+    assert formatted(f"{line}\notherwise y = a").startswith(f"{line}\n")
+
+
+def test_quotes_around_a_word_stay_unless_its_column_lists_it():
+    rule = 'if x = "own" then y = a'
+    assert rule in formatted(rule)
+    assert "x = own " in formatted(f"column x: own, rent\n{rule}")

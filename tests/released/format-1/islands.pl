@@ -1,0 +1,7 @@
+concept(southern).
+
+south('Biscoe').
+
+southern(Case) :-
+    value(Case, island, Island),
+    south(Island).
