@@ -18,7 +18,7 @@ from symrules.data.series import raw_column
 from symrules.data.spelling import plain_text
 from symrules.data.table import MISSING_CODE, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, quoted
-from symrules.schema import Column, Kind, Label, Target, label_key
+from symrules.schema import Column, Kind, Label, Reading, Target, label_key
 
 DEFAULT_NAME = "y"
 MOST_NUMERIC_CLASSES = 20
@@ -31,6 +31,7 @@ class Labels:
     name: str
     classes: tuple[Label, ...]
     indices: NDArray[np.int32]
+    reading: Reading = Reading()  # noqa: RUF009 - it is frozen
 
     def take(self, rows: NDArray[Any] | slice) -> Labels:
         return replace(self, indices=self.indices[rows])

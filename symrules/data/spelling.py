@@ -8,8 +8,9 @@ import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time
+from functools import lru_cache
 
-from symrules.schema import Kind, to_days
+from symrules.schema import Column, Kind, Reading, to_days
 
 Readings = dict[str, float]
 
@@ -101,6 +102,20 @@ def readings(text: str, kind: Kind) -> Readings:
     if not text.isascii():
         text = text.translate(_LOOKALIKES)
     return _date_readings(text) if kind is Kind.DATE else _number_readings(text)
+
+
+def gap_values(column: Column) -> tuple[float, ...] | tuple[str, ...]:
+    """A column's gap codes as it holds values: floats if it is ordered, and otherwise text."""
+    reading = column.reading
+    return gap_numbers(reading, column.kind) if column.kind.is_ordered else reading.gaps
+
+
+@lru_cache(maxsize=256)
+def gap_numbers(reading: Reading, kind: Kind) -> tuple[float, ...]:
+    """The gap codes that spell a number, or a date if that is the kind."""
+    codes = filter(None, (readings(tidied(gap), kind) for gap in reading.gaps))
+    values = (code.get(reading.convention or "", next(iter(code.values()))) for code in codes)
+    return tuple(dict.fromkeys(values))
 
 
 def _number_readings(text: str) -> Readings:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -23,10 +23,13 @@ class Cells:
     An ordered column holds float64 with NaN for a gap, and dates as `schema.to_days` gives
     them. Any other holds int32 codes into `column.categories`, with `MISSING_CODE` for a gap;
     a Boolean column's categories are `schema.BOOLEAN_CATEGORIES`.
+
+    `declared` is the model's column, if the cells were read as one. It may list fewer categories.
     """
 
     column: Column
     array: NDArray[Any]
+    declared: Column | None = None
 
     @property
     def known(self) -> NDArray[np.bool_]:
@@ -49,11 +52,13 @@ class Table:
     """Typed columns by name, in order. It has a length even without columns.
 
     `first_row` counts the rows before this one's first, where it is a batch of a longer table.
+    `numbers` has the `row_numbers`, where they do not simply count on from there.
     """
 
     cells: dict[str, Cells]
     n_rows: int
     first_row: int = 0
+    numbers: NDArray[np.int64] | None = None
 
     @classmethod
     def of(cls, cells: Iterable[Cells], n_rows: int, first_row: int = 0) -> Table:
@@ -63,13 +68,23 @@ class Table:
     def columns(self) -> tuple[Column, ...]:
         return tuple(cells.column for cells in self.cells.values())
 
+    @property
+    def row_numbers(self) -> NDArray[np.int64]:
+        """Each row's number, from 1. An empty row of a file has a number, but is in no table."""
+        if self.numbers is not None:
+            return self.numbers
+        return np.arange(self.first_row + 1, self.first_row + self.n_rows + 1)
+
     def select(self, names: Iterable[str]) -> Table:
-        return Table.of((self.cells[name] for name in names), self.n_rows, self.first_row)
+        return replace(self, cells={name: self.cells[name] for name in names})
 
     def take(self, rows: NDArray[np.integer[Any]] | slice) -> Table:
         """The rows at these positions."""
-        taken = (Cells(cells.column, cells.array[rows]) for cells in self.cells.values())
+        taken = {
+            name: replace(cells, array=cells.array[rows]) for name, cells in self.cells.items()
+        }
+        numbers = None if self.numbers is None else self.numbers[rows]
         if isinstance(rows, slice):
             span = range(self.n_rows)[rows]
-            return Table.of(taken, len(span), self.first_row + span.start)
-        return Table.of(taken, len(rows))
+            return Table(taken, len(span), self.first_row + span.start, numbers)
+        return Table(taken, len(rows), numbers=numbers)
