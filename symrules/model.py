@@ -217,13 +217,13 @@ class Model:
         table = self.table(X)
         return evaluate(self.program, self.decide(table, engine), self.labels(y, table))
 
-    def report(self, X: Any, y: Any, *, samples: int = 0) -> str:
-        """One self-contained HTML page, showing `samples` rows for each rule."""
+    def report(self, X: Any, y: Any, *, samples: int = 0, facts: bool = False) -> str:
+        """One HTML page, with `samples` rows for each rule and, if asked, the knowledge's facts."""
         from symrules.export.report import report
 
         table = self.table(X)
         decided, labels = self.decide(table), self.labels(y, table)
-        return report(self.program, table, decided, labels, samples=samples)
+        return report(self.program, table, decided, labels, samples=samples, facts=facts)
 
     def recount(self, X: Any, y: Any) -> Model:
         """The same rules with fresh counts from labelled rows."""

@@ -1,7 +1,7 @@
 """What is known before learning: declarations, concepts, expert rules and bans."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -58,7 +58,7 @@ class Prior:
         paths: Sequence[str | os.PathLike[str]],
         table: Table,
         target: Target,
-        hidden: Collection[str],
+        find_hidden: Callable[[Sequence[PrologFile]], Collection[str]],
         is_named: bool,
         trust: bool,
     ) -> None:
@@ -67,9 +67,9 @@ class Prior:
         inliner.target_name = _target_name(inliner.target_name, target.name, table)
         self._knowledge: tuple[PrologFile, ...] = inliner.knowledge(trust)
         self._has_knowledge = bool(paths)
+        self._hidden = hidden = find_hidden(self._knowledge)
         self._target = replace(target, name=inliner.target_name)
         self._columns = {c.name: _unlisted(c) if c.name in hidden else c for c in table.columns}
-        self._hidden = hidden
         self._listed: dict[str, tuple[str, ...]] = {}
         self._statements = self._take_declarations(known)
         self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])

@@ -29,7 +29,8 @@ class PrologFile:
     """A Prolog knowledge file, read and vetted. Its text travels with the model.
 
     `reads` names the columns that it reads; if it computes a name, it `reads_any`.
-    `predicates` has the name of everything that it defines.
+    `predicates` has the name of everything that it defines. If values in it were respelt so as to
+    match cells, `text` is what runs, and `original` what the file says.
     """
 
     path: Path
@@ -40,6 +41,11 @@ class PrologFile:
     reads_any: bool = False
     predicates: tuple[str, ...] = ()
     trusted: bool = False
+    original: str | None = None
+
+    @property
+    def as_written(self) -> str:
+        return self.original or self.text
 
 
 @dataclass(frozen=True)

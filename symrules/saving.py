@@ -40,8 +40,8 @@ def _on_disk(source: PrologFile, folder: Path) -> PrologFile:
     numbered = (folder / f"{stem}-{number}.pl" for number in count(2))
     for path in chain([source.path, folder / source.path.name], numbered):
         if path != source.path and not path.exists():
-            write_text(path, source.text)
+            write_text(path, source.as_written)
             notice(f"{source.path.name} is gone or has changed, so the model's copy is in {path}")
-        if path.is_file() and read_source(path) == source.text:
+        if path.is_file() and read_source(path) == source.as_written:
             break
     return replace(source, path=path)

@@ -1,22 +1,24 @@
 """From a table to a model: all that surrounds a learner, the same for each of them."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.identifiers import identifiers
+from symrules.data.identifiers import leave_out_identifiers
 from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
-from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion
+from symrules.data.targets import notice_leaks, require_repeating_classes
+from symrules.errors import DataError, OptionError, notice, quoted, suggestion
 from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
 from symrules.logic import counts
 from symrules.logic.evaluator import Evaluator
 from symrules.model import Model
 from symrules.prior import Prior
-from symrules.program import Program
+from symrules.program import Program, PrologFile
 from symrules.rules import ALWAYS, Rule
 from symrules.schema import Target
 from symrules.search.examples import Examples, encode
@@ -37,9 +39,12 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     learner.validate()
     if learner.is_regressor:
         labels = to_labels(labels, numeric=True)
+    # Before any row is left out, a column that counts the rows has no holes.
+    hidden = partial(_hidden_columns, learner, table)
     table, labels, weights = _usable_rows(table, labels, weights)
-    target = Target(labels.name, () if learner.is_regressor else labels.classes)
-    hidden = _hidden_columns(learner, table)
+    if not learner.is_regressor:
+        require_repeating_classes(labels, weights)
+    target = Target(labels.name, () if learner.is_regressor else labels.classes, labels.reading)
     is_named = labels.name != DEFAULT_NAME
     prior = Prior(_listed(learner.knowledge), table, target, hidden, is_named, learner.trust)
     search_weights = _with_class_weights(learner, labels, weights)
@@ -54,6 +59,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     if decided is None:
         decided = Evaluator(program, prior.table).decide()
     program = counts.with_counts(program, decided, labels.indices, weights)
+    notice_leaks(program, table, labels)
     return Trained(Model(counts.sealed(program)), learned.details)
 
 
@@ -90,18 +96,13 @@ def _checked_weights(weights: Any, n_rows: int) -> NDArray[np.float64]:
     return array
 
 
-def _hidden_columns(learner: Learner, table: Table) -> set[str]:
+def _hidden_columns(learner: Learner, table: Table, knowledge: Sequence[PrologFile]) -> set[str]:
     """The columns that no learned rule may test."""
     ignored = _listed(learner.ignore)
     for name in ignored:
         if name not in table.cells:
             raise OptionError(f"no column {quoted(name)} to ignore{suggestion(name, table.cells)}")
-    found = [] if learner.keep_identifiers else identifiers(table)
-    if found := [name for name in found if name not in ignored]:
-        notice(
-            f"left out as identifiers: {listed(found)}; "
-            "--keep-identifiers (keep_identifiers=True) lets rules test them"
-        )
+    found = [] if learner.keep_identifiers else leave_out_identifiers(table, ignored, knowledge)
     return {*ignored, *found}
 
 

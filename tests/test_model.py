@@ -54,7 +54,7 @@ def test_a_bare_word_that_names_a_column_of_the_data_is_refused(declarations):
     rules = f"{declarations}if billing != shipping then y = odd\notherwise y = fine"
     row = {"billing": "Leeds", "shipping": "Leeds"}
     for data in (row, [row]):
-        with pytest.raises(RuleError, match='billing != `shipping`.*billing != "shipping"'):
+        with pytest.raises(RuleError, match=r'billing != `shipping`.*billing != "shipping"'):
             parse(rules).predict(data)
     quoted = parse(str(parse(rules.replace("shipping", '"shipping"'))))
     assert quoted.predict(row).tolist() == ["odd"]

@@ -185,7 +185,7 @@ def evaluate(program: Program, decided: NDArray[np.integer[Any]], labels: Labels
 
 
 def _were_counted(program: Program, decided: NDArray[Any], labels: Labels) -> bool:
-    """Whether the rows give the rules' counts: all of them or, after an edit, those of some rule."""
+    """Whether the rows give the counts of every rule or, after an edit, those of some."""
     if not program.target.is_numeric and len(labels.classes) > len(program.target.classes):
         return False
     noted, found = tallies(program), tally(program, decided, labels.indices)

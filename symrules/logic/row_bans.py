@@ -30,7 +30,7 @@ def enforce(bans: list[Ban], program: Program, table: Table, decided: NDArray[np
         if len(broken):
             raise RuleError(
                 f"rule {program.file.rule_names[decided[broken[0]]]} gives "
-                f"{print_label(ban.outcome)} on row {table.first_row + broken[0] + 1}, which this "
+                f"{print_label(ban.outcome)} on row {table.row_numbers[broken[0]]}, which this "
                 f'line bans; add "and not ({print_expression(ban.body)})" to the rule',
                 ban.at,
             )
