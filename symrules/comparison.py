@@ -1,8 +1,10 @@
 """Cross-validation of learners: their error, size and time on the same folds."""
 
+import copy
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,12 +13,16 @@ from numpy.typing import NDArray
 
 from symrules.analysis.statistics import predicted_classes, residuals
 from symrules.choice import REGRESSOR, choose_learner, is_regression_task
+from symrules.data.copies import originals
 from symrules.data.frames import to_table
+from symrules.data.identifiers import identifiers, leave_out_identifiers
 from symrules.data.labels import Labels, conform_labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.export.text import aligned, counted, figure
+from symrules.files import read_source
 from symrules.learners.base import Learner, whole
+from symrules.training import _listed as as_list
 from symrules.training import train
 
 # REP, Grow and BruteDL are slow on large tables, so they run only when named.
@@ -79,6 +85,7 @@ class _Fold(NamedTuple):
     n_rules: int
     n_conditions: int
     seconds: float
+    knowledge: dict[Path, str]
 
 
 def compare(
@@ -119,16 +126,15 @@ def compare(
     if len(tasks := {learner.is_regressor for learner in learners.values()}) != 1:
         raise OptionError("give either classifiers or regressors to compare")
     table = to_table(X)
+    fold_of = folds_for(learners.values(), table, labels, folds, seed)
     scores = {
-        name: cross_validate(
-            learner, table, labels, folds=folds, seed=seed, n_jobs=n_jobs, on_fold=on_fold
-        )
+        name: cross_validate(learner, table, labels, fold_of, n_jobs=n_jobs, on_fold=on_fold)
         for name, learner in learners.items()
     }
     n_rows = int((labels.indices >= 0).sum())
     if n_rows < table.n_rows:
         notice(f"left out {counted(table.n_rows - n_rows, 'row')} with no {quoted(labels.name)}")
-    return Comparison(scores, "mae" if tasks.pop() else "error", n_rows, min(folds, n_rows))
+    return Comparison(scores, "mae" if tasks.pop() else "error", n_rows, int(fold_of.max()) + 1)
 
 
 def named_learners(
@@ -147,23 +153,23 @@ def cross_validate(
     learner: Learner,
     table: Table,
     labels: Labels,
+    fold_of: NDArray[np.intp],
     *,
-    folds: int = 10,
-    seed: int = 0,
     n_jobs: int | None = None,
     on_fold: Callable[[], object] = lambda: None,
 ) -> Score:
     """Score a learner on rows that it did not see. The options are those of `compare`."""
-    if len(labels.indices) != table.n_rows:
-        raise DataError(f"X has {counted(table.n_rows, 'row')}, but y has {len(labels.indices):,}")
     if n_jobs == 0:
         raise OptionError("the number of jobs cannot be 0; give 1 or more, or -1 for every core")
-    fold_of = deal(labels, folds, seed, stratified=not learner.is_regressor)
+    learner = _for_folds(learner, table)
     sizes = np.bincount(fold_of[fold_of >= 0])
     run = Parallel(n_jobs, prefer="threads", return_as="generator")
     results = []
     for result in run(delayed(_run)(learner, table, labels, fold_of, n) for n in range(len(sizes))):
-        results.append(result)
+        for path, text in result.knowledge.items():
+            if not path.is_file() or read_source(path) != text:
+                raise OptionError(f"a worker has another version of {path}; give it the same file")
+        results.append(result[:-1])
         on_fold()
     errors, n_rules, n_conditions, seconds = np.array(results).T
     return Score(
@@ -173,6 +179,37 @@ def cross_validate(
         n_conditions=float(n_conditions.mean()),
         seconds=float(np.median(seconds)),
     )
+
+
+def folds_for(
+    learners: Iterable[Learner], table: Table, labels: Labels, folds: int, seed: int
+) -> NDArray[np.intp]:
+    """As `deal`, with copies in one fold. They may differ in any column that a learner omits."""
+    if len(labels.indices) != table.n_rows:
+        raise DataError(f"X has {counted(table.n_rows, 'row')}, but y has {len(labels.indices):,}")
+    learners = list(learners)
+    for learner in learners:
+        learner.validate()
+    ignored = {name for learner in learners for name in as_list(learner.ignore)}
+    hidden = {*ignored, *identifiers(table, ignored)}
+    rows = np.flatnonzero(labels.indices >= 0)
+    first = originals(table.select(name for name in table.cells if name not in hidden).take(rows))
+    distinct, place = np.unique(first, return_inverse=True)
+    if len(distinct) < len(rows):
+        notice(f"rows that are copies of others share their folds ({len(rows) - len(distinct):,})")
+    dealt = deal(labels.take(rows[distinct]), folds, seed, stratified=not learners[0].is_regressor)
+    fold_of = np.full(table.n_rows, -1, np.intp)
+    fold_of[rows] = dealt[place]
+    return fold_of
+
+
+def _for_folds(learner: Learner, table: Table) -> Learner:
+    """A copy that does on a part of the table, and in any working folder, what it would here."""
+    learner, ignored = copy.copy(learner), as_list(learner.ignore)
+    if not learner.keep_identifiers:
+        learner.ignore = [*ignored, *leave_out_identifiers(table, ignored)]
+    learner.knowledge = [Path(path).absolute() for path in as_list(learner.knowledge)] or None
+    return learner
 
 
 def deal(labels: Labels, folds: int, seed: int, *, stratified: bool = True) -> NDArray[np.intp]:
@@ -208,4 +245,6 @@ def _run(
         losses = np.abs(residuals(program, decided, actual))
     else:
         losses = predicted_classes(program)[decided] != actual.indices
-    return _Fold(float(losses.mean()), model.n_rules, model.n_conditions, seconds)
+    paths = program.paths if learner.knowledge else ()
+    knowledge = {path: read_source(path) for path in paths if path.is_file()}
+    return _Fold(float(losses.mean()), model.n_rules, model.n_conditions, seconds, knowledge)

@@ -3,14 +3,19 @@
 import os
 import secrets
 import shutil
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from tempfile import NamedTemporaryFile, TemporaryDirectory
+from typing import IO, BinaryIO
 
 from symrules.errors import RuleError, SymrulesError
 
 MAX_SOURCE_BYTES = 32 * 2**20
+
+# The temporary files and folders that now exist, for a process that is told to end.
+_temporary: set[Path] = set()
 
 
 def read_source(path: Path) -> str:
@@ -38,6 +43,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             return
         destination = path.resolve()
         draft = destination.with_name(f".{secrets.token_hex(6)}.part")
+        _temporary.add(draft)
         try:
             with draft.open("xb") as file:
                 if destination.exists():
@@ -48,6 +54,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             draft.replace(destination)
         finally:
             draft.unlink(missing_ok=True)
+            _temporary.discard(draft)
     except BrokenPipeError:
         raise
     except OSError as error:
@@ -57,3 +64,29 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def scratch_file() -> IO[bytes]:
+    """A named temporary file, which lasts until it is closed or no longer referred to."""
+    file = NamedTemporaryFile(prefix="symrules-")  # noqa: SIM115 - the caller closes it
+    _temporary.add(Path(file.name))
+    weakref.finalize(file, _temporary.discard, Path(file.name))
+    return file
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with TemporaryDirectory(prefix="symrules-") as name:
+        _temporary.add(Path(name))
+        try:
+            yield Path(name)
+        finally:
+            _temporary.discard(Path(name))
+
+
+def remove_temporary_files() -> None:
+    """For any thread to call, just before the process ends without unwinding."""
+    for path in list(_temporary):
+        shutil.rmtree(path, ignore_errors=True)
+        with suppress(OSError):
+            path.unlink()

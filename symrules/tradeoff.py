@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from symrules.choice import choose_learner, is_regression_task
-from symrules.comparison import Score, cross_validate, error_column
+from symrules.comparison import Score, cross_validate, error_column, folds_for
 from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.errors import OptionError, SymrulesError
@@ -107,11 +107,9 @@ def trade_off(
     }
     if not learners or "detail" in options:
         raise OptionError("the curve varies detail; list its values in details (--detail)")
-    points = {}
+    points, fold_of = {}, folds_for(learners.values(), table, labels, folds, seed)
     for detail, learner in sorted(learners.items()):
-        score = cross_validate(
-            learner, table, labels, folds=folds, seed=seed, n_jobs=n_jobs, on_fold=on_fold
-        )
+        score = cross_validate(learner, table, labels, fold_of, n_jobs=n_jobs, on_fold=on_fold)
         model = train(learner, table, labels).model
         assert model is not None
         points[detail] = Point(detail, model, score)

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from symrules import __version__
+from symrules.cli.signals import ending_cleanly
 from symrules.errors import SymrulesError, SymrulesNotice, visible
 
 COMMANDS = (
@@ -28,7 +29,7 @@ class _Commands(click.Group):
         return import_module(f"symrules.cli.{cmd_name}").command if cmd_name in COMMANDS else None
 
     def invoke(self, ctx: click.Context) -> Any:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), ending_cleanly():
             warnings.simplefilter("always", SymrulesNotice)
             tell_once = cache(_tell)
             warnings.showwarning = lambda message, *_, **__: tell_once(f"note: {message}")

@@ -10,14 +10,12 @@ from typing import Any, BinaryIO
 
 import click
 
-from symrules.errors import OptionError
-from symrules.files import replacing
+from symrules.errors import OptionError, RuleError
+from symrules.files import read_source, replacing
 
 FILE = click.Path(dir_okay=False, path_type=Path)
+_MODEL_WRITERS = ("learn", "recount", "fmt")
 
-output_option = click.option(
-    "-o", "--output", type=FILE, help="Write to this file, not to standard output."
-)
 json_option = click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")
 trust_option = click.option(
     "--trust", is_flag=True, help="Run Prolog without vetting it; it can then do all that you can."
@@ -29,6 +27,21 @@ engine_option = click.option(
     help="Give numpy on a host without SWI-Prolog.",
 )
 in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
+
+
+def output_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add -o and pass `output`. Only `refuse_to_overwrite` needs --force, so that is not passed."""
+    output = click.option(
+        "-o", "--output", type=FILE, help="Write to this file, not to standard output."
+    )
+    force = click.option(
+        "--force",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, given: context.meta.update(force=given),
+        help="Let -o replace a rule file that would be lost.",
+    )
+    return output(force(command))
 
 
 def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -46,15 +59,38 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:
-    """Guard every file that the command line names, and the files of `inputs` too.
+    """Guard rule files, every file that the command line names, and the files of `inputs`.
 
     An input is a path, or a source or a model, which knows its paths.
     """
-    given = click.get_current_context().params
-    named = [value for name, value in given.items() if name != "output"]
+    if output is None or output == Path("-") or not output.is_file():
+        return
+    context = click.get_current_context()
+    named = [value for name, value in context.params.items() if name != "output"]
     for path in _paths([*named, *inputs]):
         if is_same_file(output, path):
             raise OptionError(f"{output} is an input of this command; write to another file")
+    if not context.meta.get("force") and (reason := _reason_to_keep(output, context.command.name)):
+        raise OptionError(f"{output} {reason}; give --force to replace it")
+
+
+def _reason_to_keep(path: Path, command: str | None) -> str | None:
+    """Only a model as it was learned can be made again, and only a model may take its place."""
+    from symrules.language.parser import parse_file
+    from symrules.logic.counts import is_as_learned
+
+    try:
+        if not (text := read_source(path)).strip():
+            return None
+        file = parse_file(text)
+    except RuleError:
+        # It may be a rule file with a mistake in it.
+        if command == "learn" or path.suffix.lower() == ".rules":
+            return "was edited, or not written by learn"
+        return None
+    if not is_as_learned(file):
+        return "holds rules that were edited, or not written by learn"
+    return None if command in _MODEL_WRITERS else f"is a model, and {command} does not write one"
 
 
 def is_same_file(output: Path | None, path: Path) -> bool:

@@ -10,7 +10,6 @@ import click
 from symrules.cli.common import emit, output_option, refuse_to_overwrite
 from symrules.cli.learning import learning_options
 from symrules.cli.source import source_options
-from symrules.errors import OptionError, RuleError
 from symrules.learners.registry import LEARNERS
 
 if TYPE_CHECKING:
@@ -30,7 +29,6 @@ if TYPE_CHECKING:
 @learning_options
 @click.option("--cv", is_flag=True, help="Also give the error of 10-fold cross-validation.")
 @output_option
-@click.option("--force", is_flag=True, help="Overwrite a file that was edited by hand.")
 @source_options
 def command(
     data: Source,
@@ -41,7 +39,6 @@ def command(
     task: str | None,
     cv: bool,
     output: Path | None,
-    force: bool,
 ) -> None:
     """Learn rules from a table."""
     from symrules.choice import choose_learner, is_regression_task
@@ -51,8 +48,6 @@ def command(
     from symrules.training import train
 
     refuse_to_overwrite(output, data)
-    if output and not force:
-        _refuse_to_lose_edits(output)
     table, labels = data.training(target)
     chosen = choose_learner(learner, options, is_regression_task(labels, task, learner))
     with announcing_compilation(), progress("Learning"):
@@ -68,32 +63,18 @@ def command(
         click.echo(summary, err=True)
 
 
-def _refuse_to_lose_edits(output: Path) -> None:
-    from symrules.files import read_source
-    from symrules.language.parser import parse_file
-    from symrules.logic.counts import is_as_learned
-
-    try:
-        if not output.is_file() or not (text := read_source(output)).strip():
-            return
-        if is_as_learned(parse_file(text)):
-            return
-    except RuleError:
-        pass
-    raise OptionError(f"{output} was edited, or not written by learn; give --force to replace it")
-
-
 def _cross_validation(learner: Learner, table: Table, labels: Labels, seed: int) -> str:
     import warnings
 
     from symrules.cli.terminal import progress
-    from symrules.comparison import cross_validate
+    from symrules.comparison import cross_validate, folds_for
     from symrules.errors import SymrulesNotice
 
+    fold_of = folds_for([learner], table, labels, 10, seed)
     # Each fold would repeat the notices of the fit itself.
     with progress("Cross-validating", 10) as advance, warnings.catch_warnings():
         warnings.simplefilter("ignore", SymrulesNotice)
-        score = cross_validate(learner, table, labels, seed=seed, on_fold=advance)
+        score = cross_validate(learner, table, labels, fold_of, on_fold=advance)
     if learner.is_regressor:
         figures = f"{score.error:.4g} +/- {score.standard_error:.2g}"
         return f"cross-validated mean absolute error: {figures}"

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import engine_option, model_argument, output_option, writing
+from symrules.cli.common import engine_option, json_option, model_argument, output_option, writing
 from symrules.cli.source import source_options
-from symrules.errors import visible
+from symrules.errors import OptionError, visible
 
 if TYPE_CHECKING:
     from symrules.data.reader import Source
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 @click.option("--proba", is_flag=True, help="Add a column with each class's probability.")
 @click.option("--keep", multiple=True, metavar="COL", help="Copy this column to the output.")
 @engine_option
+@json_option
 @output_option
 @source_options
 def command(
@@ -30,16 +31,26 @@ def command(
     proba: bool,
     keep: tuple[str, ...],
     engine: EngineName,
+    as_json: bool,
     output: Path | None,
 ) -> None:
     """Classify each row of DATA, and write CSV with its prediction, rule and confidence.
 
-    DATA is a CSV, TSV, ARFF, xlsx or Parquet file, or - for standard input.
+    DATA is a CSV, TSV, ARFF, xlsx or Parquet file, or - for standard input. An output whose name
+    ends in .parquet or .json is written in that format.
     """
-    from symrules.cli.predictions import prediction_csv
+    from symrules.cli.predictions import Predictions
+    from symrules.cli.writers import csv_text, json_text, write_parquet
 
+    suffix = output.suffix.lower() if output else ""
+    if as_json and suffix == ".parquet":
+        raise OptionError(f"--json would put JSON in {output}; drop it, or name another file")
     with writing(output, model, data) as stream:
-        for text in prediction_csv(model, data, engine, keep, proba):
+        predictions = Predictions(model, data, engine, keep, proba)
+        if suffix == ".parquet":
+            write_parquet(predictions, stream)
+            return
+        for text in (json_text if as_json or suffix == ".json" else csv_text)(predictions):
             if stream.isatty():
                 text = "\n".join(map(visible, text.split("\n")))
             stream.write(text.encode(errors="backslashreplace"))

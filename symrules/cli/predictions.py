@@ -1,88 +1,87 @@
-"""A model's decisions as CSV text, a batch at a time, so that memory stays flat."""
+"""A model's decisions as lines that pair with the input's, in batches, so memory stays flat."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.conform import conform
-from symrules.data.raw import Raw, as_coded
+from symrules.data.raw import Coded, Scalar, as_coded
 from symrules.data.reader import Source
 from symrules.data.spelling import plain_text
+from symrules.data.table import MISSING_CODE
 from symrules.errors import OptionError, quoted
 from symrules.model import Decisions, EngineName, Model
 
 _ROWS_AT_ONCE = 100_000
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
-# A number, or signs with nothing to act on, cannot call anything.
-_HARMLESS = re.compile(r"[+-]?[0-9.,]+(?:[eE][+-]?[0-9]+|%)?|[=+\-@]+")
-# Some spreadsheets split on semicolons or tabs, which would start a new cell.
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+
+@dataclass(frozen=True)
+class Batch:
+    """Some lines of output. Where the input had an empty row, every code is `MISSING_CODE`.
+
+    All rows of one rule get the same answer, so `codes` only points into `answers`.
+    """
+
+    kept: list[Coded]
+    codes: NDArray[np.intp]
+    answers: list[list[Scalar]]
 
 
-def prediction_csv(
-    model: Model, source: Source, engine: EngineName, keep: Sequence[str], proba: bool
-) -> Iterator[str]:
-    """The header comes with the first rows, so that early faults leave no output."""
-    wanted = model.wanted(source.names)
-    names = ["prediction", "rule", "confidence"]
-    if proba:
-        model.predict_proba(conform([], wanted), engine=engine)  # says why, if there are none
-        names += [f"p_{_text(label)}" for label in model.classes]
-    if clashes := [name for name in keep if name in names]:
-        raise OptionError(f"cannot keep {quoted(clashes[0])}: the output has such a column")
-    header = _line([*keep, *names])
-    for table, kept in source.batches(wanted, keep, model.program.columns):
-        columns = list(map(_kept_cells, kept))
-        for start in range(0, table.n_rows, _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            decided = _decided_lines(model, model.decisions(table.take(rows), engine), proba)
-            cells = np.column_stack([*(column[rows] for column in columns), decided])
-            yield header + "".join(cells.ravel().tolist())
-            header = ""
-    yield header
+class Predictions:
+    """The kept columns, and then each row's prediction, rule, confidence and probabilities."""
+
+    def __init__(
+        self, model: Model, source: Source, engine: EngineName, keep: Sequence[str], proba: bool
+    ) -> None:
+        self.model, self._source, self._engine, self._proba = model, source, engine, proba
+        self._wanted = model.wanted(source.names)
+        self.kept_names = list(dict.fromkeys(keep))
+        self.answer_names = ["prediction", "rule", "confidence"]
+        if proba:
+            # This says why, if the model has no probabilities.
+            model.predict_proba(conform([], self._wanted), engine=engine)
+            self.answer_names += [f"p_{label_text(label)}" for label in model.classes]
+        if clashes := [name for name in keep if name in self.answer_names]:
+            raise OptionError(f"cannot keep {quoted(clashes[0])}: the output has such a column")
+
+    def __iter__(self) -> Iterator[Batch]:
+        declared, last_line = self.model.program.columns, 0
+        for table, raws in self._source.batches(self._wanted, self.kept_names, declared):
+            kept, numbers = list(map(as_coded, raws)), table.row_numbers
+            while len(numbers) and last_line < numbers[-1]:
+                n_lines = min(_ROWS_AT_ONCE, numbers[-1] - last_line)
+                rows = slice(*np.searchsorted(numbers, [last_line, last_line + n_lines], "right"))
+                lines = numbers[rows] - last_line - 1
+                codes, answers = self._answers(self.model.decisions(table.take(rows), self._engine))
+                cells = [replace(c, codes=_spread(c.codes[rows], lines, n_lines)) for c in kept]
+                yield Batch(cells, _spread(codes, lines, n_lines), answers)
+                last_line += n_lines
+
+    def _answers(self, decisions: Decisions) -> tuple[NDArray[np.intp], list[list[Scalar]]]:
+        """An answer for each rule that decides a row, and each row's place among those."""
+        row_of = np.full(len(self.model.rules), -1)
+        row_of[decisions.rules] = np.arange(len(decisions.rules))
+        is_used, names = row_of >= 0, self.model.program.file.rule_names
+        answers = []
+        for rule in np.flatnonzero(is_used).tolist():
+            answer: list[Scalar] = [self.model.rules[rule].outcome, names[rule], None]
+            if decisions.confidence is not None:
+                answer[2] = float(decisions.confidence[row_of[rule]])
+            if self._proba and decisions.probabilities is not None:
+                answer += decisions.probabilities[row_of[rule]].tolist()
+            answers.append(answer)
+        return (is_used.cumsum() - 1)[decisions.rules], answers
 
 
-def _kept_cells(raw: Raw) -> NDArray[np.object_]:
-    """Each row's cell, with the comma that follows it."""
-    coded = as_coded(raw)
-    texts = ["" if value is None else plain_text(value).strip(" ") for value in coded.values]
-    return coded.mapped([f"{_cell(text)}," for text in texts], ",", np.object_)
-
-
-def _decided_lines(model: Model, decisions: Decisions, proba: bool) -> NDArray[np.object_]:
-    """Each row's line. Only a ban sets apart the rows of one rule, so few need formatting."""
-    groups, chances = decisions.rules, decisions.probabilities
-    if chances is not None and model.program.file.bans:
-        for is_banned in (chances == 0).T:
-            groups = np.unique(2 * groups + is_banned, return_inverse=True)[1]
-    row_of = np.full(groups.max() + 1, -1)
-    row_of[groups] = np.arange(len(groups))
-
-    def line(row: int) -> str:
-        rule = decisions.rules[row]
-        outcome, name = model.rules[rule].outcome, model.program.file.rule_names[rule]
-        if chances is None:
-            return _line([_text(outcome), name, ""])
-        numbers = [chances[row].max(), *(chances[row] if proba else ())]
-        return _line([_text(outcome), name, *(f"{number:.6g}" for number in numbers)])
-
-    return np.array([line(row) if row >= 0 else "" for row in row_of], np.object_)[groups]
-
-
-def _text(label: Any) -> str:
+def label_text(label: Scalar) -> str:
     return repr(label) if isinstance(label, float) else plain_text(label)
 
 
-def _line(texts: Iterable[str]) -> str:
-    return ",".join(map(_cell, texts)) + "\n"
-
-
-def _cell(text: str) -> str:
-    """Text as CSV, with an apostrophe before what a spreadsheet would run."""
-    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
-        text = f"'{text}"
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+def _spread(codes: NDArray[np.intp], lines: NDArray[np.int64], n_lines: int) -> NDArray[np.intp]:
+    if len(codes) == n_lines:
+        return codes
+    spread = np.full(n_lines, MISSING_CODE)
+    spread[lines] = codes
+    return spread

@@ -1,22 +1,24 @@
 """Fitting as scikit-learn expects, for any estimator that is also a learner."""
 
 import inspect
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from symrules.data.conform import conform
-from symrules.data.containers import container
+from symrules.data.containers import container, positional_names
 from symrules.data.frames import to_table
 from symrules.data.labels import Labels, to_labels
+from symrules.data.table import Table
 from symrules.errors import DataError, quoted
+from symrules.estimators.columns import require_same_columns
 from symrules.estimators.prediction import ClassPredictor, ModelHolder, NumberPredictor
 from symrules.learners.base import Learner, one_of, option
 from symrules.model import EngineName
+from symrules.schema import Column
 from symrules.training import train
 
 _PARAMETERS = "Parameters\n----------\n"
@@ -29,6 +31,8 @@ Attributes
 model_
     The rules, to print, save, explain and export.
 """
+# These quote categories that no rule of the model names, so a pickle leaves them out.
+_PRIVATE_DETAILS = ("attributes_", "removed_")
 
 
 class _CellError(DataError, TypeError):
@@ -60,11 +64,17 @@ class RuleEstimator(ModelHolder, Learner):
         trained = train(self, table, self._target_labels(y), sample_weight)
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
-        validate_data(self, _with_header(X), skip_check_array=True)
-        self._columns = table.columns
+        self.n_features_in_ = len(table.cells)
+        if container(X).names is not None:
+            self.feature_names_in_ = np.array(list(table.cells), object)
+        self._columns = _columns_to_keep(table, trained.details.get("predictor"))
         for name, value in (trained.details | {"model": trained.model}).items():
             setattr(self, f"{name}_", value)
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        state = super().__getstate__()
+        return {name: value for name, value in state.items() if name not in _PRIVATE_DETAILS}
 
     def _target_labels(self, y: Any) -> Labels:
         labels = to_labels(y, numeric=self.is_regressor)
@@ -75,8 +85,9 @@ class RuleEstimator(ModelHolder, Learner):
     def _paired_up(self, X: Any) -> Any:
         check_is_fitted(self)
         held = container(_dense(X))
-        validate_data(self, _with_header(X), reset=False, skip_check_array=True)
         names = [column.name for column in self._columns]
+        is_named = hasattr(self, "feature_names_in_") or names != positional_names(len(names))
+        require_same_columns(type(self).__name__, names, is_named, held)
         if held.names == names:
             return X
         # Only one of the two tables had names, so the columns pair up by position.
@@ -92,13 +103,10 @@ def _dense(X: Any) -> Any:
     return X
 
 
-def _with_header(X: Any) -> Any:
-    """scikit-learn finds column names only in frames, so an empty one stands in for dicts."""
-    if isinstance(X, Mapping | list | tuple | np.ndarray) and (names := container(X).names):
-        import polars as pl
-
-        return pl.DataFrame(schema=names)
-    return X
+def _columns_to_keep(table: Table, predictor: Any) -> tuple[Column, ...]:
+    """Categories may be private. Only a predictor needs any: those of the columns it encodes."""
+    encoded = predictor.features.learned if predictor else ()
+    return tuple(c if c.name in encoded else Column(c.name, c.kind) for c in table.columns)
 
 
 class RuleClassifier(ClassPredictor, RuleEstimator):

@@ -46,7 +46,10 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
         return outcomes[self.model_.decide(X, engine=self.engine)]
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The smoothed class counts of each row's rule, in the order of `classes_`."""
+        """The smoothed class counts of each row's rule, in the order of `classes_`.
+
+        Class weights and bans can make `predict` give a class that is not the likeliest.
+        """
         X = self._paired_up(X)
         return self.model_.predict_proba(X, engine=self.engine)[:, self._sorting()]
 

@@ -1,13 +1,15 @@
 import csv
 import io
+import json
 import subprocess
 import sys
 from pathlib import Path
 
 import loans
+import polars as pl
 import pytest
 
-from symrules import load, read_table
+from symrules import load, parse, read_table
 from symrules.cli import predictions
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -49,10 +51,43 @@ def test_a_file_without_rows_gives_only_the_header(run):
     assert result.stdout == "prediction,rule,confidence\n"
 
 
-def test_rows_without_any_value_are_left_out_with_a_notice(run):
-    result = run("predict", "m.rules", "-", stdin=loans.CSV + ",,,,\n,,,,\n\n")
-    assert result.stdout == DECIDED
-    assert "empty rows are left out (2)" in result.stderr
+@pytest.mark.parametrize("rows_at_once", [1, 2, 100])
+def test_an_empty_row_gets_an_empty_line(rows_at_once, run, write, monkeypatch):
+    monkeypatch.setattr(predictions, "_ROWS_AT_ONCE", rows_at_once)
+    write("m.rules", "if x > 1 then y = a otherwise y = b")
+    write("d.csv", "id,x\np,1\n,\n,\n,\nq,2\n,\nr,0\n")
+    command = "predict", "m.rules", "d.csv", "--keep", "id"
+    lines = ["p,b,otherwise,", *[",,,"] * 3, "q,a,r1,", ",,,", "r,b,otherwise,"]
+    assert run(*command).stdout.splitlines()[1:] == lines
+    run(*command, "-o", "out.parquet")
+    records = json.loads(run(*command, "--json").stdout)
+    assert records == pl.read_parquet("out.parquet").to_dicts()
+    assert [record["id"] for record in records] == ["p", None, None, None, "q", None, "r"]
+
+
+@pytest.mark.parametrize("labels", [[1, 2], [0.5, 2.0], [False, True], ["1", "=f(x)"]])
+def test_json_and_parquet_keep_types_and_every_digit(labels, run):
+    frame = pl.DataFrame({"x": [0.1, 2.0, 3.0], "n": [None, 2, 3], "y": labels + labels[1:]})
+    frame.write_parquet("d.parquet")
+    rules = "if x > 1 then y = {1} otherwise y = {0}".format(*map(json.dumps, labels))
+    parse(rules).recount(frame, frame["y"]).save("m.rules")
+    command = "predict", "m.rules", "d.parquet", "--proba", "--keep", "x", "--keep", "n"
+    run(*command, "-o", "out.parquet")
+    run(*command, "-o", "out.json")
+    for first, *_ in (
+        json.loads(Path("out.json").read_text()),
+        pl.read_parquet("out.parquet").to_dicts(),
+    ):
+        assert repr([*first.values()]) == repr(
+            [0.1, None, labels[0], "otherwise", 2 / 3, 2 / 3, 1 / 3]
+        )
+
+
+def test_json_and_parquet_of_no_rows_are_valid(run, write):
+    write("d.csv", loans.CSV.splitlines()[0])
+    assert json.loads(run("predict", "m.rules", "d.csv", "--json").stdout) == []
+    run("predict", "m.rules", "d.csv", "-o", "out.parquet")
+    assert pl.read_parquet("out.parquet").shape == (0, 3)
 
 
 @pytest.mark.parametrize("name", ["penguins.csv", "credit.csv"])
@@ -63,15 +98,36 @@ def test_the_shell_and_python_agree_on_a_learned_model(name, run):
     assert header[3:] == [f"p_{label}" for label in model.classes]
     assert [row[0] for row in rows] == model.predict(frame).tolist()
     for row, chances in zip(rows, model.predict_proba(frame), strict=True):
-        assert list(map(float, row[2:])) == pytest.approx([chances.max(), *chances], 1e-5)
+        confidence = chances[header[3:].index(f"p_{row[0]}")]
+        assert list(map(float, row[2:])) == pytest.approx([confidence, *chances], 1e-5)
 
 
-def test_a_ban_changes_the_probabilities_of_only_its_rows(run, write):
+def test_confidence_is_the_probability_of_the_class_given(run, write):
     write("m.rules", "target y: a, b\notherwise y = a\nnever y = b if x < 0\n")
-    write("d.csv", "x,y\n1,a\n-1,a\n2,b\n")
-    run("recount", "m.rules", "d.csv", "-o", "counted.rules")
-    rows = _table(run("predict", "counted.rules", "d.csv", "--proba").stdout)[1:]
-    assert [float(row[4]) > 0 for row in rows] == [True, False, True]
+    write("d.csv", "x,y\n1,b\n-1,a\n2,b\n")
+    run("recount", "m.rules", "d.csv", "-i")
+    rows = _table(run("predict", "m.rules", "d.csv", "--proba").stdout)[1:]
+    assert rows == [["a", "otherwise", "0.4", "0.4", "0.6"]] * 3
+
+
+def _kept(cells, run, write):
+    write("m.rules", 'if x > 0 then y = "+ve" otherwise y = "-ve"')
+    write("d.csv", "id,x\n" + "".join(f'"{cell}",1\n' for cell in cells))
+    result = run("predict", "m.rules", "d.csv", "--keep", "id")
+    rows = _table(result.stdout)[1:]
+    assert {row[1] for row in rows} == {"+ve"}
+    return [row[0] for row in rows], result.stderr
+
+
+def test_cells_that_can_call_nothing_are_copied_exactly(run, write):
+    cells = ["@ann", "+44 (0)20 7946-0000", "-", "=5", " two  spaces ", "N/A", "f(x)", "-no!"]
+    assert _kept(cells, run, write) == (cells, "")
+
+
+def test_cells_that_can_call_something_get_an_apostrophe_and_a_notice(run, write):
+    cells = ["=sum (1)", "-2+cmd|' /c x'!A0", "+[b.xlsx]S!A1", "='file:///a'#$S.A1", "\t@F(1)"]
+    kept, notices = _kept(cells, run, write)
+    assert kept == [f"'{cell}" for cell in cells] and notices.count('cells of "id"') == 1
 
 
 def test_kept_cells_are_as_written_unless_a_spreadsheet_would_run_them(run, write):

@@ -16,8 +16,10 @@ from sklearn.metrics import get_scorer
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import check_dataframe_column_names_consistency
 
 from symrules import (
+    BruteDLClassifier,
     C45Classifier,
     DataError,
     OneRClassifier,
@@ -121,6 +123,45 @@ def test_other_columns_than_in_training_are_refused():
         fitted.predict(X[X.columns[::-1]])
     with pytest.raises(ValueError, match="island"):
         fitted.predict(pl.from_pandas(X).drop("island"))
+
+
+@pytest.mark.parametrize("convert", [pl.from_pandas, pa.Table.from_pandas, pd.DataFrame])
+def test_swapped_columns_are_refused_in_any_frame(convert):
+    swapped = X.rename(columns={X.columns[1]: X.columns[2], X.columns[2]: X.columns[1]})
+    with pytest.raises(DataError, match="same order"):
+        OneRClassifier().fit(convert(X), Y).predict(convert(swapped))
+
+
+def test_column_names_are_checked_as_scikit_learn_expects():
+    check_dataframe_column_names_consistency("OneRClassifier", OneRClassifier())
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        OneRClassifier(),
+        RipperClassifier(),
+        BruteDLClassifier(store="all", max_depth=2),
+        ReclaRegressor(max_intervals=2, folds=2),
+        ReclaRegressor(
+            max_intervals=2, folds=2, classifier=DecisionTreeClassifier(), ignore="mail"
+        ),
+    ],
+)
+def test_a_pickle_holds_no_value_that_the_rules_do_not_need(estimator):
+    age = np.arange(100) % 50
+    people = {"mail": [f"private{n // 4}" for n in age * 7 % 50], "age": age}
+    people["name"] = [f"private{n}" for n in range(100)]
+    stored = pickle.dumps(estimator.fit(people, 1 * (age > 25)))
+    assert b"private" not in stored
+    assert pickle.loads(stored).predict(people).tolist() == estimator.predict(people).tolist()
+
+
+def test_class_weights_move_predictions_but_not_probabilities():
+    rows, y = [[0]] * 200 + [[1]] * 200, [1] * 90 + [0] * 110 + [1] * 30 + [0] * 170
+    fitted = C45Classifier(class_weight="balanced").fit(rows, y)
+    assert fitted.predict([[0], [1]]).tolist() == [1, 0]
+    assert fitted.predict_proba([[0], [1]])[:, 1] == pytest.approx([0.45, 0.15], abs=0.01)
 
 
 def test_columns_pair_by_position_when_one_table_has_no_names():
