@@ -14,7 +14,7 @@
 
 A ban has the form of a rule, with the class that it forbids. A breach is
 breach(RuleId, BanId, Answer): the rule may give that class to a case that meets the ban's
-condition, and Answer, as in witness/3, is not `none`.
+condition, and Answer, as in plain_witness/3, is not `none`.
 */
 
 ban_search(Space, Search) :-
@@ -60,8 +60,13 @@ is_examined(amended(First), rule(Id, _, _, _)) :-
 
 breach(Search, Earlier, rule(Id, Fires, _, Class), rule(BanId, Holds, Lifted, Class), Breach) :-
     \+ is_stated(Lifted, and([Fires|Earlier])),
-    ordinary_witness(Search, [Holds, Fires|Earlier], Answer),
-    Answer \== none,
+    plain_witness(Search, [Holds, Fires|Earlier], Plain),
+    Plain \== none,
+    (   Plain \== open(rounding),
+        ordinary_witness(Search, [Holds, Fires|Earlier], case(Case))
+    ->  Answer = case(Case)
+    ;   Answer = Plain
+    ),
     Breach = breach(Id, BanId, Answer).
 
 % `and not (...)` meets a ban however hard its condition is to reason about.

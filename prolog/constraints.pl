@@ -1,23 +1,35 @@
 :- module(symrules_constraints,
           [ load_constraints/0,
-            exact_slot/2,               % +Value, -Slot
-            constrain/3,                % +Subject, +Piece, +Slots
+            exact_slot/3,               % +Arithmetic, +Value, -Slot
+            calculation_slots/2,        % +Subjects, -Slots
+            constrain/4,                % +Arithmetic, +Subject, +Piece, +Slots
             constrained_piece/2         % +Variable, -Piece
           ]).
-:- use_module(library(apply), [maplist/2]).
+:- use_module(library(apply), [maplist/2, maplist/3]).
 :- use_module(library(dif), [dif/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- autoload(library(clpq), [{}/1, inf/2, sup/2]).
+:- use_module(floats).
+:- use_module(runtime, [category_key/2]).
+:- use_module(scales, [real_piece/2]).
+:- use_module(subjects, [is_calculation/1]).
 
 /** <module> What a test on a derived subject demands of its operands
 
-Arithmetic is read over the reals, with each float as the decimal that it prints as. A value
-is a fraction with a positive denominator, so a ratio against a constant is linear once its
-divisor's sign is chosen. library(clpq) delays what is not linear; a failure is therefore a
-proof, and a success is not.
+A number is a fraction with a positive denominator, so a ratio against a constant is linear once
+its divisor's sign is chosen. library(clpq) delays what is not linear; a failure is therefore a
+proof, and a success is not. There are two kinds of Arithmetic:
+
+  - `reals` is exact, with each float as the decimal that it prints as. It leads to the cases
+    that a person would think of, but a row may refute its proofs.
+  - `floats` admits all that classifying can compute: each step may round, underflow or overflow,
+    and a cell may be infinite. Its proofs hold for every row.
 
 Slots are Operand-Slot pairs. A slot is `missing`, known(Value), or unbound while either will do.
+The Value of a text is its key. Each calculation has a slot too, so that it rounds alike wherever
+it occurs.
 */
 
 %!  load_constraints is det.
@@ -27,35 +39,63 @@ Slots are Operand-Slot pairs. A slot is `missing`, known(Value), or unbound whil
 load_constraints :-
     \+ \+ { _ >= 0 }.
 
-%!  exact_slot(+Value, -Slot) is det.
+%!  exact_slot(+Arithmetic, +Value, -Slot) is det.
 %
 %   Slot holds a known Value. No real stands for an infinity, so that is left unconstrained.
 
-exact_slot(Value, Slot) :-
-    (   \+ float(Value)
-    ->  Slot = known(Value)
+exact_slot(Arithmetic, Value, Slot) :-
+    (   \+ number(Value)
+    ->  category_key(Value, Key),
+        Slot = known(Key)
+    ;   Arithmetic == floats
+    ->  float_rational(Value, Exact),
+        Slot = known(Exact)
     ;   abs(Value) < inf
     ->  Exact is rationalize(Value),
         Slot = known(Exact)
     ;   Slot = infinite
     ).
 
-%!  constrain(+Subject, +Piece, +Slots) is nondet.
+%!  calculation_slots(+Subjects:list, -Slots:list) is det.
+
+calculation_slots(Subjects, Slots) :-
+    findall(Key, ( sub_term(Part, Subjects), is_calculation(Part), commuted(Part, Key) ), Found),
+    sort(Found, Keys),
+    pairs_keys(Slots, Keys).
+
+calculation_slot(Subject, Slots, Slot) :-
+    commuted(Subject, Key),
+    memberchk(Key-Slot, Slots).
+
+% Floats do not associate, but they do commute.
+commuted(Subject, Key) :-
+    (   is_calculation(Subject)
+    ->  Subject =.. [Operation|Parts],
+        maplist(commuted, Parts, Keys),
+        (   memberchk(Operation, [+, *])
+        ->  msort(Keys, Ordered)
+        ;   Ordered = Keys
+        ),
+        Key =.. [Operation|Ordered]
+    ;   Key = Subject
+    ).
+
+%!  constrain(+Arithmetic, +Subject, +Piece, +Slots) is nondet.
 %
 %   The value of Subject lies in Piece, which is `missing` or as in mask_piece/3.
 
-constrain(Subject, _, Slots) :-
+constrain(reals, Subject, _, Slots) :-
     sub_term(Part, Subject),
     (   float(Part)
-    ->  exact_slot(Part, Slot)
+    ->  exact_slot(reals, Part, Slot)
     ;   memberchk(Part-Slot, Slots)
     ),
     Slot == infinite,
     !.
-constrain(Subject, missing, Slots) :-
+constrain(Arithmetic, Subject, missing, Slots) :-
     !,
-    undefined(Subject, Slots).
-constrain(same(A, B), in(Answers), Slots) :-
+    undefined(Arithmetic, Subject, Slots).
+constrain(_, same(A, B), in(Answers), Slots) :-
     !,
     memberchk(A-known(X), Slots),
     memberchk(B-known(Y), Slots),
@@ -64,14 +104,23 @@ constrain(same(A, B), in(Answers), Slots) :-
     ->  X = Y
     ;   dif(X, Y)
     ).
-constrain(Subject, in(Categories), Slots) :-
-    memberchk(Subject-known(Category), Slots),
-    member(Category, Categories).
-constrain(Subject, not_in(Categories), Slots) :-
-    memberchk(Subject-known(Category), Slots),
-    maplist(dif(Category), Categories).
-constrain(Subject, interval(Lower, Upper), Slots) :-
-    fraction(Subject, Slots, Fraction),
+constrain(_, Subject, in(Keys), Slots) :-
+    memberchk(Subject-known(Key), Slots),
+    member(Key, Keys).
+constrain(_, Subject, not_in(Keys), Slots) :-
+    memberchk(Subject-known(Key), Slots),
+    maplist(dif(Key), Keys).
+constrain(Arithmetic, Subject, interval(Lower, Upper), Slots) :-
+    (   Arithmetic == reals
+    ->  real_piece(interval(Lower, Upper), Interval)
+    ;   is_calculation(Subject)
+    ->  rounds_into(interval(Lower, Upper), Interval)
+    ;   float_interval(interval(Lower, Upper), Interval)
+    ),
+    unrounded(Arithmetic, Subject, Slots, Fraction),
+    within(Interval, Fraction).
+
+within(interval(Lower, Upper), Fraction) :-
     above(Lower, Fraction),
     below(Upper, Fraction).
 
@@ -91,17 +140,95 @@ below(closed(Bound), N/D) :-
     Exact is rationalize(Bound),
     { N =< Exact*D }.
 
-fraction(Subject, Slots, Fraction) :-
+% The value of a subject, before its last step is rounded.
+unrounded(Arithmetic, Subject, Slots, Fraction) :-
     (   number(Subject)
-    ->  Exact is rationalize(Subject),
+    ->  exact_slot(Arithmetic, Subject, known(Exact)),
         Fraction = Exact/1
-    ;   memberchk(Subject-Slot, Slots)
-    ->  Slot = known(Value),
+    ;   Subject = versus(Left, Right)
+    ->  rounded(Arithmetic, Left, Slots, A),
+        rounded(Arithmetic, Right, Slots, B),
+        combined(-, A, B, Fraction)
+    ;   is_calculation(Subject)
+    ->  calculation_slot(Subject, Slots, Slot),
+        (   var(Slot)
+        ->  result(Arithmetic, Subject, Slots, Fraction),
+            fits(Arithmetic, Fraction)
+        ;   true
+        ),
+        Slot = result(Fraction, _)
+    ;   memberchk(Subject-Slot, Slots),
+        Slot = known(Value),
         Fraction = Value/1
-    ;   Subject =.. [Operation, Left, Right],
-        fraction(Left, Slots, A),
-        fraction(Right, Slots, B),
+    ).
+
+rounded(Arithmetic, Subject, Slots, Fraction) :-
+    unrounded(Arithmetic, Subject, Slots, Exact),
+    (   Arithmetic == floats,
+        is_calculation(Subject),
+        \+ is_doubling(Subject)
+    ->  calculation_slot(Subject, Slots, result(_, Fraction)),
+        (   var(Fraction)
+        ->  functor(Subject, Operation, _),
+            rounding(Operation, Exact, Fraction)
+        ;   true
+        )
+    ;   Fraction = Exact
+    ).
+
+% To multiply by 1, 2, 4 and so on, or by their negatives, is exact.
+is_doubling(Left*Right) :-
+    member(Factor, [Left, Right]),
+    integer(Factor),
+    popcount(abs(Factor)) =:= 1.
+
+rounding(Operation, N/D, Rounded/D) :-
+    rounding_error(Operation, Relative, Absolute),
+    (   { N >= 0, Rounded >= 0 },
+        Error = Relative*N + Absolute*D
+    ;   { N < 0, Rounded =< 0 },
+        Error = Absolute*D - Relative*N
+    ),
+    { Rounded >= N - Error, Rounded =< N + Error },
+    keeps_order(N/D, Rounded/D).
+
+% Rounding keeps order, so the bounds of a result round to bounds of the float.
+keeps_order(N/D, Rounded) :-
+    (   ground(D)
+    ->  { Exact*D = N },
+        constrained_piece(Exact, interval(Lower, Upper)),
+        maplist(rounded_bound, [Lower, Upper], [Least, Most]),
+        within(interval(Least, Most), Rounded)
+    ;   true
+    ).
+
+rounded_bound(none, none).
+rounded_bound(closed(Exact), closed(Rounded)) :-
+    nearest_float(Exact, Float),
+    float_rational(Float, Rounded).
+
+% An infinite operand gives a finite result only as a divisor.
+result(Arithmetic, Subject, Slots, Fraction) :-
+    Subject =.. [Operation, Left, Right],
+    rounded(Arithmetic, Left, Slots, A),
+    fits(Arithmetic, A),
+    rounded(Arithmetic, Right, Slots, B),
+    (   fits(Arithmetic, B),
         combined(Operation, A, B, Fraction)
+    ;   Operation == (/),
+        overflows(Arithmetic, B),
+        Fraction = 0/1
+    ).
+
+fits(reals, _).
+fits(floats, N/D) :-
+    overflow_limit(Limit),
+    { N < Limit*D, N > -Limit*D }.
+
+overflows(floats, N/D) :-
+    overflow_limit(Limit),
+    (   { N >= Limit*D }
+    ;   { N =< -Limit*D }
     ).
 
 combined(+, N1/D1, N2/D2, Sum) :-
@@ -111,8 +238,6 @@ combined(+, N1/D1, N2/D2, Sum) :-
     ).
 combined(-, A, N/D, Difference) :-
     combined(+, A, (-N)/D, Difference).
-combined(versus, A, B, Difference) :-
-    combined(-, A, B, Difference).
 combined(*, N1/D1, N2/D2, (N1*N2)/(D1*D2)).
 combined(/, N1/D1, N2/D2, Quotient) :-
     (   { N2 > 0 },
@@ -121,18 +246,36 @@ combined(/, N1/D1, N2/D2, Quotient) :-
         Quotient = (-(N1*D2))/(-(D1*N2))
     ).
 
-undefined(Subject, Slots) :-
-    memberchk(Subject-Slot, Slots),
-    !,
-    Slot = missing.
-undefined(Subject, Slots) :-
-    compound(Subject),
-    (   arg(_, Subject, Part),
-        undefined(Part, Slots)
-    ;   Subject = _/Divisor,
-        fraction(Divisor, Slots, N/_),
-        { N = 0 }
+undefined(Arithmetic, Subject, Slots) :-
+    (   is_calculation(Subject)
+    ->  calculation_slot(Subject, Slots, Slot),
+        (   var(Slot)
+        ->  cause_of_gap(Arithmetic, Subject, Slots)
+        ;   true
+        ),
+        Slot = missing
+    ;   memberchk(Subject-Slot, Slots)
+    ->  Slot = missing
+    ;   compound(Subject),
+        arg(_, Subject, Part),
+        undefined(Arithmetic, Part, Slots)
     ).
+
+cause_of_gap(Arithmetic, Calculation, Slots) :-
+    arg(_, Calculation, Part),
+    undefined(Arithmetic, Part, Slots).
+cause_of_gap(Arithmetic, _/Divisor, Slots) :-
+    rounded(Arithmetic, Divisor, Slots, N/_),
+    { N = 0 }.
+cause_of_gap(floats, Calculation, Slots) :-
+    arg(Position, Calculation, Operand),
+    \+ is_calculation(Operand),
+    \+ Position-Calculation = 2-(_/_),
+    unrounded(floats, Operand, Slots, Fraction),
+    overflows(floats, Fraction).
+cause_of_gap(floats, Calculation, Slots) :-
+    result(floats, Calculation, Slots, Fraction),
+    overflows(floats, Fraction).
 
 %!  constrained_piece(+Variable, -Piece) is det.
 %

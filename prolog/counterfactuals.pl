@@ -42,7 +42,8 @@ counterfactuals(Columns, Rules, Case, Wanted, Fixed, result(Cases, Doubt)) :-
     attempt(Problem, Count, [], Any),
     fewest(Any, Problem, Found, Doubt),
     search(Space, 400_000, 1_200_000, Leisure),
-    alternatives(Found, problem(Leisure, Aim, Formulas), Cases).
+    over_reals(Leisure, Rough),
+    alternatives(Found, problem(Rough, Aim, Formulas), Cases).
 
 own_cell(Name=Value, test(col(Name), in([Value]))).
 
@@ -62,7 +63,7 @@ permitted(Space, aim(Home, _, _), Fixed, in(Index, Mask)) :-
 
 attempt(problem(Search, aim(Home, Case, _), Formulas), Cap, More, Answer) :-
     aim_search(Search, aim(Home, Case, Cap), Capped),
-    witness(Capped, [and(More)|Formulas], Answer).
+    plain_witness(Capped, [and(More)|Formulas], Answer).
 
 fewest(none, _, [], none).
 fewest(case(Case), Problem, Found, Doubt) :-
@@ -156,7 +157,8 @@ bisect(Problem, Index, Failing, Case0, Case) :-
     ->  plain_value(Exact, Middle),
         axis(Space, Index, col(Name), _),
         selectchk(Name=_, Case0, Name=Middle, Case1),
-        (   satisfies(Space, Case1, Formulas)
+        (   \+ is_gap_code(Space, Index, Middle),
+            satisfies(Space, Case1, Formulas)
         ->  bisect(Problem, Index, Failing, Case1, Case)
         ;   bisect(Problem, Index, Middle, Case0, Case)
         )

@@ -48,7 +48,7 @@ gives([rule(_, Fires, Fails, Class)|Rules], Wanted, Formula) :-
 is_wanted(is(Wanted), Class) :-
     Class == Wanted.
 is_wanted(not(Unwanted), Class) :-
-    Class \== Unwanted.
+    Class \= Unwanted.
 
 either(First, or(Others), or([First|Others])) :- !.
 either(First, Second, or([First, Second])).
@@ -71,13 +71,18 @@ rule_reached([rule(_, _, Fails, _)|Rules], Earlier, Rule, Formulas) :-
 %!  difference(+Columns, +Old, +New, +Conditions, -Answer) is det.
 %
 %   Answer, as in witness/3, says whether the rules Old and New give different classes to a
-%   case that meets Conditions.
+%   case that meets Conditions. One that rests on rounding is shown only for want of another.
 
 difference(Columns, Old, New, Conditions, Answer) :-
     encode_lists(Columns, [Old, New], Conditions, Space, Lists, Given),
     maplist(maplist(canonical_rule), Lists, [OldList, NewList]),
     search(Space, 5_000_000, 100_000_000, Search),
-    first_difference(OldList, NewList, Search, Given, none, Answer).
+    over_reals(Search, Rough),
+    first_difference(OldList, NewList, Rough, Given, none, Plain),
+    (   ( Plain \== none ; Rough == Search )
+    ->  Answer = Plain
+    ;   first_difference(OldList, NewList, Search, Given, none, Answer)
+    ).
 
 % Rules are twins if they differ only in the order of their tests.
 canonical_rule(rule(Id, Fires, Fails, Class), rule(Id, Canonical, Fails, Class)) :-

@@ -1,7 +1,7 @@
 :- module(symrules_faults,
-          [ faults/4                    % +Columns, +Rules, +Paths, -Faults
+          [ faults/5                    % +Columns, +Rules, +Odds, +Paths, -Faults
           ]).
-:- use_module(library(apply), [include/3, maplist/3]).
+:- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/4, reverse/2]).
 :- use_module(decisions).
 :- use_module(regions).
@@ -11,21 +11,24 @@
 
   | impossible(Id)         | No case satisfies the rule's body |
   | shadowed(Id, Ids)      | These earlier rules, none to spare, take every case that does |
-  | no_effect(Id)          | Without the rule, every case gets the same class |
+  | no_effect(Id)          | Without the rule, every case gets the same class and odds |
+  | other_odds(Id)         | Without the rule, every case gets the same class, but maybe not odds |
   | redundant(Id, Path)    | Without this test, the rule decides the same cases |
   | open(Id, Fault, Why)   | Whether the rule has a Fault of this name is not known |
 
 Of two things that only make each other needless, one is reported: deleting everything that
-is reported changes no outcome.
+is reported changes no outcome. A rule with other odds is taken to stay.
 */
 
-%!  faults(+Columns, +Rules, +Paths:list, -Faults:list) is det.
+%!  faults(+Columns, +Rules, +Odds:list, +Paths:list, -Faults:list) is det.
 %
+%   Odds has a number for each rule, the same for rules that give the same probabilities.
 %   Paths has a list for each rule, with the path to each test to examine: the positions, from
 %   0, to follow down through `and` and `or`. The rules' ids are their positions too.
 
-faults(Columns, Rules, Paths, Faults) :-
-    encode_lists(Columns, [Rules], [], Space, [List], []),
+faults(Columns, Rules, Odds, Paths, Faults) :-
+    encode_lists(Columns, [Rules], [], Space, [Encoded], []),
+    maplist(with_odds, Encoded, Odds, List),
     search(Space, 1_000_000, 200_000_000, Search),
     append(Proper, [Default], List),
     !,
@@ -36,6 +39,8 @@ faults(Columns, Rules, Paths, Faults) :-
            ),
            Faults).
 
+with_odds(rule(Id, Fires, Fails, Class), Odds, rule(Id, Fires, Fails, Class-Odds)).
+
 failures(Rules, Formulas) :-
     maplist(arg(3), Rules, Formulas).
 
@@ -44,7 +49,7 @@ dead_rules([], _, Live, Live) --> [].
 dead_rules([Rule|Rules], Search, Earlier, Live) -->
     { Rule = rule(Id, Fires, _, _),
       failures(Earlier, Failures),
-      witness(Search, [Fires|Failures], Answer)
+      plain_witness(Search, [Fires|Failures], Answer)
     },
     (   { Answer == none }
     ->  { cause_of_death(Search, Rule, Earlier, Fault) },
@@ -88,24 +93,34 @@ culprits([Suspect|Suspects], Search, Fires, Needed, Culprits) :-
 needless_rules([], _, _, Kept, Kept) --> [].
 needless_rules([Rule|Earlier], Search, List, Later, Kept) -->
     { Rule = rule(Id, _, _, _),
-      effect(Search, Rule, Earlier, Later, AmongKept),
-      (   AmongKept == none,
-          append(_, [rule(Id, _, _, _)|Written], List)
-      ->  effect(Search, Rule, Earlier, Written, Answer)
-      ;   Answer = AmongKept
-      )
+      once(append(_, [rule(Id, _, _, _)|Written], List)),
+      effect(class, Search, Rule, Earlier, [Later, Written], Answer)
     },
-    (   { Answer == none }
+    (   { Answer \== none }
+    ->  doubt(Answer, Id, no_effect),
+        needless_rules(Earlier, Search, List, [Rule|Later], Kept)
+    ;   { effect(odds, Search, Rule, Earlier, [Later, Written], none) }
     ->  [no_effect(Id)],
         needless_rules(Earlier, Search, List, Later, Kept)
-    ;   doubt(Answer, Id, no_effect),
+    ;   [other_odds(Id)],
         needless_rules(Earlier, Search, List, [Rule|Later], Kept)
     ).
 
-effect(Search, rule(_, Fires, _, Class), Earlier, Later, Answer) :-
+% Whether one of the Lists would give another class, or other odds, to a case that Rule decides.
+effect(_, _, _, _, [], none).
+effect(Aspect, Search, Rule, Earlier, [List|Lists], Answer) :-
+    Rule = rule(_, Fires, _, Class-Odds),
+    (   Aspect == class
+    ->  Wanted = not(Class-_)
+    ;   Wanted = not(Class-Odds)
+    ),
     failures(Earlier, Failures),
-    gives(Later, not(Class), Differs),
-    witness(Search, [Fires, Differs|Failures], Answer).
+    gives(List, Wanted, Differs),
+    plain_witness(Search, [Fires, Differs|Failures], Found),
+    (   Found == none
+    ->  effect(Aspect, Search, Rule, Earlier, Lists, Answer)
+    ;   Answer = Found
+    ).
 
 redundant_tests([], _, _, _) --> [].
 redundant_tests([rule(Id, Fires, Fails, _)|Rules], Search, Tests, Failures) -->
@@ -118,7 +133,7 @@ redundant_tests([rule(Id, Fires, Fails, _)|Rules], Search, Tests, Failures) -->
 redundant_paths([], _, _, _, _) --> [].
 redundant_paths([Path|Paths], Search, Id, Body, Failures) -->
     (   { without(Path, Body, Shorter, Decisive) }
-    ->  { witness(Search, [and(Decisive)|Failures], Answer) }
+    ->  { plain_witness(Search, [and(Decisive)|Failures], Answer) }
     ;   { Answer = already_gone }
     ),
     (   { Answer == none }

@@ -1,11 +1,15 @@
 :- module(symrules_phrases,
           [ phrase_condition/3,         % +Vocabulary, +Phrase, -Condition
+            named_term/3,               % +Vocabulary, +Name, -Term
             box_phrases/4               % +Vocabulary, +Space, +Box, -Phrases
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [exclude/3, include/3, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/2]).
-:- use_module(runtime, [known_value/2]).
+:- use_module(library(lists), [append/2, append/3, subtract/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
+:- use_module(query, [case/2]).
+:- use_module(runtime, [known_value/2, must_be_among/3]).
 :- use_module(scales).
 :- use_module(spaces).
 :- use_module(subjects).
@@ -14,61 +18,103 @@
 
     [age >= 18, in(housing, [rent, free]), not(burden > 0.4), missing(job), senior]
 
-A vocabulary is vocabulary(Columns, Meanings), with Name-Type pairs for the columns, and pairs
-of a name and its subject or condition for the defines and Prolog predicates.
+A vocabulary is vocabulary(Columns, Meanings), with Columns as in encode/4, and pairs of a name
+and its subject or condition for the defines and Prolog predicates.
 */
 
 %!  phrase_condition(+Vocabulary, +Phrase, -Condition) is det.
 %
-%   @throws format(Format, Arguments) if Phrase makes no sense.
+%   Phrase is ground. Throws an error if it makes no sense, with the nearest name if one is wrong.
 
 phrase_condition(Vocabulary, Phrase, Condition) :-
-    must_be(ground, Phrase),
-    (   condition(Phrase, Vocabulary, Found)
+    findall(Word, ( sub_term(Part, Phrase), text_of(Part, Word) ), Words),
+    sense(Vocabulary, Words, Phrase, Condition).
+
+sense(Vocabulary, Words, Phrase, Condition) :-
+    (   condition(Phrase, Vocabulary, Words, Found)
     ->  Condition = Found
-    ;   throw(format("~q is not a condition on this model's columns; check its names and types",
+    ;   throw(format("~q is not a condition on this model's columns; check its form and types",
                      [Phrase]))
     ).
 
-condition(Phrases, Vocabulary, and(Conditions)) :-
-    maplist(phrase_condition(Vocabulary), Phrases, Conditions).
-condition(and(Phrases), Vocabulary, Condition) :-
-    condition(Phrases, Vocabulary, Condition).
-condition(or(Phrases), Vocabulary, or(Conditions)) :-
-    maplist(phrase_condition(Vocabulary), Phrases, Conditions).
-condition(not(Phrase), Vocabulary, not(Condition)) :-
-    phrase_condition(Vocabulary, Phrase, Condition).
-condition(missing(Term), Vocabulary, not(Known)) :-
-    condition(known(Term), Vocabulary, Known).
-condition(known(Term), Vocabulary, test(Subject, known)) :-
+condition(Phrases, Vocabulary, Words, and(Conditions)) :-
+    maplist(sense(Vocabulary, Words), Phrases, Conditions).
+condition(and(Phrases), Vocabulary, Words, Condition) :-
+    condition(Phrases, Vocabulary, Words, Condition).
+condition(or(Phrases), Vocabulary, Words, or(Conditions)) :-
+    maplist(sense(Vocabulary, Words), Phrases, Conditions).
+condition(not(Phrase), Vocabulary, Words, not(Condition)) :-
+    sense(Vocabulary, Words, Phrase, Condition).
+condition(missing(Term), Vocabulary, Words, not(Known)) :-
+    condition(known(Term), Vocabulary, Words, Known).
+condition(known(Term), Vocabulary, _, test(Subject, known)) :-
     subject(Vocabulary, Term, Subject, _).
-condition(Term = Value, Vocabulary, Condition) :-
-    condition(in(Term, [Value]), Vocabulary, Condition).
-condition(Term \= Value, Vocabulary, Condition) :-
-    condition(not_in(Term, [Value]), Vocabulary, Condition).
-condition(Name, vocabulary(_, Meanings), Condition) :-
-    memberchk(Name-condition(Condition), Meanings).
-condition(Phrase, Vocabulary, test(Subject, Test)) :-
+condition(Term = Value, Vocabulary, Words, Condition) :-
+    (   subject(Vocabulary, Term, Subject, _),
+        stands_for_gap(Vocabulary, Subject, Value)
+    ->  Condition = not(test(Subject, known))
+    ;   condition(in(Term, [Value]), Vocabulary, Words, Condition)
+    ).
+condition(Term \= Value, Vocabulary, Words, Condition) :-
+    condition(not_in(Term, [Value]), Vocabulary, Words, Condition).
+condition(Name, Vocabulary, _, Condition) :-
+    atom(Name),
+    meaning(Vocabulary, Name, condition(Condition)).
+condition(Phrase, Vocabulary, Words, test(Subject, Test)) :-
     Phrase =.. [Relation, Term, Given],
+    memberchk(Relation, [in, not_in]),
     subject(Vocabulary, Term, Subject, Type),
-    (   memberchk(Relation, [in, not_in])
-    ->  maplist(typed_value(Type), Given, Argument)
-    ;   memberchk(Relation, [<, =<, >, >=]),
-        is_ordered(Type),
-        typed_value(Type, Given, Argument)
-    ),
-    Test =.. [Relation, Argument].
+    maplist(typed_value(Subject, Type, Words), Given, Values),
+    Test =.. [Relation, Values].
+condition(Phrase, Vocabulary, _, test(Subject, Test)) :-
+    Phrase =.. [Relation, Left, Right],
+    comparison(Relation, Number, Test),
+    subject(Vocabulary, Left, A, Type),
+    is_ordered(Type),
+    (   typed_value(A, Type, [], Right, Number)
+    ->  Subject = A
+    ;   operand(Vocabulary, Right, B),
+        Subject = versus(A, B),
+        Number = 0
+    ).
 
-subject(vocabulary(Columns, Meanings), Name, Subject, Type) :-
+comparison(<, Number, <(Number)).
+comparison(=<, Number, =<(Number)).
+comparison(>, Number, >(Number)).
+comparison(>=, Number, >=(Number)).
+comparison(=:=, Number, in([Number])).
+comparison(=\=, Number, not_in([Number])).
+
+meaning(vocabulary(Columns, Meanings), Name, Meaning) :-
+    (   memberchk(Name-_, Columns)
+    ->  Meaning = subject(col(Name))
+    ;   memberchk(Name-Found, Meanings)
+    ->  Meaning = Found
+    ;   append(Columns, Meanings, Pairs),
+        pairs_keys(Pairs, Keys),
+        exclude(compound, Keys, Names),
+        must_be_among(column, Name, Names),
+        fail
+    ).
+
+%!  named_term(+Vocabulary, +Name, -Term) is semidet.
+%
+%   Term is the subject or condition that Name stands for. Fails for a constant, and throws an
+%   error for a name that the model lacks.
+
+named_term(Vocabulary, Name, Term) :-
+    meaning(Vocabulary, Name, Meaning),
+    compound(Meaning),
+    arg(1, Meaning, Term).
+
+subject(Vocabulary, Name, Subject, Type) :-
     atom(Name),
     !,
-    (   memberchk(Name-Type, Columns)
-    ->  Subject = col(Name)
-    ;   memberchk(Name-subject(Subject), Meanings),
-        (   Subject = col(Column)
-        ->  memberchk(Column-Type, Columns)
-        ;   derived_type(Subject, Type)
-        )
+    meaning(Vocabulary, Name, subject(Subject)),
+    (   Subject = col(Column)
+    ->  Vocabulary = vocabulary(Columns, _),
+        memberchk(Column-Type, Columns)
+    ;   derived_type(Subject, Type)
     ).
 subject(Vocabulary, same(Left, Right), same(A, B), boolean) :-
     !,
@@ -77,13 +123,13 @@ subject(Vocabulary, same(Left, Right), same(A, B), boolean) :-
     \+ is_ordered(LeftType),
     \+ is_ordered(RightType).
 subject(Vocabulary, Term, Subject, number) :-
-    Term =.. [Operation, Left, Right],
-    memberchk(Operation, [+, -, *, /]),
-    maplist(operand(Vocabulary), [Left, Right], Operands),
+    is_calculation(Term),
+    Term =.. [Operation|Parts],
+    maplist(operand(Vocabulary), Parts, Operands),
     Subject =.. [Operation|Operands].
 
-operand(_, Number, Number) :-
-    number(Number),
+operand(_, Given, Number) :-
+    typed_value(_, number, [], Given, Number),
     !.
 operand(Vocabulary, Term, Subject) :-
     subject(Vocabulary, Term, Subject, Type),
@@ -92,14 +138,60 @@ operand(Vocabulary, Term, Subject) :-
 is_ordered(Type) :-
     memberchk(Type, [number, integer, date]).
 
-typed_value(Type, Given, Value) :-
-    known_value(Given, Value),
+stands_for_gap(vocabulary(Columns, _), col(Name), Given) :-
+    memberchk(gaps(Name)-Codes, Columns),
+    memberchk(Name-Type, Columns),
     (   is_ordered(Type)
-    ->  number(Value)
+    ->  typed_value(_, Type, [], Given, Value)
+    ;   text_of(Given, Value)
+    ),
+    memberchk(Value, Codes).
+
+typed_value(Subject, Type, Words, Given, Value) :-
+    (   is_ordered(Type)
+    ->  known_value(Given, Number),
+        number(Number),
+        plain_value(Number, Value)
     ;   Type == boolean
-    ->  memberchk(Value, [false, true])
-    ;   atom(Value)
+    ->  known_value(Given, Value),
+        memberchk(Value, [false, true])
+    ;   text_of(Given, Text),
+        listed_categories(Type, Listed),
+        (   number(Given),
+            include(spells(Given), Listed, [Category])
+        ->  Value = Category
+        ;   category(Subject, Type, Words, Text, Value)
+        )
     ).
+
+text_of(Given, Text) :-
+    atomic(Given),
+    Given \== [],
+    atom_string(Text, Given).
+
+spells(Number, Category) :-
+    atom_number(Category, Spelled),
+    Spelled =:= Number.
+
+% Spellings of a category that is not listed are one category too: the first of the Words.
+category(Subject, Type, Words, Text, Category) :-
+    listed_categories(Type, Listed),
+    (   memberchk(Text, Listed)
+    ->  Category = Text
+    ;   with_key(Listed, Text, [Only])
+    ->  Category = Only
+    ;   Type = text([_|_]),
+        \+ ( Subject = col(Name), is_in_data(Name, Text) )
+    ->  must_be_among(category, Text, Listed)
+    ;   subtract(Words, Listed, Unlisted),
+        with_key(Unlisted, Text, [Category|_])
+    ).
+
+% A category that the data has is no slip, though the model has never heard of it.
+is_in_data(Column, Value) :-
+    catch(case(_, Case), format(_, _), fail),
+    memberchk(Column=Value, Case),
+    !.
 
 %!  box_phrases(+Vocabulary, +Space, +Box, -Phrases:list) is det.
 %
@@ -127,10 +219,7 @@ subject_term(vocabulary(_, Meanings), Subject, Term) :-
     ->  Term = Name
     ;   Subject =.. [Operation|Parts],
         maplist(subject_term(vocabulary(_, Meanings)), Parts, [Left, Right]),
-        (   Operation == versus
-        ->  Term = Left - Right
-        ;   Term =.. [Operation, Left, Right]
-        )
+        Term =.. [Operation, Left, Right]
     ).
 
 mask_phrases(concept(_, _), Name, _, Mask, [Phrase]) :-
@@ -138,6 +227,18 @@ mask_phrases(concept(_, _), Name, _, Mask, [Phrase]) :-
     (   Mask =:= 1
     ->  Phrase = not(Name)
     ;   Phrase = Name
+    ).
+mask_phrases(versus(_, _), versus(Left, Right), Scale, Mask, [Phrase]) :-
+    !,
+    (   Mask /\ 1 =:= 1
+    ->  Others is 0b1111 - Mask,
+        mask_phrases(versus(_, _), versus(Left, Right), Scale, Others, [Excluded]),
+        Phrase = not(Excluded)
+    ;   comparison(Relation, 0, Test),
+        test_mask(Scale, Test, Passing),
+        Passing /\ 0b1111 =:= Mask
+    ->  Phrase =.. [Relation, Left, Right]
+    ;   Phrase = and([known(Left), known(Right)])
     ).
 mask_phrases(_, Term, _, 1, [missing(Term)]) :-
     !.

@@ -1,5 +1,5 @@
 :- module(symrules_questions,
-          [ offer_questions/3,          % +Module, +Vocabulary, +Rules
+          [ offer_questions/4,          % +Module, +Vocabulary, +Rules, +Classes
             leads_to/5,                 % +Module, +Known, ?Class, ?Rule, -Conditions
             possible/3,                 % +Module, +Known, ?Class
             possible/4,                 % +Module, +Known, ?Class, -Evidence
@@ -7,15 +7,16 @@
             matters/3,                  % +Module, +Known, ?Column
             matters/4                   % +Module, +Known, ?Column, -Evidence
           ]).
-:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [list_to_set/2, member/2, select/4]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2, select/4]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(sandbox), []).
 :- use_module(decisions).
 :- use_module(phrases).
-:- use_module(query, [case/2]).
+:- use_module(query, [data_column/1]).
 :- use_module(regions).
+:- use_module(runtime, [must_be_among/3]).
 
 /** <module> Questions that run a model backwards, or on part of a case
 
@@ -29,16 +30,17 @@ Known is a list of phrases (see phrases.pl). A column that it leaves out is _unk
 have any value, or be missing. Users call these predicates without the first argument.
 */
 
-:- dynamic model/3.                     % Module, Vocabulary, Rules
+:- dynamic model/4.                     % Module, Vocabulary, Rules, Classes
 :- multifile sandbox:safe_primitive/1.
 
-%!  offer_questions(+Module, +Vocabulary, +Rules) is det.
+%!  offer_questions(+Module, +Vocabulary, +Rules, +Classes:list) is det.
 %
 %   Defines the questions in the module of a model, unless its own predicates have their names.
+%   A model that predicts a number has no Classes.
 
-offer_questions(Module, Vocabulary, Rules) :-
-    retractall(model(Module, _, _)),
-    assertz(model(Module, Vocabulary, Rules)),
+offer_questions(Module, Vocabulary, Rules, Classes) :-
+    retractall(model(Module, _, _, _)),
+    assertz(model(Module, Vocabulary, Rules, Classes)),
     forall(( question(Module, Head, Goal),
              \+ current_predicate(_, Module:Head)
            ),
@@ -59,8 +61,11 @@ question(Module, Head, Goal) :-
 
 leads_to(Module, Known, Class, Rule, Conditions) :-
     encoded(Module, Known, Space, List, Given),
-    model(Module, Vocabulary, _),
-    rule_reached(List, rule(Rule, Fires, _, Class), Earlier),
+    model(Module, Vocabulary, Rules, _),
+    maplist(arg(1), Rules, Names),
+    must_be_among(rule, Rule, Names),
+    outcome(Module, Class, Outcome),
+    rule_reached(List, rule(Rule, Fires, _, Outcome), Earlier),
     region(Space, [Given, Fires|Earlier], Box),
     box_phrases(Vocabulary, Space, Box, Conditions).
 
@@ -77,8 +82,9 @@ possible(Module, Known, Class, Evidence) :-
     maplist(arg(4), List, Outcomes),
     list_to_set(Outcomes, Classes),
     search(Space, 1_000_000, 20_000_000, Search),
-    member(Class, Classes),
-    gives(List, is(Class), Gives),
+    outcome(Module, Class, Outcome),
+    member(Outcome, Classes),
+    gives(List, is(Outcome), Gives),
     ordinary_witness(Search, [Given, Gives], Answer),
     (   Answer = case(Case)
     ->  Evidence = Case
@@ -91,66 +97,107 @@ possible(Module, Known, Class, Evidence) :-
 %   It is proved that Known leaves no other class.
 
 certain(Module, Known, Class) :-
-    findall(Possible, possible(Module, Known, Possible), [Class]).
+    outcome(Module, Class, Outcome),
+    findall(Possible, possible(Module, Known, Possible), [Outcome]).
+
+% Outcome is Class as the rules spell it, so that 1 may stand for 1.0.
+outcome(Module, Class, Outcome) :-
+    model(Module, _, Rules, Classes),
+    (   number(Class),
+        \+ memberchk(Class, Classes),
+        member(rule(_, _, Outcome), Rules),
+        number(Outcome),
+        Outcome =:= Class
+    ->  true
+    ;   Outcome = Class,
+        (   Classes == []
+        ->  ( var(Class) -> true ; must_be(number, Class) )
+        ;   must_be_among(class, Class, Classes)
+        )
+    ).
 
 %!  matters(+Module, +Known, ?Column) is nondet.
 %!  matters(+Module, +Known, ?Column, -Evidence) is nondet.
 %
 %   Two cases that agree with Known, and differ in Column alone, may get different classes.
-%   Evidence is a list of two such cases, or open(Reason).
+%   Evidence is a list of two such cases, or open(Reason). A define or a Prolog predicate
+%   matters if a case may get another class when it takes its value from the second case.
 
 matters(Module, Known, Column) :-
     matters(Module, Known, Column, _).
 
-matters(Module, Known, Column, Evidence) :-
-    model(Module, vocabulary(Columns, _), Rules),
+matters(Module, Known, Name, Evidence) :-
+    model(Module, Vocabulary, Rules, _),
+    Vocabulary = vocabulary(Columns, _),
     known_condition(Module, Known, Given),
-    member(Column-Type, Columns),
-    \+ memberchk(Column=_, Known),
-    once(sub_term(col(Column), Rules)),
-    twinned(Column, Given-Rules, TwinGiven-TwinRules),
-    difference([twin(Column)-Type|Columns], Rules, TwinRules, [Given, TwinGiven], Answer),
+    (   var(Name)
+    ->  member(Name-_, Columns),
+        atom(Name)
+    ;   must_be(atom, Name),
+        \+ is_only_in_data(Vocabulary, Name=_)
+    ),
+    named_term(Vocabulary, Name, Term),
+    \+ memberchk(Name=_, Known),
+    once(sub_term(Term, Rules)),
+    setof(Column, sub_term(col(Column), Term), Under),
+    foldl(twin_column, Under, Term-Given, TwinTerm-TwinGiven),
+    replaced(Term, TwinTerm, Rules, TwinRules),
+    findall(Twin, ( member(Column, Under), twin_entry(Columns, Column, Twin) ), Twins),
+    append(Twins, Columns, AllColumns),
+    difference(AllColumns, Rules, TwinRules, [Given, TwinGiven], Answer),
     (   Answer = case(Both)
-    ->  exclude(is_entry(twin(Column)), Both, First),
-        exclude(is_entry(Column), Both, Others),
-        (   select(twin(Column)=Value, Others, Column=Value, Second)
-        ->  true
-        ;   Second = Others
-        ),
+    ->  exclude(is_entry(twin(_)), Both, First),
+        foldl(take_twin, Under, Both, Second),
         Evidence = [First, Second]
     ;   Answer = open(_),
         Evidence = Answer
     ).
 
-is_entry(Name, Name=_).
+twin_column(Column, Term, Twin) :-
+    replaced(col(Column), col(twin(Column)), Term, Twin).
 
-twinned(Column, Term, Twin) :-
-    (   Term == col(Column)
-    ->  Twin = col(twin(Column))
+twin_entry(Columns, Column, twin(Column)-Type) :-
+    memberchk(Column-Type, Columns).
+twin_entry(Columns, Column, gaps(twin(Column))-Codes) :-
+    memberchk(gaps(Column)-Codes, Columns).
+
+take_twin(Column, Both, Case) :-
+    exclude(is_entry(Column), Both, Others),
+    (   select(twin(Column)=Value, Others, Column=Value, Case)
+    ->  true
+    ;   Case = Others
+    ).
+
+is_entry(Pattern, Name=_) :-
+    subsumes_term(Pattern, Name).
+
+replaced(Old, New, Term, Result) :-
+    (   Term == Old
+    ->  Result = New
     ;   compound(Term)
     ->  compound_name_arguments(Term, Name, Arguments),
-        maplist(twinned(Column), Arguments, Twins),
-        compound_name_arguments(Twin, Name, Twins)
-    ;   Twin = Term
+        maplist(replaced(Old, New), Arguments, Results),
+        compound_name_arguments(Result, Name, Results)
+    ;   Result = Term
     ).
 
 encoded(Module, Known, Space, List, Given) :-
-    model(Module, vocabulary(Columns, _), Rules),
+    model(Module, vocabulary(Columns, _), Rules, _),
     known_condition(Module, Known, Condition),
     encode_lists(Columns, [Rules], [Condition], Space, [List], [Given]).
 
 known_condition(Module, Known, Condition) :-
     must_be(list, Known),
-    model(Module, Vocabulary, _),
+    must_be(ground, Known),
+    model(Module, Vocabulary, _, _),
     exclude(is_only_in_data(Vocabulary), Known, Phrases),
     phrase_condition(Vocabulary, Phrases, Condition).
 
 % So that a row of the data may stand for Known, with columns that the model has never heard of.
-is_only_in_data(vocabulary(Columns, _), Name=_) :-
+is_only_in_data(vocabulary(Columns, Meanings), Name=_) :-
     \+ memberchk(Name-_, Columns),
-    catch(case(_, Case), format(_, _), fail),
-    memberchk(Name=_, Case),
-    !.
+    \+ memberchk(Name-_, Meanings),
+    data_column(Name).
 
 sandbox:safe_primitive(symrules_questions:leads_to(_, _, _, _, _)).
 sandbox:safe_primitive(symrules_questions:possible(_, _, _)).

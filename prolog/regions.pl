@@ -2,7 +2,9 @@
           [ search/4,                   % +Space, +Each, +Total, -Search
             search_space/2,             % +Search, -Space
             aim_search/3,               % +Search, +Aim, -Aimed
+            over_reals/2,               % +Search, -Rough
             witness/3,                  % +Search, +Formulas, -Answer
+            plain_witness/3,            % +Search, +Formulas, -Answer
             ordinary_witness/3,         % +Search, +Formulas, -Answer
             is_plainly_false/2,         % +Search, +Formulas
             region/3,                   % +Space, +Formulas, -Box
@@ -25,8 +27,9 @@ Loveland, on masks in place of truth values: narrow a box by what the formulas f
 on a disjunction. It splits first on one that the preferred case of the box violates, and stops
 as soon as that case violates none. cases.pl then finds values for it.
 
-An answer is case(Case), `none`, or open(Reason), where Reason is `budget`, `knowledge` or
-`arithmetic`.
+An answer is case(Case), `none`, or open(Reason), where Reason is `budget`, `knowledge`,
+`arithmetic` or `rounding`. The last means that exact arithmetic would have no such case. `none`
+is a proof about the floats that run.
 */
 
 % Relaxations without a case that one question may meet before it is left open.
@@ -34,43 +37,86 @@ doubts_per_question(12).
 
 %!  search(+Space, +Each, +Total, -Search) is det.
 %
-%   Search may spend Each inferences on a question, and Total on all of them.
+%   Search may spend Each inferences on a question, and Total on all of them. Where no number is
+%   derived from others, the reals stand for the floats exactly.
 
-search(Space, Each, Total, search(Space, Aim, budget(Each, Total))) :-
+search(Space, Each, Total, search(Space, Aim, budget(Each, Total), Arithmetic)) :-
     anywhere(Space, Aim),
     (   axis(Space, _, Subject, ordered(_, _)),
         Subject \= col(_)
-    ->  load_constraints
-    ;   true
+    ->  load_constraints,
+        Arithmetic = floats
+    ;   Arithmetic = reals
     ).
 
 %!  search_space(+Search, -Space) is det.
 
-search_space(search(Space, _, _), Space).
+search_space(search(Space, _, _, _), Space).
 
 %!  aim_search(+Search, +Aim, -Aimed) is det.
 %
 %   Aimed looks for the cases that Aim wants, and shares the budget of Search.
 
-aim_search(search(Space, _, Budget), Aim, search(Space, Aim, Budget)).
+aim_search(search(Space, _, Budget, Arithmetic), Aim, search(Space, Aim, Budget, Arithmetic)).
+
+%!  over_reals(+Search, -Rough) is det.
+%
+%   Rough shares the budget of Search, and ignores rounding. Its cases are true ones, but its
+%   `none` is no proof.
+
+over_reals(search(Space, Aim, Budget, _), search(Space, Aim, Budget, reals)).
 
 %!  witness(+Search, +Formulas:list, -Answer) is det.
 %
 %   Answer says whether a case satisfies all of Formulas.
 
-witness(search(Space, Aim, Budget), Formulas, Answer) :-
+witness(Search, Formulas, Answer) :-
+    answers(Search, Formulas, _, Found),
+    Answer = Found.
+
+%!  plain_witness(+Search, +Formulas:list, -Answer) is det.
+%
+%   As witness/3, but open(rounding) in place of a case that exact arithmetic would not have.
+
+plain_witness(Search, Formulas, Answer) :-
+    answers(Search, Formulas, OverReals, Found),
+    search_space(Search, Space),
+    (   OverReals == none,
+        Found = case(_),
+        has_calculation(Space)
+    ->  Answer = open(rounding)
+    ;   Answer = Found
+    ).
+
+% The reals go first, since they are quicker and lead to rounder cases.
+answers(Search, Formulas, OverReals, Answer) :-
+    over_reals(Search, Rough),
+    answer(Rough, Formulas, OverReals),
+    (   OverReals == none,
+        Search = search(Space, _, _, floats)
+    ->  answer(Search, Formulas, OverFloats),
+        (   OverFloats = open(_),
+            has_calculation(Space)
+        ->  Answer = open(rounding)
+        ;   Answer = OverFloats
+        )
+    ;   Answer = OverReals
+    ).
+
+answer(Search, Formulas, Answer) :-
+    Search = search(_, _, Budget, _),
     Budget = budget(Each, Left),
     Limit is max(1, min(Each, Left)),
     statistics(inferences, Before),
-    findall(Found, limited(Space, Aim, Formulas, Limit, Found), [Result]),
+    findall(Found, limited(Search, Formulas, Limit, Found), [Result]),
     statistics(inferences, After),
     Remaining is Left - (After - Before),
     nb_setarg(2, Budget, Remaining),
     Answer = Result.
 
-limited(Space, Aim, Formulas, Limit, Answer) :-
+limited(Search, Formulas, Limit, Answer) :-
     Doubts = doubts(0, budget),
-    Goal = call_with_inference_limit(case(Space, Aim, Doubts, Formulas, Case), Limit, Ending),
+    Goal = call_with_inference_limit(case(Search, Doubts, Formulas, Case), Limit, Ending),
     (   catch(catch(Goal, undecided(Reason), true),
               error(evaluation_error(_), _),
               Reason = arithmetic)
@@ -88,23 +134,25 @@ limited(Space, Aim, Formulas, Limit, Answer) :-
     ).
 
 % The first point that is found will do, unless its derived values turn out otherwise.
-case(Space, Aim, Doubts, Formulas, Case) :-
+case(Search, Doubts, Formulas, Case) :-
+    Search = search(Space, Aim, _, Arithmetic),
     whole_box(Space, Box),
-    once(satisfy(Formulas, point, Space, Aim, Box)),
+    once(satisfy(Formulas, point, Search, Box)),
     (   narrow_to_aim(Space, Aim, Box),
-        once(relaxation(Space, Aim, Box, Relaxation)),
+        once(relaxation(Arithmetic, Space, Aim, Box, Relaxation)),
         relaxation_case(Space, Aim, Box, Relaxation, Case),
         (   derived_axes(Space, [])
         ;   satisfies(Space, Case, Formulas)
         )
     ->  true
-    ;   case_in_any_box(Space, Aim, Doubts, Formulas, Case)
+    ;   case_in_any_box(Search, Doubts, Formulas, Case)
     ).
 
-case_in_any_box(Space, Aim, Doubts, Formulas, Case) :-
+case_in_any_box(Search, Doubts, Formulas, Case) :-
+    Search = search(Space, Aim, _, Arithmetic),
     whole_box(Space, Box),
-    satisfy(Formulas, box, Space, Aim, Box),
-    relaxation(Space, Aim, Box, Relaxation),
+    satisfy(Formulas, box, Search, Box),
+    relaxation(Arithmetic, Space, Aim, Box, Relaxation),
     (   relaxation_case(Space, Aim, Box, Relaxation, Case)
     ->  !
     ;   note_doubt(Doubts, Relaxation),
@@ -138,7 +186,8 @@ ordinary_witness(Search, Formulas, Answer) :-
                 ),
                 Ordinary),
         anywhere_ordinary(Space, Aim),
-        aim_search(Search, Aim, Fussy),
+        over_reals(Search, Rough),
+        aim_search(Rough, Aim, Fussy),
         witness(Fussy, [and(Ordinary)|Formulas], case(Case))
     ->  Answer = case(Case)
     ;   Answer = Any
@@ -148,7 +197,7 @@ ordinary_witness(Search, Formulas, Answer) :-
 %
 %   Formulas contradict each other with no need to search. This is cheap, and costs no budget.
 
-is_plainly_false(search(Space, Aim, _), Formulas) :-
+is_plainly_false(search(Space, Aim, _, _), Formulas) :-
     whole_box(Space, Box),
     \+ propagate(Formulas, Space, Aim, Box, _).
 
@@ -157,10 +206,13 @@ is_plainly_false(search(Space, Aim, _), Formulas) :-
 %   The cases that satisfy Formulas are those of the Boxes, no two of which overlap.
 
 region(Space, Formulas, Box) :-
-    search(Space, 0, 0, search(_, Aim, _)),
+    search(Space, 0, 0, Search),
     whole_box(Space, Box),
-    satisfy(Formulas, box, Space, Aim, Box),
-    \+ \+ relaxation(Space, Aim, Box, _).
+    satisfy(Formulas, box, Search, Box),
+    may_hold_case(Search, Box).
+
+may_hold_case(search(Space, Aim, _, Arithmetic), Box) :-
+    \+ \+ relaxation(Arithmetic, Space, Aim, Box, _).
 
 %!  satisfies(+Space, +Case, +Formulas:list) is semidet.
 
@@ -169,28 +221,30 @@ satisfies(Space, Case, Formulas) :-
     whole_box(Space, Box),
     holds(and(Formulas), Aim, Box).
 
-%   satisfy(+Formulas, +Goal, +Space, +Aim, +Box) is nondet.
+%   satisfy(+Formulas, +Goal, +Search, +Box) is nondet.
 %
 %   Narrows Box until Formulas hold throughout it or, if Goal is `point`, at its preferred case.
 
-satisfy(Formulas, Goal, Space, Aim, Box) :-
+satisfy(Formulas, Goal, Search, Box) :-
+    Search = search(Space, Aim, _, _),
     propagate(Formulas, Space, Aim, Box, Clauses),
     (   shortest_violated(Clauses, Aim, Box, Clause)
-    ->  split(Clause, Clauses, Goal, Space, Aim, Box)
+    ->  split(Clause, Clauses, Goal, Search, Box)
     ;   Goal == box,
         Clauses = [Clause|_]
-    ->  split(Clause, Clauses, Goal, Space, Aim, Box)
+    ->  split(Clause, Clauses, Goal, Search, Box)
     ;   true
     ).
 
-split(or(Alternatives), Clauses, Goal, Space, Aim, Box) :-
+split(or(Alternatives), Clauses, Goal, Search, Box) :-
+    Search = search(_, Aim, _, _),
     selectchk(or(Alternatives), Clauses, Rest),
     partition(holds_at(Aim, Box), Alternatives, Holding, Failing),
     append(Holding, Failing, [First|Others]),
-    (   satisfy([First|Rest], Goal, Space, Aim, Box)
-    ;   \+ \+ relaxation(Space, Aim, Box, _),
+    (   satisfy([First|Rest], Goal, Search, Box)
+    ;   may_hold_case(Search, Box),
         negation(First, NotFirst),
-        satisfy([NotFirst, or(Others)|Rest], Goal, Space, Aim, Box)
+        satisfy([NotFirst, or(Others)|Rest], Goal, Search, Box)
     ).
 
 shortest_violated(Clauses, Aim, Box, Clause) :-

@@ -2,7 +2,8 @@
           [ sample/4,                   % +Type, +Piece, +Near, -Value
             halfway/4                   % +Type, +From, +To, -Number
           ]).
-:- use_module(library(lists), [member/2]).
+:- use_module(library(lists), [append/3, member/2]).
+:- use_module(subjects, [listed_categories/2, with_key/3]).
 
 /** <module> Values that a person would pick from a set
 
@@ -12,13 +13,19 @@ Round numbers come before long ones, and declared categories before invented one
 %!  sample(+Type, +Piece, +Near, -Value) is nondet.
 %
 %   Value lies in Piece (see mask_piece/3). Numbers are exact, and start from the point of
-%   Piece that is closest to the number Near; if Near is `none`, from one of its ends.
+%   Piece that is closest to the number Near; if Near is `none`, from one of its ends. A text
+%   that is not listed starts from Key, if Near is key(Key).
 
 sample(_, in(Categories), _, Category) :-
     member(Category, Categories).
-sample(Type, not_in(Excluded), _, Category) :-
-    category(Type, Category),
-    \+ memberchk(Category, Excluded).
+sample(Type, not_in(Excluded), Near, Category) :-
+    listed_categories(Type, Listed),
+    (   member(Category, Listed),
+        \+ memberchk(Category, Excluded)
+    ;   invented(Type, Near, Category),
+        append(Excluded, Listed, Taken),
+        with_key(Taken, Category, [])
+    ).
 sample(Type, interval(Lower, Upper), Near, Number) :-
     anchor(Lower, Upper, Near, Anchor),
     round_number(Type, Anchor, Near, Round),
@@ -27,10 +34,10 @@ sample(Type, interval(Lower, Upper), Near, Number) :-
     exceeds(Lower, Number, 1),
     exceeds(Upper, Number, -1).
 
-category(boolean, Category) :-
+invented(boolean, _, Category) :-
     member(Category, [false, true]).
-category(text(Declared), Category) :-
-    (   member(Category, Declared)
+invented(text(_), Near, Category) :-
+    (   Near = key(Category)
     ;   Category = other
     ;   between(2, 100, Count),
         atom_concat('other ', Count, Category)

@@ -28,8 +28,8 @@ Masks may be negative, so that `\Mask` is the complement on every scale.
 
 %!  scale(+Type, +Constants:list, -Scale) is det.
 %
-%   Type is `number`, `integer`, `date`, `boolean`, or text(Declared) with the categories that
-%   the column declares.
+%   Type is `number`, `integer`, `date`, `boolean`, text(Categories) with all the categories
+%   of the column, or text(partial(Categories)) with some of them.
 
 scale(boolean, _, Scale) :-
     !,
@@ -84,7 +84,7 @@ whole_mask(ordered(_, Cuts), Mask) :-
 %!  ordinary_mask(+Scale, -Mask) is det.
 %
 %   Mask has the cells with a value that a column's declaration leads one to expect: a known
-%   value, which is whole if the column is, and among its categories if it lists any.
+%   value, which is whole if the column is, and among its categories if it lists them all.
 
 ordinary_mask(Scale, Mask) :-
     Scale = nominal(text([Category|Categories]), _, _),

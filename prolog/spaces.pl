@@ -4,13 +4,15 @@
             whole_box/2,                % +Space, -Box
             narrow/3,                   % +Box, +Index, +Mask
             axis/4,                     % +Space, ?Index, -Subject, -Scale
+            is_gap_code/3,              % +Space, +Index, +Value
             subject_axis/3,             % +Space, +Subject, -Index
             column_axes/2,              % +Space, -Indices
             derived_axes/2,             % +Space, -Indices
+            has_calculation/1,          % +Space
             axes_under/3,               % +Space, +Index, -Indices
             is_narrowed/3               % +Space, +Box, +Index
           ]).
-:- use_module(library(apply), [foldl/5, maplist/2, maplist/3, partition/4]).
+:- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, partition/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
@@ -29,7 +31,8 @@ in(Index, Mask). It has the shape of its condition, less the `not`s.
 
 %!  encode(+Columns:list(pair), +Conditions:list, -Space, -Formulas:list) is det.
 %
-%   Columns are Name-Type pairs, with types as in scale/3.
+%   Columns are Name-Type pairs, with types as in scale/3. A pair gaps(Name)-Codes gives the
+%   values that a column reads as missing, and so never holds.
 
 encode(Columns, Conditions, space(Axes, Indices, Whole, Plain, Derived), Formulas) :-
     phrase(formulas(Conditions, true, Formulas), Uses),
@@ -79,12 +82,18 @@ joined(false, Formulas, or(Formulas)).
 opposite(true, false).
 opposite(false, true).
 
-numbered_axis(Types, Subject-Uses, axis(Subject, Scale), Index-[Subject-Index|Pairs], Next-Pairs) :-
+numbered_axis(Types, Subject-Uses, axis(Subject, Scale, Gaps),
+              Index-[Subject-Index|Pairs], Next-Pairs) :-
     Next is Index + 1,
     findall(Constant, ( member(use(Test, _, _), Uses), test_constant(Test, Constant) ), Constants),
     (   Subject = col(Name)
     ->  get_assoc(Name, Types, Type)
     ;   derived_type(Subject, Type)
+    ),
+    (   Subject = col(Name),
+        get_assoc(gaps(Name), Types, Codes)
+    ->  Gaps = Codes
+    ;   Gaps = []
     ),
     scale(Type, Constants, Scale),
     maplist(bind_literal(Index, Scale), Uses).
@@ -103,8 +112,17 @@ bind_literal(Index, Scale, use(Test, Sense, in(Index, Mask))) :-
     ;   Mask is \Passing
     ).
 
-axis_mask(axis(_, Scale), Mask) :-
-    whole_mask(Scale, Mask).
+axis_mask(axis(_, Scale, Gaps), Mask) :-
+    whole_mask(Scale, Whole),
+    foldl(without_gap(Scale), Gaps, Whole, Mask).
+
+% A gap code that shares its cell with other values is passed over when one is chosen.
+without_gap(Scale, Gap, Mask0, Mask) :-
+    value_cell(Scale, Gap, Cell),
+    (   only_value(Scale, Cell, _)
+    ->  Mask is Mask0 /\ \Cell
+    ;   Mask = Mask0
+    ).
 
 is_column_pair(col(_)-_).
 
@@ -143,7 +161,13 @@ is_narrowed(space(_, _, Whole, _, _), Box, Index) :-
 %!  axis(+Space, ?Index, -Subject, -Scale) is nondet.
 
 axis(space(Axes, _, _, _, _), Index, Subject, Scale) :-
-    arg(Index, Axes, axis(Subject, Scale)).
+    arg(Index, Axes, axis(Subject, Scale, _)).
+
+%!  is_gap_code(+Space, +Index, +Value) is semidet.
+
+is_gap_code(space(Axes, _, _, _, _), Index, Value) :-
+    arg(Index, Axes, axis(_, _, Gaps)),
+    memberchk(Value, Gaps).
 
 %!  subject_axis(+Space, +Subject, -Index) is semidet.
 
@@ -157,6 +181,17 @@ column_axes(space(_, _, _, Plain, _), Plain).
 %!  derived_axes(+Space, -Indices:list) is det.
 
 derived_axes(space(_, _, _, _, Derived), Derived).
+
+%!  has_calculation(+Space) is semidet.
+
+has_calculation(Space) :-
+    axis(Space, _, Subject, _),
+    (   Part = Subject
+    ;   Subject = versus(_, _),
+        arg(_, Subject, Part)
+    ),
+    is_calculation(Part),
+    !.
 
 %!  axes_under(+Space, +Index, -Indices:list) is det.
 %

@@ -2,12 +2,16 @@
           [ derived_type/2,             % +Subject, -Type
             subject_operand/2,          % +Subject, -Operand
             is_predicate/1,             % +Subject
+            is_calculation/1,           % +Subject
+            listed_categories/2,        % +Type, -Categories
+            with_key/3,                 % +Categories, +Text, -Matches
             subject_input/2,            % +Subject, -Input
             subject_value/3,            % +Subject, +Case, -Value
             plain_value/2               % +Value, -Plain
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(runtime, [category_key/2, same_text/2]).
 
 /** <module> The things that rules test, and their values on a case
 
@@ -16,7 +20,7 @@ A subject is one of these. All but the first are _derived_.
   | col(Name)                     | A column |
   | A+B, A-B, A*B, A/B            | Float arithmetic on subjects and numbers |
   | versus(A, B)                  | -1, 0 or 1, as the number A is below, at or above B |
-  | same(A, B)                    | Whether two categories are equal |
+  | same(A, B)                    | Whether two categories have the same key |
   | concept(Closure, Reads)       | Known if the Prolog concept holds, else missing |
   | feature(Closure, Reads, Type) | A Prolog feature |
 
@@ -48,6 +52,31 @@ subject_operand(Subject, Operand) :-
 is_predicate(concept(_, _)).
 is_predicate(feature(_, _, _)).
 
+%!  is_calculation(+Subject) is semidet.
+
+is_calculation(_+_).
+is_calculation(_-_).
+is_calculation(_*_).
+is_calculation(_/_).
+
+%!  listed_categories(+Type, -Categories:list) is det.
+
+listed_categories(text(partial(Categories)), Categories) :- !.
+listed_categories(text(Categories), Categories) :- !.
+listed_categories(_, []).
+
+%!  with_key(+Categories:list, +Text, -Matches:list) is det.
+%
+%   Matches are the Categories that have the key of Text. If there are several, they are twins.
+
+with_key(Categories, Text, Matches) :-
+    category_key(Text, Key),
+    include(has_key(Key), Categories, Matches).
+
+has_key(Key, Category) :-
+    category_key(Category, Own),
+    Own == Key.
+
 %!  subject_input(+Subject, -Input) is nondet.
 %
 %   Input is an operand of Subject, or a column that an operand reads.
@@ -76,10 +105,16 @@ subject_value(concept(Closure, Reads), Case, true) :-
     !,
     reading(Reads, Case, Read),
     consult_knowledge(call(Closure, Read)).
-subject_value(feature(Closure, Reads, _), Case, Value) :-
+subject_value(feature(Closure, Reads, Type), Case, Value) :-
     !,
     reading(Reads, Case, Read),
-    consult_knowledge(call(Closure, Read, Value)).
+    consult_knowledge(call(Closure, Read, Given)),
+    listed_categories(Type, Listed),
+    (   atom(Given),
+        with_key(Listed, Given, [Category])
+    ->  Value = Category
+    ;   Value = Given
+    ).
 subject_value(Subject, Case, Value) :-
     Subject =.. [Operation, Left, Right],
     subject_value(Left, Case, A),
@@ -88,7 +123,7 @@ subject_value(Subject, Case, Value) :-
 
 result(same, A, B, Value) :-
     !,
-    (   A == B
+    (   same_text(A, B)
     ->  Value = true
     ;   Value = false
     ).

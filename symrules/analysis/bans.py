@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symrules.analysis.cases import (
+    DOUBTS,
+    EXCEPT_ROUNDING,
     Case,
     case_from,
     doubt_of,
@@ -32,7 +34,9 @@ class Breach:
     doubt: str | None = None
 
     def is_refused(self, program: Program) -> bool:
-        """No proof reaches into a Prolog predicate, so a ban on one is enforced row by row."""
+        """Where only rounding or a Prolog predicate is in doubt, each row is tested instead."""
+        if self.doubt == DOUBTS["rounding"]:
+            return False
         return self.case is not None or not program.rests_on_prolog(self.ban.body)
 
     def describe(self, program: Program) -> str:
@@ -47,6 +51,8 @@ class Breach:
         if self.case is not None:
             gives = f"gives {print_label(self.ban.outcome)} for {print_case(self.case)}"
             return f'{rule} breaks "{ban}": it {gives}; {advice}'
+        if self.doubt == DOUBTS["rounding"]:
+            return f'{rule} keeps "{ban}" {EXCEPT_ROUNDING}; the ban is enforced on each row'
         unproved = f'no proof that {rule} keeps "{ban}", since {self.doubt}'
         if self.is_refused(program):
             return f"{unproved}; {advice}"

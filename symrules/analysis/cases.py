@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from symrules.data.matching import categories_of
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.errors import KnowledgeError
 from symrules.language.printer import print_name, print_value
 from symrules.logic import terms
 from symrules.logic.engine import Compound
 from symrules.logic.evaluator import Evaluator
+from symrules.logic.reify import gap_codes
 from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import DEFAULT_NAME, Constant, Value
@@ -26,7 +28,9 @@ DOUBTS = {
     "budget": "the search met its budget",
     "knowledge": "it rests on a Prolog predicate",
     "arithmetic": "it rests on arithmetic that is not linear, or on rounding",
+    "rounding": "the proof is for exact numbers, and floats can round, overflow or be infinite",
 }
+EXCEPT_ROUNDING = "except for rounding at the line, overflow or an infinite value"
 
 _MOST_NAMED_GAPS = 5
 _FIRST_DAY, _LAST_DAY = to_days(datetime.min), to_days(datetime(datetime.max.year, 12, 31))
@@ -70,20 +74,26 @@ def case_term(case: Case) -> str:
 
 def evaluator_for(program: Program, case: Case, columns: Iterable[Column]) -> Evaluator | None:
     """None if the knowledge cannot cope with the case, which no user gave it."""
-    table = Table.of((_cells(column, case[column.name]) for column in columns), 1)
+    table = Table.of(
+        (_cells(each, case[each.name], program.column(each.name)) for each in columns), 1
+    )
     try:
         return evaluator_of(program, table)
     except KnowledgeError:
         return None
 
 
-def _cells(column: Column, value: Value | None) -> Cells:
+def _cells(column: Column, value: Value | None, own: Column) -> Cells:
+    """The value as a program reads it, with the gap codes and categories of its `own` column."""
+    held = to_days(value) if isinstance(value, datetime) else value
+    is_missing = held is None or held in gap_codes(own)
     if column.kind.is_ordered:
-        number = to_days(value) if isinstance(value, datetime) else value
-        return Cells(column, np.array([np.nan if number is None else number], np.float64))
-    if value is None:
+        return Cells(column, np.array([np.nan if is_missing else held], np.float64))
+    if is_missing or value is None:
         return Cells(column, np.array([MISSING_CODE], np.int32))
     category = Constant(value).category
+    if (listed := categories_of(own.categories).find(category)) is not None:
+        category = own.categories[listed]
     categories = BOOLEAN_CATEGORIES if column.kind is Kind.BOOLEAN else (category,)
     code = np.array([categories.index(category)], np.int32)
     return Cells(Column(column.name, column.kind, categories), code)

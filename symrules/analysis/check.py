@@ -1,20 +1,20 @@
 """Faults in a rule file: dead rules and tests, stale counts, and broken bans."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from symrules.analysis.bans import breaches
-from symrules.analysis.cases import DOUBTS, Case, json_case
+from symrules.analysis.cases import DOUBTS, EXCEPT_ROUNDING, Case, json_case
 from symrules.data.table import Table
 from symrules.errors import Position, RuleError, SymrulesError, quoted, suggestion
-from symrules.export.sql_check import disagreements
+from symrules.export.sql_check import compare
 from symrules.export.text import counted
 from symrules.language.printer import print_expression, print_label, print_name
 from symrules.logic import terms
-from symrules.logic.counts import has_fresh_counts
+from symrules.logic.counts import has_fresh_counts, is_as_learned, probabilities
 from symrules.logic.engine import Compound, ask
 from symrules.logic.reify import Reifier
 from symrules.logic.runner import runner_for
@@ -27,6 +27,12 @@ _QUESTIONS = {
     "no_effect": "changes any outcome",
     "redundant": "needs all of its tests",
 }
+_ROUGH_ANSWERS = {
+    "shadowed": "decides no case",
+    "no_effect": "changes no outcome",
+    "redundant": "has a test that it does not need",
+}
+_NOTES = ("open", "missing_lifts_ban", "absent_value", "sql_refuses")
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,7 +41,8 @@ class Finding:
 
     The kinds of fault are "impossible", "shadowed", "no_effect", "redundant_test",
     "stale_counts", "broken_ban", "unproved_ban", "engines_disagree" and "invalid". The kinds
-    of note are "open", "missing_lifts_ban" and "absent_value".
+    of note are "open", "missing_lifts_ban", "absent_value" and "sql_refuses". One of the first
+    four kinds is a note too, if it `is_excused` for a reason that its message gives.
     """
 
     kind: str
@@ -43,6 +50,7 @@ class Finding:
     position: Position | None = None
     rule: str | None = None
     case: Case | None = None
+    is_excused: bool = False
 
     @classmethod
     def of_error(cls, error: SymrulesError) -> "Finding":
@@ -50,7 +58,7 @@ class Finding:
 
     @property
     def is_fault(self) -> bool:
-        return self.kind not in ("open", "missing_lifts_ban", "absent_value")
+        return self.kind not in _NOTES and not self.is_excused
 
     def __repr__(self) -> str:
         place = f"{self.position}: " if self.position else ""
@@ -69,15 +77,18 @@ class Finding:
         }
 
 
-def check(program: Program, table: Table | None = None) -> list[Finding]:
-    """The faults, then the notes. A table adds a comparison of Prolog with SQL on its rows."""
+def check(program: Program, table: Table | None = None, data: Any = None) -> list[Finding]:
+    """The faults, then the notes.
+
+    A table adds a comparison of Prolog with SQL, which reads the `data` that it was typed from.
+    """
     bans = list(_ban_findings(program))
     findings = [*bans, *_rule_findings(program), *_count_findings(program)]
     if table is not None:
         findings += _value_findings(program, table)
     # Knowledge has no SQL, and rules that break a ban do not run.
     if table is not None and not program.knowledge and not any(each.is_fault for each in bans):
-        findings += _engine_findings(program, table)
+        findings += _engine_findings(program, table, table if data is None else data)
     return sorted(findings, key=lambda finding: not finding.is_fault)
 
 
@@ -110,14 +121,27 @@ def _rule_findings(program: Program) -> Iterator[Finding]:
     banned = [ban.body for ban in program.file.bans]
     tests = [dict(_tests(rule.body, banned)) for rule in program.rules]
     paths = terms.listing(str([list(path) for path in each]) for each in tests)
-    faults = ask("faults", "faults", reifier.columns(), reifier.statements(program.rules), paths)
+    rules = reifier.statements(program.rules)
+    faults = ask("faults", "faults", reifier.columns(), rules, _odds(program), paths)
+    is_learned = is_as_learned(program.file)
     doubted = set()
     for fault in sorted(faults, key=lambda fault: fault.arguments[0]):
         index = fault.arguments[0]
         if fault.name != "open" or index not in doubted:
-            yield _rule_finding(program, fault, tests[index])
+            finding = _rule_finding(program, fault, tests[index])
+            if is_learned and finding.is_fault:
+                message = f"{finding.message}; the learner left it, and it does no harm"
+                finding = replace(finding, message=message, is_excused=True)
+            yield finding
         if fault.name == "open":
             doubted.add(index)
+
+
+def _odds(program: Program) -> str:
+    """A number for each rule, the same for those that give the same probabilities."""
+    if program.target.is_numeric or not has_fresh_counts(program):
+        return str([0] * len(program.rules))
+    return str(np.unique(probabilities(program), axis=0, return_inverse=True)[1].ravel().tolist())
 
 
 def _tests(
@@ -145,9 +169,12 @@ def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Conditio
             culprits = ", ".join(print_name(names[earlier]) for earlier in details[0])
             jointly = " together" * (len(details[0]) > 1)
             message = f"{subject} is shadowed by {culprits}{jointly}, so it decides no case"
-        case "no_effect":
+        case "no_effect" | "other_odds":
             later = f"later rules give {print_label(rule.outcome)} to every case that it decides"
             message = f"{subject} changes no outcome: {later}"
+            if kind == "other_odds":
+                message += ", but with other probabilities"
+                return Finding("no_effect", message, position, names[index], is_excused=True)
         case "redundant":
             test = tests[tuple(details[0])]
             kind, position = "redundant_test", test.at or position
@@ -155,6 +182,8 @@ def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Conditio
                 f"the test {print_expression(test)} is redundant: "
                 f"{subject} decides the same cases without it"
             )
+        case _ if details[1] == "rounding":
+            message = f"{subject} {_ROUGH_ANSWERS[details[0]]}, {EXCEPT_ROUNDING}"
         case _:
             question, doubt = _QUESTIONS[details[0]], DOUBTS[details[1]]
             message = f"it is left open whether {subject} {question}, since {doubt}"
@@ -163,10 +192,10 @@ def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Conditio
 
 def _count_findings(program: Program) -> Iterator[Finding]:
     with_counts = [rule for rule in program.rules if rule.counts is not None]
-    if with_counts and not program.target.is_numeric and not has_fresh_counts(program):
+    if with_counts and not has_fresh_counts(program):
         message = (
-            "the counts are stale, since the rules or their knowledge changed after they were "
-            "taken; run `symrules recount MODEL DATA`"
+            "the counts are stale, since they, the rules or their knowledge were edited after "
+            "counting; run `symrules recount MODEL DATA`"
         )
         yield Finding("stale_counts", message, with_counts[0].at)
 
@@ -182,17 +211,24 @@ def _value_findings(program: Program, table: Table) -> Iterator[Finding]:
                 yield Finding("absent_value", message + suggestion(value, present))
 
 
-def _engine_findings(program: Program, table: Table) -> Iterator[Finding]:
+def _engine_findings(program: Program, table: Table, data: Any) -> Iterator[Finding]:
     decided = runner_for(program).decide(table)
     try:
-        rows = disagreements(program, table, decided)
+        agreement = compare(program, data, decided)
     except RuleError as error:
         yield Finding("open", f"Prolog and SQL were not compared, since {error}")
         return
-    for first in rows[:1]:
+    for first in agreement.refused[:1]:
         message = (
-            f"Prolog and SQL disagree on {counted(len(rows), 'row')}; the first is row "
-            f"{first + 1}, which Prolog gives to this rule"
+            f"the exported SQL stops on {counted(len(agreement.refused), 'row')}, since it cannot "
+            f"read {agreement.first_refused} (row {table.row_numbers[first]}); store the column "
+            "as numbers, dates or Booleans"
+        )
+        yield Finding("sql_refuses", message)
+    for first in agreement.differing[:1]:
+        message = (
+            f"Prolog and SQL disagree on {counted(len(agreement.differing), 'row')}; the first is row "
+            f"{table.row_numbers[first]}, which Prolog gives to this rule"
         )
         index = decided[first]
         at, name = program.rules[index].at, program.file.rule_names[index]

@@ -1,14 +1,17 @@
 """What an edit does: to the text, to the meaning, and to the decisions on a table."""
 
-from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, dataclass, replace
+from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.analysis.cases import (
+    DOUBTS,
+    EXCEPT_ROUNDING,
     Case,
     case_from,
     doubt_of,
@@ -17,15 +20,17 @@ from symrules.analysis.cases import (
     print_case,
     print_rule_name,
 )
-from symrules.analysis.edits import Edit, edits
+from symrules.analysis.edits import Edit, edits, recounted_rules
 from symrules.analysis.statistics import ClassEvaluation, NumberEvaluation, evaluate
 from symrules.data.labels import Labels, conform_labels
+from symrules.data.matching import category_key
 from symrules.data.table import Table
 from symrules.errors import quoted
 from symrules.export.text import aligned, counted, figure
 from symrules.language.printer import print_label
+from symrules.logic.counts import has_fresh_counts
 from symrules.logic.engine import ask
-from symrules.logic.reify import Reifier
+from symrules.logic.reify import Reifier, gap_codes
 from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.schema import Column, Kind, Label, label_key
@@ -68,6 +73,8 @@ class Meaning:
     def __str__(self) -> str:
         if self.equivalent:
             return "The models are equivalent: they give the same outcome for every input."
+        if self.doubt == DOUBTS["rounding"]:
+            return f"The models agree {EXCEPT_ROUNDING}."
         if self.case is None or self.shift is None:
             return f"It is left open whether the models are equivalent, since {self.doubt}."
         old, new, old_rule, new_rule = self.shift
@@ -80,13 +87,17 @@ class Meaning:
 
 @dataclass(frozen=True, repr=False)
 class Difference:
-    """`rows` has each row, from 1, whose outcome changes; it is None without data."""
+    """`rows` has each row, from 1, whose outcome changes; it is None without data.
+
+    `counts` says how the counts, and so the probabilities, differ or are stale, if they do.
+    """
 
     edits: tuple[Edit, ...]
     meaning: Meaning
     n_rows: int | None = None
     rows: dict[int, Shift] | None = None
     errors: Errors | None = None
+    counts: str | None = None
 
     @property
     def equivalent(self) -> bool | None:
@@ -94,7 +105,9 @@ class Difference:
 
     def __repr__(self) -> str:
         text = "\n".join(map(str, self.edits)) or "The statements are the same."
-        return "\n\n".join([text, str(self.meaning), *self._about_rows()])
+        return "\n\n".join(
+            filter(None, [text, str(self.meaning), self.counts, *self._about_rows()])
+        )
 
     def _about_rows(self) -> Iterator[str]:
         if self.rows is None or self.n_rows is None:
@@ -119,6 +132,7 @@ class Difference:
             "equivalent": self.equivalent,
             "doubt": self.meaning.doubt,
             "witness": shift and {"case": json_case(case or {}), **shift._asdict()},
+            "counts": self.counts,
             "n_rows": self.n_rows,
             "rows": None if rows is None else [{"row": n, **rows[n]._asdict()} for n in rows],
             "errors": self.errors and asdict(self.errors),
@@ -133,16 +147,35 @@ def diff(
     labels: Labels | None = None,
 ) -> Difference:
     """Compare two programs. The tables are the same rows, typed for each."""
-    changes, meaning = edits(old, new), _compare_meanings(old, new)
+    difference = Difference(
+        edits(old, new), _compare_meanings(old, new), counts=_compare_counts(old, new)
+    )
     if old_table is None or new_table is None:
-        return Difference(changes, meaning)
+        return difference
     was, now = evaluator_of(old, old_table).decide(), evaluator_of(new, new_table).decide()
     shifts = _shifts(old, new, was, now)
+    rows = {int(new_table.row_numbers[index]): shift for index, shift in shifts.items()}
     errors = None
     if labels is not None and old.target.is_numeric == new.target.is_numeric:
         measure = "mae" if new.target.is_numeric else "error"
         errors = Errors(measure, _score(old, was, labels), _score(new, now, labels))
-    return Difference(changes, meaning, new_table.n_rows, shifts, errors)
+    return replace(difference, n_rows=new_table.n_rows, rows=rows, errors=errors)
+
+
+def _compare_counts(old: Program, new: Program) -> str | None:
+    sides = {"old": old, "new": new}
+    with_counts = [s for s, each in sides.items() if any(r.counts is not None for r in each.rules)]
+    sentences = [f"Only the {side} model has counts." for side in with_counts]
+    if len(with_counts) == len(sides):
+        names = _first_few(recounted_rules(old, new))
+        odds = "" if new.target.is_numeric else ", and so may the probabilities"
+        sentences = [f"The counts differ{odds}: see {names}."] if names else []
+    sentences += (
+        f"The counts of the {side} model are stale; run `symrules recount` on it."
+        for side in with_counts
+        if not has_fresh_counts(sides[side])
+    )
+    return "\n".join(sentences) or None
 
 
 def _compare_meanings(old: Program, new: Program) -> Meaning:
@@ -155,19 +188,55 @@ def _compare_meanings(old: Program, new: Program) -> Meaning:
     rules = first.statements(old.rules), Reifier(new, inputs, first).statements(new.rules)
     answer = ask("decisions", "difference", first.columns(), *rules, "[]")
     if answer == "none":
+        for name in (each.name for each in inputs):
+            if len({_spelling(p.columns[name]) for p in (old, new) if name in p.columns}) > 1:
+                return Meaning(None, doubt=f"they read the cells of {quoted(name)} differently")
         return Meaning(True)
     if answer.name == "case":
         case = case_from(answer.arguments[0], inputs)
         before, after = (evaluator_for(program, case, inputs) for program in (old, new))
         if before and after and (shifts := _shifts(old, new, before.decide(), after.decide())):
-            return Meaning(False, case, shifts[1])
+            return Meaning(False, case, shifts[0])
     return Meaning(None, doubt=doubt_of(answer, old, new))
 
 
 def _joint_inputs(old: Program, new: Program) -> list[Column]:
     typed = old.columns | new.columns
     read = (column for program in (old, new) for column in program.inputs(list(typed)))
-    return list({column.name: typed.get(column.name, column) for column in read}.values())
+    names = dict.fromkeys(column.name for column in read)
+    return [_joint_column(typed.get(n, old.column(n)), old.column(n), new.column(n)) for n in names]
+
+
+def _joint_column(column: Column, old: Column, new: Column) -> Column:
+    """The column with each value that the two models might read differently."""
+    shared = tuple(gap for gap in old.reading.gaps if gap in new.reading.gaps)
+    if old.reading.convention != new.reading.convention:
+        shared = ()
+    column = replace(column, reading=replace(column.reading, gaps=shared))
+    if column.kind is not Kind.TEXT:
+        return column
+    gaps = (gap for gap in old.reading.gaps + new.reading.gaps if gap not in shared)
+    texts = dict.fromkeys([*old.categories, *new.categories, *gaps])
+    texts |= dict.fromkeys(_other_spellings(old, new, list(texts)))
+    is_partial = any(each.is_partial or not each.categories for each in (old, new))
+    return replace(column, categories=tuple(texts), is_partial=is_partial)
+
+
+def _other_spellings(old: Column, new: Column, taken: list[str]) -> Iterator[str]:
+    """One more spelling of each key that only one model has twins for, and so matches exactly."""
+    before, after = (Counter(map(category_key, each.categories)) for each in (old, new))
+    for key, text in {category_key(text): text for text in old.categories}.items():
+        if (before[key] > 1) != (after[key] > 1):
+            spaced = (f"{text[:1]}{' ' * width}{text[1:]}" for width in count(1))
+            spellings = chain([text.lower(), text.title(), text.upper()], spaced)
+            yield next(s for s in spellings if s not in taken and category_key(s) == key)
+
+
+def _spelling(column: Column) -> tuple[str | None, frozenset[str]]:
+    """What bears on a cell's reading, beyond the values that the solver can tell apart."""
+    reading = column.reading
+    alone = {gap: replace(column, reading=replace(reading, gaps=(gap,))) for gap in reading.gaps}
+    return reading.convention, frozenset(gap for gap in alone if not gap_codes(alone[gap]))
 
 
 def _family(column: Column) -> Kind:
@@ -185,7 +254,7 @@ def _shifts(
     rows = np.flatnonzero(before[was] != after[now])
     old_names, new_names = old.file.rule_names, new.file.rule_names
     return {
-        row + 1: Shift(old.rules[i].outcome, new.rules[j].outcome, old_names[i], new_names[j])
+        row: Shift(old.rules[i].outcome, new.rules[j].outcome, old_names[i], new_names[j])
         for row, i, j in zip(rows.tolist(), was[rows].tolist(), now[rows].tolist(), strict=True)
     }
 
@@ -198,5 +267,6 @@ def _score(program: Program, decided: NDArray[np.intp], labels: Labels) -> float
     return evaluation.error
 
 
-def _first_few(rows: list[int]) -> str:
-    return ", ".join(map(str, rows[:_LISTED_ROWS])) + ", ..." * (len(rows) > _LISTED_ROWS)
+def _first_few(items: Iterable[object]) -> str:
+    texts = [*map(str, items)]
+    return ", ".join(texts[:_LISTED_ROWS]) + ", ..." * (len(texts) > _LISTED_ROWS)

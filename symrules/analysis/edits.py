@@ -35,6 +35,15 @@ def edits(old: Program, new: Program) -> tuple[Edit, ...]:
     return *_other_edits(old, new), *_rule_edits(old, new)
 
 
+def recounted_rules(old: Program, new: Program) -> list[str]:
+    """The new names of the rules that both files have, with other counts."""
+    return [
+        new.file.rule_names[index]
+        for index, origin in sorted(_origins(old.rules, new.rules).items())
+        if set(old.rules[origin].counts or ()) != set(new.rules[index].counts or ())
+    ]
+
+
 def _rule_edits(old: Program, new: Program) -> Iterator[Edit]:
     old_texts, new_texts = (
         [print_rule(rule, program.target.name) for rule in program.rules] for program in (old, new)

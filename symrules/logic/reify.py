@@ -11,6 +11,8 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 
+from symrules.data.matching import categories_of
+from symrules.data.spelling import gap_values
 from symrules.logic import terms
 from symrules.logic.runner import runner_for
 from symrules.program import Program
@@ -23,6 +25,7 @@ from symrules.rules import (
     Concept,
     Condition,
     Constant,
+    Expression,
     Member,
     Missing,
     Name,
@@ -31,6 +34,7 @@ from symrules.rules import (
     Or,
     Rule,
     Term,
+    children,
 )
 from symrules.schema import Column, Kind, Label, label_key, to_days
 
@@ -57,6 +61,9 @@ class Reifier:
 
     Rules are known by their positions, and classes by numbers. The terms of a reifier that is
     made `beside` another share its numbers and, if the knowledge is the same, its predicates.
+
+    `inputs` give the values that a case may have. Where they serve two programs, they have the
+    categories of both and the gap codes that both share, and each test allows for the rest.
     """
 
     def __init__(
@@ -74,7 +81,13 @@ class Reifier:
 
     def columns(self) -> str:
         columns = self.inputs.values()
-        return terms.listing(f"'-'({terms.atom(each.name)},{_type(each)})" for each in columns)
+        types = [f"'-'({terms.atom(each.name)},{_type(each)})" for each in columns]
+        gaps = [
+            f"'-'(gaps({terms.atom(each.name)}),{terms.listing(map(terms.value, codes))})"
+            for each in columns
+            if (codes := gap_codes(each))
+        ]
+        return terms.listing(types + gaps)
 
     def statements(self, statements: Iterable[Rule | Ban]) -> str:
         return terms.listing(
@@ -96,11 +109,12 @@ class Reifier:
             case Between():
                 return self.condition(And(condition.halves))
             case Compare():
-                return self._comparison(condition)
+                return self._unless_gap(self._comparison(condition), *children(condition))
             case Member(term, values, negated):
-                return _membership(self.term(term), [self.term(each) for each in values], negated)
+                test = self._membership(self.term(term), map(self.term, values), negated)
+                return self._unless_gap(test, term)
             case Missing(term, negated):
-                known = _membership(self.term(term), [], negated=True)
+                known = self._unless_gap(self._membership(self.term(term), [], True), term)
                 return known if negated else f"not({known})"
             case Concept(name):
                 defined = self.program.file.defines.get(name)
@@ -122,8 +136,9 @@ class Reifier:
             case Name(name):
                 if isinstance(defined := self.program.file.defines.get(name), Term):
                     return self.term(defined)
-                if feature := self.program.features.get(name):
-                    return Subject(f"feature({self._predicate(name)},{_type(feature)})")
+                if name in self.program.features:
+                    kind = _type(self.program.column(name))
+                    return Subject(f"feature({self._predicate(name)},{kind})")
                 return Subject(f"col({terms.atom(name)})")
 
     def _comparison(self, test: Compare) -> str:
@@ -142,7 +157,44 @@ class Reifier:
                 left, right = Subject(f"same({left},{right})"), "true"
         if comparison in _ORDERINGS:
             return f"test({left},'{_ORDERINGS[comparison]}'({_text(right)}))"
-        return _membership(left, [right], comparison == "!=")
+        return self._membership(left, [right], comparison == "!=")
+
+    def _membership(self, subject: Reified, values: Iterable[Reified], negated: bool) -> str:
+        if not isinstance(subject, Subject):
+            return _TRUE if subject is not None and (subject in values) != negated else _FALSE
+        if (spellings := self._spellings.get(subject)) is not None:
+            values = (each for value in values for each in spellings.get(value, [value]))
+        members = terms.listing(map(_text, values))
+        return f"test({subject},{'not_in' if negated else 'in'}({members}))"
+
+    @cached_property
+    def _spellings(self) -> dict[str, dict[Reified, list[Reified]]]:
+        """For a column that another program spells otherwise, what each category matches."""
+        spellings: dict[str, dict[Reified, list[Reified]]] = {}
+        for name, column in self.inputs.items():
+            own = self.program.column(name).categories
+            if column.kind is Kind.TEXT and own != column.categories:
+                matches = spellings[f"col({terms.atom(name)})"] = {}
+                for text in column.categories:
+                    if (code := categories_of(own).find(text)) is not None:
+                        matches.setdefault(own[code], []).append(text)
+        return spellings
+
+    def _unless_gap(self, test: str, *operands: Expression) -> str:
+        """A test fails on a gap code, though another program may take that for a value."""
+        names = self.program.names_under(operands) if self._own_gaps else ()
+        guards = [self._own_gaps[name] for name in names if name in self._own_gaps]
+        return f"and({terms.listing([test, *guards])})" if guards else test
+
+    @cached_property
+    def _own_gaps(self) -> dict[str, str]:
+        guards = {}
+        for name, column in self.inputs.items():
+            own = set(gap_codes(self.program.column(name))).difference(gap_codes(column))
+            if codes := sorted(map(terms.value, own)):
+                known = f"test(col({terms.atom(name)}),in({terms.listing(codes)}))"
+                guards[name] = f"not({known})"
+        return guards
 
     def _is_ordered(self, term: Term) -> bool:
         if not isinstance(term, Name):
@@ -168,7 +220,7 @@ class Reifier:
 
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
-    reifier = Reifier(program, [*program.columns.values(), *program.inputs()])
+    reifier = Reifier(program, [*map(program.column, program.columns), *program.inputs()])
     meanings = terms.listing(
         f"'-'({terms.atom(name)},{_meaning(reifier, name)})"
         for name in (*program.file.defines, *program.prolog_names)
@@ -178,11 +230,24 @@ def query_clauses(program: Program) -> str:
         for name, rule in zip(program.file.rule_names, program.rules, strict=True)
     )
     module, vocabulary = runner_for(program).module, f"vocabulary({reifier.columns()},{meanings})"
-    return f":- symrules_{QUERY_LIBRARY}:offer_questions({module},{vocabulary},{rules}).\n"
+    classes = terms.listing(map(terms.label, program.target.classes))
+    offer = f"offer_questions({module},{vocabulary},{rules},{classes})"
+    return f":- symrules_{QUERY_LIBRARY}:{offer}.\n"
 
 
-def _knowledge(program: Program) -> list[str]:
-    return [source.text for source in program.knowledge]
+def gap_codes(column: Column) -> tuple[float, ...] | tuple[str, ...]:
+    """The gap codes that the column could otherwise hold as values."""
+    return () if column.kind is Kind.BOOLEAN else gap_values(column)
+
+
+def _knowledge(program: Program) -> list[object]:
+    """The knowledge, and how the cells that it reads come to it."""
+    sources = program.knowledge
+    names = {name for source in sources for name in source.reads}
+    if any(source.reads_any for source in sources):
+        names.update(program.columns)
+    columns = map(program.column, sorted(names))
+    return [*(each.text for each in sources), *((c.categories, c.reading) for c in columns)]
 
 
 def _meaning(reifier: Reifier, name: str) -> str:
@@ -195,19 +260,14 @@ def _meaning(reifier: Reifier, name: str) -> str:
 
 def _type(column: Column) -> str:
     if column.kind is Kind.TEXT:
-        return f"text({terms.listing(map(terms.atom, column.categories))})"
+        listed = terms.listing(map(terms.atom, column.categories))
+        return f"text(partial({listed}))" if column.is_partial else f"text({listed})"
     return column.kind.value
 
 
 def _text(reified: Reified) -> str:
     assert reified is not None
     return reified if isinstance(reified, Subject) else terms.value(reified)
-
-
-def _membership(subject: Reified, values: list[Reified], negated: bool) -> str:
-    if not isinstance(subject, Subject):
-        return _TRUE if subject is not None and (subject in values) != negated else _FALSE
-    return f"test({subject},{'not_in' if negated else 'in'}({terms.listing(map(_text, values))}))"
 
 
 def _calculation(left: Reified, operation: str, right: Reified) -> Reified:

@@ -162,21 +162,18 @@ def test_suggestions_make_the_fewest_changes(seed, arithmetic):
 RELATIONS = {"<": operator.lt, "=<": operator.le, ">": operator.gt, ">=": operator.ge}
 RELATIONS |= {"in": lambda value, values: value in values, "known": lambda value: True}
 RELATIONS |= {"not_in": lambda value, values: value not in values}
+RELATIONS |= {"=:=": operator.eq, "=\\=": operator.ne}
 
 
 def meets(case, phrase):
-    first, *others = phrase.arguments
+    first = phrase.arguments[0]
     match phrase.name:
         case "and" | "or":
             return (all if phrase.name == "and" else any)(meets(case, part) for part in first)
         case "not":
             return not meets(case, first)
-    if isinstance(first, str):
-        value = case[first]
-    else:
-        left, right = (case[name] for name in first)
-        value = None if None in (left, right) else left - right
-    if value is None or phrase.name == "missing":
+    value, *others = (case[each] if isinstance(each, str) else each for each in phrase.arguments)
+    if None in (value, *others) or phrase.name == "missing":
         return value is None and phrase.name == "missing"
     return RELATIONS[phrase.name](value, *others)
 
@@ -197,7 +194,12 @@ def test_each_case_meets_one_solution_of_leads_to(seed):
 def test_partial_queries_range_over_every_completion(seed):
     writer = Writer(seed)
     model = model_of(writer.rules())
-    choices = {"n": [None, 1, 2], "x": [None, 2, 3], "home": DOMAINS["home"], "flag": [None, True]}
+    choices = {
+        "n": [None, 1, 2],
+        "x": [None, 2, 3],
+        "home": [None, "own", "free"],
+        "flag": [None, True],
+    }
     known = {name: writer.choice(choices[name]) for name in writer.sample([*choices], 2)}
     phrases = [f"missing({k})" if v is None else f"{k} = {v}".lower() for k, v in known.items()]
     cube = outcomes(model).reshape([len(values) for values in DOMAINS.values()])

@@ -5,6 +5,8 @@ import pytest
 
 from symrules import parse
 from symrules.analysis import check
+from symrules.logic.counts import sealed
+from symrules.model import Model
 
 ROWS = [loans.ROW, loans.ROW | {"age": 17}]
 
@@ -29,8 +31,10 @@ def findings(*bodies):
         (["x > 5 and x > 5"], ["redundant_test"]),
         (["c = a", "c = b", "c not in {a, b}", "c != a"], ["shadowed"]),
         (["x < z", "z > x"], ["shadowed"]),
-        (["x + z > 10", "x > 5 and z > 5"], ["shadowed"]),
-        (["x / z > 0.4", "x > 50 and 0 < z < 100"], ["shadowed"]),
+        (["x + z > 10", "5 < x < 99 and 5 < z < 99"], ["shadowed"]),
+        (["x + z > 10", "x > 5 and z > 5"], ["open"]),
+        (["x / z > 0.4", "50 < x < 999 and 1 < z < 100"], ["shadowed"]),
+        (["x / z > 0.4", "x > 50 and 0 < z < 100"], ["open"]),
         (["x / z > 0.4", "x > 50 and z < 100"], []),
         (["a = `b` and a = own and b != own"], ["impossible"]),
         (["x * z > 10", "x > 5 and z > 5"], ["open"]),
@@ -80,6 +84,36 @@ def test_counts_are_stale_after_an_edit_but_not_when_absent():
     assert [finding.kind for finding in edited.check()] == ["stale_counts"]
 
 
+def test_edited_counts_are_stale_for_classes_and_numbers():
+    for target, labels in ("y: 0, 1", [0, 1]), ("y: number", [0.5, 2.5]):
+        model = parse(f"target {target}\nif age < 18 then y = 1\notherwise y = 0")
+        edited = parse(str(model.recount(ROWS, labels)).replace(": 1]", ": 9]"))
+        assert [finding.kind for finding in edited.check()] == ["stale_counts"]
+
+
+@pytest.mark.parametrize(
+    ("labels", "is_fault"), [("aaaab", False), ("aabaa", False), ("abab", True)]
+)
+def test_a_rule_that_changes_only_the_probabilities_is_a_note(labels, is_fault):
+    model = parse("target y: a, b\nif x < 2 then y = a\notherwise y = a")
+    (finding,) = model.recount([{"x": x} for x in range(len(labels))], [*labels]).check()
+    assert (finding.kind, finding.is_fault) == ("no_effect", is_fault)
+
+
+def test_needless_rules_are_notes_until_a_learned_file_is_edited():
+    model = parse("if x > 1 and x > 0 then y = a\nif x > 2 then y = b\notherwise y = b")
+    learned = str(Model(sealed(model.program)))
+    assert [finding.is_fault for finding in parse(learned).check()] == [False, False]
+    edited = parse(learned.replace("x > 2", "x > 3"))
+    assert [finding.is_fault for finding in edited.check()] == [True, True]
+
+
+def test_cells_that_the_sql_cannot_read_get_a_note():
+    model = parse("column x: number (decimal comma)\nif x > 9 then y = a\notherwise y = b")
+    (note,) = model.check([{"x": "1"}, {"x": "1.677,50"}])
+    assert (note.kind, note.is_fault, "row 2" in note.message) == ("sql_refuses", False, True)
+
+
 def test_a_ban_that_a_missing_value_lifts_gets_a_note():
     rules = "if not age >= 18 then y = a\notherwise y = b\nnever y = b if "
     (note,) = parse(rules + "age < 18").check()
@@ -90,8 +124,8 @@ def test_a_ban_that_a_missing_value_lifts_gets_a_note():
 def test_data_reveals_sql_that_disagrees(monkeypatch):
     model = parse(loans.RULES)
     assert model.check(ROWS) == []
-    compare = check.disagreements
-    monkeypatch.setattr(check, "disagreements", lambda p, t, decided: compare(p, t, decided * 0))
+    compare = check.compare
+    monkeypatch.setattr(check, "compare", lambda p, t, decided: compare(p, t, decided * 0))
     (finding,) = model.check(ROWS)
     assert (finding.kind, "row 1" in finding.message) == ("engines_disagree", True)
 

@@ -4,6 +4,8 @@ import pytest
 
 from symrules import parse
 
+pytestmark = pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
+
 A, B, C = "if x > 3 then y = a", "if z > 3 then y = a", "last: if x < 0 then y = b"
 
 
@@ -74,6 +76,48 @@ def test_data_gives_the_rows_that_change_and_the_error():
     assert difference.rows == {3: ("a", "c", "r1", "otherwise")}
     result = json.loads(json.dumps(difference.to_dict()))
     assert result["errors"] == {"measure": "error", "old": 0.25, "new": 0}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "rule", "equivalent"),
+    [
+        ("number (missing -999)", "number", "x < 5", False),
+        ("number (missing -999)", "number (missing 0)", "x * 2 < 5", False),
+        ("number (missing -999)", "number", "x > 5", True),
+        ("number (missing -999)", "number (missing -999)", "x < 5", True),
+        ("number (missing none)", "number", "x < 5", None),
+        ("text (missing unknown)", "text", "x != a", False),
+        ("number (decimal comma)", "number (decimal point)", "x < 5", None),
+        ("date (day first)", "date (month first)", "x < 2024-03-04", None),
+        ("Iran, IRAN, Peru", "Iran, Peru", "x = Iran", False),
+        ("Iran, IRAN, Peru", "Iran, Peru", "x = Peru", True),
+    ],
+)
+def test_how_a_column_is_read_is_part_of_the_meaning(old, new, rule, equivalent):
+    old, new = (model(f"column x: {each}", f"if {rule} then y = a") for each in (old, new))
+    meaning = old.diff(new).meaning
+    assert meaning.equivalent is equivalent
+    if equivalent is False:
+        assert old.predict(meaning.case)[0] != new.predict(meaning.case)[0]
+
+
+def test_spellings_of_a_category_are_equivalent_but_twins_match_no_third():
+    one = model("if x = Iran then y = a")
+    assert one.diff(model("if x = iran then y = a")).equivalent is True
+    twins = model("if x in {Iran, iran} then y = a")
+    assert one.diff(twins).meaning.case == twins.diff(one).meaning.case == {"x": "IRAN"}
+
+
+def test_counts_that_differ_or_are_stale_are_named():
+    rows = [{"x": x} for x in (1, 2, 4, 9)]
+    old, other = (model(A).recount(rows, [*labels]) for labels in ("ccaa", "caaa"))
+    edited = parse(str(old).replace("a: 2", "a: 7"))
+    assert old.diff(old).counts is None
+    assert (
+        old.diff(other).counts == "The counts differ, and so may the probabilities: see otherwise."
+    )
+    assert "see r1.\nThe counts of the new model are stale" in str(old.diff(edited))
+    assert old.diff(model(A)).to_dict()["counts"] == "Only the old model has counts."
 
 
 def test_regression_is_scored_by_its_mean_absolute_error():

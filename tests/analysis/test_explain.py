@@ -154,3 +154,14 @@ def test_a_wanted_label_may_be_spelled_as_text():
 def test_a_misspelled_option_is_refused(options, message):
     with pytest.raises(OptionError, match=message):
         MODEL.explain(loans.ROW, **options)
+
+
+def test_no_suggestion_is_a_gap_code():
+    model = parse("column x: integer (missing 4)\nif x < 5 then y = a\notherwise y = b")
+    assert [each.changes for each in model.explain({"x": 9}).suggestions] == [{"x": (9, 3)}]
+
+
+def test_a_partial_list_leaves_room_for_another_category():
+    model = parse("column c: Other, ...\nif c = Other then y = a\notherwise y = b")
+    (suggestion,) = model.explain({"c": "Other"}).suggestions
+    assert model.predict({"c": suggestion.changes["c"][1]})[0] == "b"
