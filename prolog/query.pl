@@ -1,20 +1,28 @@
 :- module(symrules_query,
           [ case/2,                     % ?N, -Case
-            add_cases/4,                % +Columns, +First, +Rows, -Done
+            data_column/1,              % ?Column
+            add_cases/4,                % +Columns, +Numbers, +Rows, -Done
             solutions/4                 % +Module, +Text, +Options, -Solutions
           ]).
 
 /** <module> A user's goal, put to a model and its data
 */
 
+:- use_module(answers).
+:- use_module(bridge, [error_text/2]).
+:- use_module(guards, [guarded_query/4]).
+:- use_module(runtime, [must_be_among/3, nearest_name/3]).
 :- use_module(rows, [within_limit/2]).
 :- use_module(vetting).
 :- use_module(reading, [columns_read/2]).
-:- use_module(library(lists), [member/2, nth0/3]).
+:- use_module(library(apply), [exclude/3, maplist/3]).
+:- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
+:- use_module(library(terms), [mapsubterms/3]).
 
 :- thread_local
     columns/1,
+    data_column/1,
     row/2.
 
 %!  case(?N, -Case) is nondet.
@@ -33,6 +41,7 @@ case(N, Case) :-
 :- multifile sandbox:safe_primitive/1.
 
 sandbox:safe_primitive(symrules_query:case(_, _)).
+sandbox:safe_primitive(symrules_query:data_column(_)).
 
 known_cells([], [], []).
 known_cells([Column|Columns], [Cell|Cells], Case) :-
@@ -42,40 +51,49 @@ known_cells([Column|Columns], [Cell|Cells], Case) :-
     ),
     known_cells(Columns, Cells, Rest).
 
-%!  add_cases(+Columns, +First, +Rows, -Done) is det.
+%!  add_cases(+Columns, +Numbers, +Rows, -Done) is det.
 %
-%   The data belongs to this engine alone. Rows are numbered from First.
+%   The data belongs to this engine alone.
 
-add_cases(Columns, First, Rows, true) :-
+add_cases(Columns, Numbers, Rows, true) :-
     retractall(columns(_)),
     assertz(columns(Columns)),
-    forall(nth0(Offset, Rows, Row),
-           ( N is First + Offset,
-             assertz(row(N, Row))
-           )).
+    retractall(data_column(_)),
+    forall(member(Column, Columns), assertz(data_column(Column))),
+    maplist(add_row, Numbers, Rows).
+
+add_row(N, Row) :-
+    assertz(row(N, Row)).
 
 %!  solutions(+Module, +Text, +Options, -Solutions) is det.
 %
-%   Solutions has a list of [Name, Value] for each solution of the goal in
-%   Text, without the names that start with an underscore. Options is
-%   options(Trust, MaxSolutions, MaxInferences, AsText); with AsText true,
-%   each value is a string in Prolog's syntax.
+%   Solutions has an answer, as answers.pl gives it, for each solution of the
+%   goal in Text, without the names that start with an underscore. Options is
+%   options(Trust, MaxSolutions, MaxInferences, AsText).
 
-solutions(Module, Text, options(Trust, Most, Limit, AsText), Solutions) :-
-    read_goal(Module, Text, Goal, Bindings),
+solutions(Module, Text, Options, Solutions) :-
+    catch(solve(Module, Text, Options, Solutions), Error, throw_plainly(Module, Error)).
+
+solve(Module, Text, options(Trust, Most, Limit, AsText), Solutions) :-
+    read_goal(Module, Text, Written, Bindings),
     (   Trust == true
     ->  true
-    ;   vet(Module, Goal)
+    ;   vet_goal(Module, Written),
+        vet_reachable(Module, Written)
     ),
-    check_columns(Goal),
-    findall(Name, (member(Name=_, Bindings), \+ sub_atom(Name, 0, _, _, '_')), Names),
-    shown(Names, Bindings, Shown),
+    check_columns(Written),
+    mapsubterms(with_known_names(Module), Written, Goal),
+    guarded_query(Module, Trust, Goal, Guarded),
+    exclude(is_hidden, Bindings, Shown),
     within_limit(findall(Solution,
-                         ( limit(Most, Module:Goal),
-                           solution(AsText, Shown, Solution)
+                         ( limit(Most, Module:Guarded),
+                           answer(Module, AsText, Bindings, Shown, Solution)
                          ),
                          Solutions),
                  Limit).
+
+is_hidden(Name=_) :-
+    sub_atom(Name, 0, _, _, '_').
 
 read_goal(Module, Text, Goal, Bindings) :-
     string_concat(Text, "\n.", Ended),
@@ -96,38 +114,75 @@ read_goal(Module, Text, Goal, Bindings) :-
     ;   Goal = Term
     ).
 
-vet(Module, Goal) :-
-    catch(( vet_goal(Module, Goal),
-            vet_reachable(Module, Goal)
-          ),
-          undefined(Predicate),
-          throw(format("unknown predicate ~q", [Predicate]))).
-
 check_columns(Goal) :-
-    (   columns(Columns),
-        columns_read(Goal, Read),
-        member(named(Text), Read),
-        atom_string(Column, Text),
-        \+ memberchk(Column, Columns)
-    ->  throw(format("the data has no column ~q", [Column]))
+    (   columns(Columns)
+    ->  columns_read(Goal, Read),
+        forall(( member(named(Text), Read), atom_string(Column, Text) ),
+               must_be_among(column, Column, Columns))
     ;   true
     ).
 
-shown([], _, []).
-shown([Name|Names], Bindings, [[Name, Value]|Shown]) :-
-    memberchk(Name=Value, Bindings),
-    shown(Names, Bindings, Shown).
+%   with_known_names(+Module, +Goal, -Checked) is semidet.
+%
+%   These predicates only unify, so a misspelt name would make them fail.
 
-solution(false, Shown, Solution) :-
-    copy_term(Shown, Solution, _).
-solution(true, Shown, Solution) :-
-    copy_term(Shown, Plain, _),
-    numbervars(Plain, 0, _, [singletons(true)]),
-    findall([Name, Text],
-            ( member([Name, Value], Plain),
-              format(string(Text), "~W",
-                     [ Value,
-                       [quoted(true), numbervars(true), spacing(next_argument), max_depth(2000)]
-                     ])
-            ),
-            Solution).
+with_known_names(Module, fires(Rule, Case, Class), fires(Rule, Case, Class)) :-
+    Module:symrules_check_name(rule, Rule),
+    Module:symrules_check_name(class, Class).
+with_known_names(Module, never(Case, Class), never(Case, Class)) :-
+    Module:symrules_check_name(class, Class).
+with_known_names(Module, value(Case, Column, Given), value(Case, Column, Value)) :-
+    atom(Column),
+    ground(Given),
+    Module:symrules_typed_value(Column, Given, Value).
+
+%   throw_plainly(+Module, +Error)
+%
+%   Throw Error again, with its hint or the nearest name in the message.
+
+throw_plainly(Module, Error) :-
+    (   plain_message(Module, Error, Format, Arguments)
+    ->  throw(format(Format, Arguments))
+    ;   throw(Error)
+    ).
+
+plain_message(Module, undefined(Name/Arity), Format, Arguments) :-
+    findall(Other/Count, offered(Module, Other/Count), All),
+    sort(All, Predicates),
+    findall(Other, member(Other/_, Predicates), Names),
+    (   nearest_name(Name, Names, Nearest)
+    ->  (   memberchk(Nearest/Arity, Predicates)
+        ->  Count = Arity
+        ;   memberchk(Nearest/Count, Predicates)
+        ),
+        Format-Arguments = "unknown predicate ~q; did you mean ~q?"-[Name/Arity, Nearest/Count]
+    ;   Format-Arguments = "unknown predicate ~q"-[Name/Arity]
+    ).
+plain_message(Module, error(existence_error(procedure, Missing), _), Format, Arguments) :-
+    strip_module(Missing, _, Predicate),
+    plain_message(Module, undefined(Predicate), Format, Arguments).
+plain_message(_, error(existence_error(Kind, Name), Context), Format, Arguments) :-
+    Kind \== procedure,
+    (   hint(Context, Hint)
+    ->  Format-Arguments = "no ~w ~q; ~w"-[Kind, Name, Hint]
+    ;   Format-Arguments = "no ~w ~q"-[Kind, Name]
+    ).
+plain_message(_, error(Formal, Context), "~w (~w)", [Text, Hint]) :-
+    hint(Context, Hint),
+    error_text(error(Formal, _), Text).
+
+hint(Context, Hint) :-
+    subsumes_term(context(_, _), Context),
+    Context = context(_, Hint),
+    atom(Hint).
+
+% What a goal may have meant: the model's predicates, or a common one of Prolog's.
+offered(Module, Name/Arity) :-
+    (   member(Home, [Module, system]),
+        current_predicate(Home:Name/Arity),
+        \+ sub_atom(Name, 0, _, _, symrules_),
+        \+ sub_atom(Name, 0, _, _, $)
+    ;   member(Library, [aggregate, apply, lists, solution_sequences]),
+        module_property(Library, exports(Predicates)),
+        member(Name/Arity, Predicates)
+    ).

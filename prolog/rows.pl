@@ -4,6 +4,7 @@
             all_rows/4,                 % +Job, +Limit, +Rows, -Results
             first_row/3,                % +Job, +Row, -Result
             one_row/5,                  % +Module, +Question, +Limit, +Row, -Result
+            remembered/3,               % :Function, +Input, -Output
             confine/1,                  % -Done
             within_limit/2              % :Goal, +Limit
           ]).
@@ -20,7 +21,19 @@ its cells, with [] for a gap. A _question_ is one of:
 A _job_ is a question that unfold.pl has compiled for one layout.
 */
 
-:- meta_predicate within_limit(0, +).
+:- meta_predicate
+    remembered(2, +, -),
+    within_limit(0, +).
+
+:- thread_local result/3.               % Input, Function, Output
+
+:- multifile sandbox:safe_primitive/1.
+
+% The runtime folds letters with this. Once loaded, the sandbox wants to see it defined.
+:- if(current_predicate(sandbox:safe_goal/1)).
+:- use_module(library(unicode), []).
+:- endif.
+sandbox:safe_primitive(unicode:unicode_map(_, _, _)).
 
 %!  add_layout(+Module, +Layout, +Columns, -Done) is det.
 %
@@ -55,6 +68,7 @@ cell(Module, Layout, Row, Column, Value) :-
 %   inferences together. one_row/5 then has the last word on each.
 
 all_rows(Job, Limit, Rows, Results) :-
+    retractall(result(_, _, _)),
     catch(within_limit(call(Job, Rows, Results), Limit), _, Results = retry).
 
 %!  first_row(+Job, +Row, -Result) is det.
@@ -62,7 +76,20 @@ all_rows(Job, Limit, Rows, Results) :-
 %   As all_rows/4 for a single row, without a limit.
 
 first_row(Job, Row, Result) :-
+    retractall(result(_, _, _)),
     catch(call(Job, [Row], [Result]), _, Result = retry).
+
+%!  remembered(:Function, +Input, -Output) is semidet.
+%
+%   As call/3, but worked out once for all the rows of a call to all_rows/4.
+
+remembered(Function, Input, Output) :-
+    (   result(Input, Function, Found)
+    ->  true
+    ;   call(Function, Input, Found),
+        assertz(result(Input, Function, Found))
+    ),
+    Output = Found.
 
 %!  one_row(+Module, +Question, +Limit, +Row, -Result) is det.
 %

@@ -133,6 +133,17 @@ unfold(memberchk(Item, Atoms), context(_, _, _, 0), Unfolded) :-
     Length =< 8,
     !,
     any_equal(Atoms, Item, Unfolded).
+unfold(symrules_same_text(Text, Other), context(Module, _, _, _), Unfolded) :-
+    !,
+    Unfolded = (   Text == Other
+               ->  true
+               ;   symrules_rows:remembered(Module:symrules_category_key, Text, Key),
+                   symrules_rows:remembered(Module:symrules_category_key, Other, Key)
+               ).
+unfold(symrules_matched_category(Name, Given, Category), context(Module, _, _, _), Unfolded) :-
+    !,
+    Match = Module:symrules_matched_category(Name),
+    Unfolded = symrules_rows:remembered(Match, Given, Category).
 unfold(calculate(Expression, Value), _, Unfolded) :-
     !,
     divisors_checked(Expression, Checks),

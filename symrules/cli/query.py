@@ -19,8 +19,6 @@ from symrules.errors import PrologError, visible
 if TYPE_CHECKING:
     from symrules.data.reader import Source
 
-Solutions = list[dict[str, Any]]
-
 
 @click.command("query")
 @click.argument("model", type=FILE)
@@ -41,25 +39,25 @@ def command(
     trust: bool,
 ) -> None:
     """Give the solutions of a Prolog goal, or open a prompt."""
-    from symrules.logic.query import solutions
+    from symrules.logic.query import solution_lines, solutions
     from symrules.model import load
 
     loaded = load(model, trust=trust)
     table = None if data is None else loaded.whole_table(data)
-    solve = partial(solutions, loaded.program, table=table, limit=limit, trust=trust)
+    solve = partial(solution_lines, loaded.program, table=table, limit=limit, trust=trust)
     if goal is None:
         if output or as_json:
             raise click.UsageError("--json and --output need a GOAL")
-        _prompt(partial(solve, as_text=True))
+        _prompt(solve)
     elif as_json:
-        emit_json(_jsonable(solve(goal)), output, loaded, data)
+        found = solutions(loaded.program, goal, table, limit=limit, trust=trust)
+        emit_json(_jsonable(found), output, loaded, data)
     else:
-        emit(_lines(solve(goal, as_text=True)), output, loaded, data)
+        emit(_lines(solve(goal)), output, loaded, data)
 
 
-def _lines(found: Solutions) -> str:
-    lines = (", ".join(f"{name} = {text}" for name, text in each.items()) for each in found)
-    return "\n".join(visible(line) or "true" for line in lines) or "false"
+def _lines(found: list[str]) -> str:
+    return "\n".join(map(visible, found)) or "false"
 
 
 def _jsonable(value: Any) -> Any:
@@ -76,7 +74,7 @@ def _jsonable(value: Any) -> Any:
     return float(value) if isinstance(value, Fraction) else value
 
 
-def _prompt(solve: Callable[[str], Solutions]) -> None:
+def _prompt(solve: Callable[[str], list[str]]) -> None:
     """A goal on each line. An error or Ctrl-C ends the goal, not the prompt."""
     is_terminal = sys.stdin.isatty()
     if is_terminal:

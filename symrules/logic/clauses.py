@@ -1,12 +1,14 @@
 """Rules, defines and bans as first-order clauses."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
+from functools import cache, partial
 from textwrap import indent
 
 from symrules.language.printer import print_statement, print_value
 from symrules.logic import terms
+from symrules.logic.categories import Spell, categories_for, spelling
 from symrules.program import Program
 from symrules.rules import (
     And,
@@ -26,6 +28,7 @@ from symrules.rules import (
     Term,
     Value,
 )
+from symrules.schema import Kind
 
 _COMPARISONS = {"=": "=:=", "!=": "=\\=", "<": "<", "<=": "=<", ">": ">", ">=": ">="}
 # Of one or two arguments, and either closed to redefinition or needed by the runtime.
@@ -38,7 +41,9 @@ _TAKEN = re.compile(
     r"|multifile|mutex_\w+|never|nl|nonvar|number(_\w+)?|once|phrase|predicate_property|read"
     r"|read_term|retract(all)?|set_\w+|sort|stream_property|subsumes_term|term_variables"
     r"|thread_\w+|throw|unify_with_occurs_check|var|with_mutex|write\w*|\W*"
+    r"|call_delays|forall|is_list|symrules_\w+"
 )
+_MAY_BE_UNDEFINED = re.compile(r"\b(tnot|not_exists|undefined)\b")
 
 
 def predicate_for(define: str) -> str:
@@ -48,24 +53,27 @@ def predicate_for(define: str) -> str:
 
 def rule_clauses(program: Program) -> Iterator[str]:
     """A clause of `fires/3` for each rule, in order."""
+    shared = _Shared(program)
     for name, rule in zip(program.file.rule_names, program.rules, strict=True):
-        body = _Body(program)
+        body = _Body(shared)
         goals = body.goals(rule.body, {})
         head = f"fires({terms.atom(name)}, {body.case}, {terms.label(rule.outcome)})"
         yield _clause(head, goals)
 
 
 def ban_clauses(program: Program) -> Iterator[str]:
+    shared = _Shared(program)
     for ban in program.file.bans:
-        body = _Body(program)
+        body = _Body(shared)
         goals = body.goals(ban.body, {})
         yield _clause(f"never({body.case}, {terms.label(ban.outcome)})", goals)
 
 
 def define_clauses(program: Program) -> Iterator[str]:
     """`name(Case)` for each concept, and `name(Case, Value)` for each derived value."""
+    shared = _Shared(program)
     for define in program.file.statements_of(Define):
-        body, name = _Body(program), terms.atom(predicate_for(define.name))
+        body, name = _Body(shared), terms.atom(predicate_for(define.name))
         goals: list[str] = []
         if isinstance(define.expression, Term):
             result = body.operand(define.expression, goals, {}, define.name)
@@ -100,11 +108,22 @@ def _disjunction(branches: list[list[str]]) -> str:
     return "(   " + "\n->  true\n;   ".join(parts) + "\n)"
 
 
-class _Body:
-    """The goals of one clause. `bound` has the variable of each name fetched so far."""
+class _Shared:
+    """What is worked out once for all the clauses of a program."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.spelling: Callable[[str], Spell] = cache(partial(spelling, program))
+        self.categories = cache(partial(categories_for, program))
+        self.may_be_undefined = any(_MAY_BE_UNDEFINED.search(k.text) for k in program.knowledge)
+
+
+class _Body:
+    """The goals of one clause. `bound` has the variable of each name fetched so far."""
+
+    def __init__(self, shared: _Shared) -> None:
+        self.shared = shared
+        self.program = shared.program
         self.case = "_"
         self.uses = {"Case": 1}
 
@@ -126,8 +145,8 @@ class _Body:
                 goals = self._existence(term, dict(bound))
                 return goals if negated else [_negation(goals)]
             case Concept(name):
-                call = self._call(name)
-                return [call if name in self.program.file.defines else f"once({call})"]
+                is_define = name in self.program.file.defines
+                return [self._call(name)] if is_define else self._first_solution(name)
 
     def operand(
         self, term: Term, goals: list[str], bound: dict[str, str], hint: str = "result"
@@ -163,8 +182,20 @@ class _Body:
             return [f"value(Case, {terms.atom(name)}, {result})"]
         if name not in self.program.features:
             return [self._call(name, result)]
-        found = self._variable("found")
-        return [f"once({self._call(name, found)})", f"known_value({found}, {result})"]
+        goals = self._first_solution(name, found := self._variable("found"))
+        if result == "_" or not self.shared.categories(name).names:
+            return [*goals, f"known_value({found}, {result})"]
+        known = self._variable("known")
+        match = f"symrules_matched_category({terms.atom(name)}, {known}, {result})"
+        return [*goals, f"known_value({found}, {known})", match]
+
+    def _first_solution(self, name: str, *arguments: str) -> list[str]:
+        call = self._call(name, *arguments)
+        if not self.shared.may_be_undefined:
+            return [f"once({call})"]
+        delays = self._variable("delays")
+        check = f"symrules_must_be_defined({terms.atom(name)}, {delays})"
+        return [f"once(call_delays({call}, {delays}))", check]
 
     def _existence(self, term: Term, bound: dict[str, str]) -> list[str]:
         if isinstance(term, Name):
@@ -175,35 +206,56 @@ class _Body:
         return goals or ["true"]
 
     def _comparison(self, test: Compare, bound: dict[str, str]) -> list[str]:
-        left, right = test.left, test.right
-        operator = _COMPARISONS[test.comparison]
-        if test.comparison in ("=", "!=") and not self._is_ordered(left):
-            operator = "==" if test.comparison == "=" else "\\=="
-            is_column = isinstance(left, Name) and left.name in self.program.columns
-            if operator == "==" and is_column and isinstance(right, Constant):
-                assert isinstance(left, Name)
-                return self._fetch(left.name, terms.value(right.value))
+        left, right, is_equality = test.left, test.right, test.comparison == "="
         goals: list[str] = []
-        sides = [self.operand(side, goals, bound) for side in (left, right)]
-        return [*goals, f" {operator} ".join(sides)]
+        kind = self._kind(left)
+        if test.comparison not in ("=", "!=") or kind.is_ordered:
+            sides = [self.operand(side, goals, bound) for side in (left, right)]
+            return [*goals, f" {_COMPARISONS[test.comparison]} ".join(sides)]
+        if isinstance(left, Constant):
+            left, right = right, left
+        is_column = isinstance(left, Name) and left.name in self.program.columns
+        if is_equality and is_column and isinstance(right, Constant):
+            assert isinstance(left, Name)
+            return self._fetch(left.name, self._constant(left, right))
+        first = self.operand(left, goals, bound)
+        if isinstance(right, Constant):
+            second = terms.operand(self._constant(left, right))
+        else:
+            second = self.operand(right, goals, bound)
+            if kind is Kind.TEXT:
+                same = f"symrules_same_text({first}, {second})"
+                return [*goals, same if is_equality else _negation([same])]
+        return [*goals, f"{first} == {second}" if is_equality else f"{first} \\== {second}"]
 
     def _membership(self, test: Member, bound: dict[str, str]) -> list[str]:
         goals: list[str] = []
         item = self.operand(test.term, goals, bound)
-        values = ", ".join(terms.value(constant.value) for constant in test.values)
+        values = ", ".join(self._constant(test.term, constant) for constant in test.values)
         check = "number_member" if _has_order(test.values[0].value) else "memberchk"
         goal = f"{check}({item}, [{values}])"
         return [*goals, _negation([goal]) if test.negated else goal]
 
-    def _is_ordered(self, term: Term) -> bool:
-        if isinstance(term, Constant):
-            return _has_order(term.value)
-        if not isinstance(term, Name):
-            return True
-        if isinstance(defined := self.program.file.defines.get(term.name), Term):
-            return self._is_ordered(defined)
-        column = self.program.columns.get(term.name) or self.program.features[term.name]
-        return column.kind.is_ordered
+    def _constant(self, subject: Term, constant: Constant) -> str:
+        """A category is spelled as the values of its subject are."""
+        source = self._source(subject)
+        if isinstance(constant.value, str) and isinstance(source, Name):
+            return self.shared.spelling(source.name)(constant.value)
+        return terms.value(constant.value)
+
+    def _source(self, term: Term) -> Term:
+        defined = self.program.file.defines.get(term.name) if isinstance(term, Name) else None
+        return self._source(defined) if isinstance(defined, Term) else term
+
+    def _kind(self, term: Term) -> Kind:
+        match self._source(term):
+            case Name(name):
+                return (self.program.columns.get(name) or self.program.features[name]).kind
+            case Constant(bool()):
+                return Kind.BOOLEAN
+            case Constant(str()):
+                return Kind.TEXT
+        return Kind.NUMBER
 
     def _arithmetic(self, term: Term, goals: list[str], bound: dict[str, str]) -> str:
         """An expression in floats: integers would divide, and grow, in their own way."""

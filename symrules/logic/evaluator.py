@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.matching import category_key
+from symrules.data.spelling import plain_text
 from symrules.data.table import Cells, Table
 from symrules.program import Program
 from symrules.rules import (
@@ -140,12 +142,12 @@ class Evaluator:
             other = _number(right) if isinstance(right, Constant) else self.cells(right).array
             return _ORDERINGS[comparison](self.cells(left).array, other)
         first, second = self.cells(left), self.cells(right)
-        others = second.array
-        if not first.column.kind.is_ordered:
-            codes = self._code_of(left, first)
-            recoded = [codes.get(category, _NO_CODE) for category in second.column.categories]
-            others = np.array([*recoded, _NO_CODE])[others]
-        return ((first.array == others) == (comparison == "=")) & first.known & second.known
+        if first.column.kind.is_ordered and second.column.kind.is_ordered:
+            same = first.array == second.array
+        else:
+            numbers: dict[str, int] = {}
+            same = _key_numbers(first, numbers) == _key_numbers(second, numbers)
+        return (same == (comparison == "=")) & first.known & second.known
 
     def _among(self, term: Term, values: tuple[Constant, ...], negated: bool) -> Mask:
         cells = self.cells(term)
@@ -163,6 +165,16 @@ class Evaluator:
             return self._codes[name]
         codes = {category: code for code, category in enumerate(cells.column.categories)}
         return codes if name is None else self._codes.setdefault(name, codes)
+
+
+def _key_numbers(cells: Cells, numbers: dict[str, int]) -> NDArray[np.intp]:
+    """For each cell, the number of its key in `numbers`, which grows as needed."""
+    texts, codes = cells.column.categories, cells.array
+    if cells.column.kind.is_ordered:  # a feature that gives numbers where text was expected
+        distinct, codes = np.unique(cells.array, return_inverse=True)
+        texts = tuple(map(plain_text, distinct.tolist()))
+    found = [numbers.setdefault(category_key(text), len(numbers)) for text in texts]
+    return np.array([*found, _NO_CODE])[codes]
 
 
 def _number(constant: Constant) -> float:

@@ -17,7 +17,10 @@ from symrules.schema import Kind, from_days
 MAX_INFERENCES = 50_000_000
 MAX_INFERENCES_PER_ROW = 20_000
 MAX_GOAL_LENGTH = 100_000
-_CASE_CLAUSE = "case(N, Case) :- symrules_query:case(N, Case).\n"
+_DATA_CLAUSES = """\
+case(N, Case) :- symrules_query:case(N, Case).
+symrules_column(Column, unread, []) :- symrules_query:data_column(Column).
+"""
 
 
 def solutions(
@@ -27,9 +30,28 @@ def solutions(
     *,
     limit: int | None = None,
     trust: bool = False,
-    as_text: bool = False,
 ) -> list[dict[str, Any]]:
-    """The goal's variables in each solution: Python values or, `as_text`, Prolog's syntax."""
+    """The goal's variables in each solution, as Python values."""
+    found = _answers(program, goal, table, limit, trust, as_text=False)
+    dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
+    return [{name: _plain(value, dates) for name, value in solution} for solution in found]
+
+
+def solution_lines(
+    program: Program,
+    goal: str,
+    table: Table | None = None,
+    *,
+    limit: int | None = None,
+    trust: bool = False,
+) -> list[str]:
+    """Each solution as Prolog text, such as `X = (a, Y), dif(Y, b)`."""
+    return [line or "true" for line in _answers(program, goal, table, limit, trust, as_text=True)]
+
+
+def _answers(
+    program: Program, goal: str, table: Table | None, limit: int | None, trust: bool, as_text: bool
+) -> list[Any]:
     if len(goal) > MAX_GOAL_LENGTH or is_too_deep(goal):
         raise PrologError(
             f"a goal may have {MAX_GOAL_LENGTH:,} characters, in {MAX_BRACKETS:,} brackets"
@@ -37,28 +59,29 @@ def solutions(
     runner = runner_for(program)
     with own_engine() as engine:
         engine.load(QUERY_LIBRARY)
-    runner.install("queries", lambda: _CASE_CLAUSE + query_clauses(program))
+    runner.admit_lists()
+    runner.install("queries", lambda: _DATA_CLAUSES + query_clauses(program))
     trust = trust or any(source.trusted for source in program.knowledge)
     inferences = MAX_INFERENCES + MAX_INFERENCES_PER_ROW * (table.n_rows if table else 0)
     most = "infinite" if limit is None else int(limit)
     options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
     rows = None if table is None else runner.rows(table)
 
-    def solve(engine: Engine) -> list[list[list[Any]]]:
+    def solve(engine: Engine) -> list[Any]:
         if rows is not None:
             columns = terms.listing(map(terms.atom, rows.table.cells))
+            numbers = rows.table.row_numbers
             for start in range(0, max(rows.table.n_rows, 1), CHUNK_ROWS):
                 chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
-                engine.ask("query", "add_cases", columns, str(start + 1), chunk)
+                labels = str(numbers[start : start + CHUNK_ROWS].tolist())
+                engine.ask("query", "add_cases", columns, labels, chunk)
         text = terms.string(goal.encode(errors="replace").decode())
         return engine.ask("query", "solutions", runner.module, text, options)
 
     try:
-        found = interruptibly(solve)
+        return interruptibly(solve)
     except PrologError as error:
         raise PrologError(f"cannot answer {quoted(goal.strip()[:200])}: {error}") from None
-    dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
-    return [{name: _plain(value, dates) for name, value in solution} for solution in found]
 
 
 def _plain(value: Any, dates: set[str]) -> Any:

@@ -11,10 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.matching import Categories, category_key
+from symrules.data.spelling import plain_text
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.errors import KnowledgeError, PrologError, quoted
 from symrules.logic import terms
-from symrules.logic.categories import spelling
+from symrules.logic.categories import categories_for, spelling
+from symrules.logic.declarations import declaration_clauses
 from symrules.logic.engine import TimeLimitError, changing, own_engine
 from symrules.logic.evaluator import Evaluator
 from symrules.logic.jobs import Job, RowError
@@ -60,6 +63,11 @@ class Runner:
             trust = terms.label(any(source.trusted for source in program.knowledge))
             with own_engine() as engine:
                 engine.ask("knowledge", "add_knowledge", self.module, texts, trust)
+            self.admit_lists()
+
+    def admit_lists(self) -> None:
+        """Let the module read cases that are lists. A table's rows do without that."""
+        self.install("declarations", lambda: declaration_clauses(self.program))
 
     def install(self, key: str, make_text: Callable[[], str]) -> None:
         """Add more clauses, unless that was done under this key."""
@@ -74,9 +82,9 @@ class Runner:
             return self._answers("rules", table).astype(np.intp)
         except RowError as error:
             # Asking each predicate alone finds the one to name.
-            number = table.first_row + error.row
-            self.extend(replace(table.take(slice(error.row, error.row + 1)), first_row=number))
-            raise KnowledgeError(f"the rules failed on row {number + 1}: {error}") from None
+            self.extend(table.take(slice(error.row, error.row + 1)))
+            number = table.row_numbers[error.row]
+            raise KnowledgeError(f"the rules failed on row {number}: {error}") from None
         except TimeLimitError as error:
             raise self._failure(self._used(), "", error) from None
 
@@ -96,7 +104,7 @@ class Runner:
             try:
                 answers = self._answers(f"{kind}({terms.atom(name)})", table)
             except RowError as error:
-                where = f" on row {table.first_row + error.row + 1}"
+                where = f" on row {table.row_numbers[error.row]}"
                 raise self._failure([name], where, error) from None
             except TimeLimitError as error:
                 raise self._failure([name], "", error) from None
@@ -104,8 +112,9 @@ class Runner:
                 column = Column(name, Kind.BOOLEAN, BOOLEAN_CATEGORIES)
                 added.append(Cells(column, answers.astype(np.int32)))
             else:
-                added.append(_feature_cells(self.program.features[name], answers))
-        return Table.of([*table.cells.values(), *added], table.n_rows)
+                named = categories_for(self.program, name)
+                added.append(_feature_cells(self.program.features[name], named, answers))
+        return replace(table, cells=table.cells | {each.column.name: each for each in added})
 
     def rows(self, table: Table) -> Rows:
         return Rows(table, self._layout(tuple(table.cells)), partial(spelling, self.program))
@@ -155,29 +164,44 @@ class Runner:
         return self._jobs[key]
 
 
-def _feature_cells(expected: Column, answers: NDArray[Any]) -> Cells:
+def _feature_cells(expected: Column, named: Categories, answers: NDArray[Any]) -> Cells:
     """A feature's values, typed by what they are: numbers, Booleans or other atoms."""
     values = answers.tolist()
     known = [value for value in values if value == value]
     if not known and not expected.kind.is_ordered:
         return Cells(expected, np.full(len(values), MISSING_CODE, np.int32))
-    if all(isinstance(value, Real) and not isinstance(value, bool) for value in known):
+    are_numbers = all(isinstance(value, Real) and not isinstance(value, bool) for value in known)
+    if are_numbers and not named.names:
         numbers = np.array([_as_float(value) for value in values])
         kind = expected.kind if expected.kind.is_ordered else Kind.NUMBER
         return Cells(Column(expected.name, kind), numbers)
-    odd = [value for value in known if not isinstance(value, str | bool)]
+    allowed = (str, Real) if named.names else (str, bool)
+    odd = [value for value in known if not isinstance(value, allowed)]
     if odd or expected.kind.is_ordered:
         raise KnowledgeError(
             f"the feature {quoted(expected.name)} must give only numbers or only atoms, as the "
             f"rules expect, but gave {quoted(str((odd or known)[0])[:60])}"
         )
-    texts = {value: terms.label(value) if isinstance(value, bool) else value for value in known}
-    is_boolean = all(isinstance(value, bool) for value in texts)
-    categories = BOOLEAN_CATEGORIES if is_boolean else tuple(sorted(texts.values()))
+    texts = _feature_categories(set(known), named)
+    is_boolean = not named.names and all(isinstance(value, bool) for value in texts)
+    categories = BOOLEAN_CATEGORIES if is_boolean else tuple(sorted(set(texts.values())))
     code_of = {category: code for code, category in enumerate(categories)}
     codes = [code_of[texts[value]] if value == value else MISSING_CODE for value in values]
     column = Column(expected.name, Kind.BOOLEAN if is_boolean else Kind.TEXT, categories)
     return Cells(column, np.array(codes, np.int32))
+
+
+def _feature_categories(values: set[Any], named: Categories) -> dict[Any, str]:
+    """Each value's category. Spellings of one are merged, as a rule that names it would do."""
+    first_spellings: dict[str, str] = {}
+    categories = {}
+    for value in sorted(values, key=plain_text):
+        text, code = plain_text(value), named.find(value)
+        if code is None:
+            categories[value] = first_spellings.setdefault(category_key(text), text)
+        else:
+            categories[value] = named.names[code]
+    return categories
 
 
 def _as_float(number: Any) -> float:

@@ -8,12 +8,18 @@ from importlib.resources import files
 from symrules.language.printer import print_statement
 from symrules.logic import terms
 from symrules.logic.clauses import ban_clauses, define_clauses, rule_clauses
+from symrules.logic.declarations import declaration_clauses
 from symrules.program import Program
 from symrules.rules import Blank, Comment, Declaration, Rule
 from symrules.schema import Column, Kind, Target
 
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
 _MODULE_HEADER = re.compile(r"^\s*:-\s*module\(.*?\]\s*\)\s*\.", re.MULTILINE | re.DOTALL)
+_CLAUSE_HEAD = re.compile(r"^\w+(?=\()", re.MULTILINE)
+# The runtime's other predicates get a prefix, so as not to clash with a user's own.
+_UNPREFIXED = {"calculate", "classify", "epoch_days", "known_value", "number_member", "value"}
+_OPTIONAL = ("calculate", "number_member", "symrules_must_be_defined", "symrules_same_text")
+_FACTS_TO_COME = ":- dynamic symrules_column/3, symrules_category/3, symrules_names/2.\n"
 _HEADER = """\
 Rules for {target}, written by symrules. Edit the rule file, not this one.
 
@@ -34,7 +40,7 @@ _NEVER = """\
 
 def to_prolog(program: Program) -> str:
     clauses = program_clauses(program)
-    parts = [_header(program), clauses, runtime(clauses)]
+    parts = [_header(program), clauses, declaration_clauses(program), runtime(clauses)]
     if program.knowledge:
         parts.append(":- discontiguous(concept/1).\n:- discontiguous(feature/1).")
     for source in program.knowledge:
@@ -57,16 +63,19 @@ def program_clauses(program: Program) -> str:
 
 def runtime(clauses: str | None = None) -> str:
     """The runtime's predicates; given clauses, only those that classifying with them needs."""
+    predicates = _runtime_predicates()
+    if clauses is None:
+        return "".join([_FACTS_TO_COME, *(text for _, text in predicates)])
     return "".join(
-        text
-        for name, text in _runtime_predicates()
-        if clauses is None or name not in ("calculate", "number_member") or f"{name}(" in clauses
+        text for name, text in predicates if name not in _OPTIONAL or f"{name}(" in clauses
     )
 
 
 @cache
 def _runtime_predicates() -> list[tuple[str, str]]:
     source = files("symrules._prolog").joinpath("runtime.pl").read_text(encoding="utf-8")
+    helpers = "|".join(set(_CLAUSE_HEAD.findall(source)) - _UNPREFIXED)
+    source = re.sub(rf"\b(?:{helpers})(?=\()", r"symrules_\g<0>", source)
     _module_header, *predicates = _DOCUMENTED_PREDICATE.split(source)
     return [(text[4:].partition("(")[0], text) for text in predicates]
 

@@ -68,6 +68,27 @@ def test_two_columns_compare_by_their_text(holds):
     assert holds("x = `z`", rows) == [True, False, False]
 
 
+@pytest.mark.parametrize(
+    "declaration", ["", "column x: text", "column x: Irán, Peru", "column x: Peru, ..."]
+)
+@pytest.mark.parametrize("test", ["x = Irán", "x in {Irán}", "not x != Irán", "c = Irán"])
+def test_case_spacing_and_unicode_form_never_tell_categories_apart(holds, test, declaration):
+    spellings = ["Irán", "IRÁN", " irán\N{NO-BREAK SPACE}", "Ira\N{COMBINING ACUTE ACCENT}n"]
+    preamble = f"{declaration}\ndefine c as x"
+    assert holds(test, [*spellings, "Peru"], preamble) == [True] * 4 + [False]
+
+
+def test_twins_match_only_their_exact_spellings(holds):
+    assert holds("x = ab", ["ab", "AB", "Ab"], "column x: ab, AB, ...") == [True, False, False]
+
+
+def test_two_columns_are_equal_in_any_spelling(holds):
+    pairs = [("New York", "newyork"), ("É", "é"), ("1.0", "1"), ("É", "e"), ("ß", "ss")]
+    rows = [{"x": x, "z": z} for x, z in pairs]
+    assert holds("x = `z`", rows) == [True, True, True, False, False]
+    assert holds("x != `z`", rows) == [False, False, False, True, True]
+
+
 def test_dates_are_ordered_and_subtract_to_days(holds):
     days = [date(2024, 2, 29), date(2024, 3, 1)]
     assert holds("x >= 2024-03-01", days) == [False, True]

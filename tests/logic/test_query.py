@@ -5,6 +5,7 @@ import loans
 import pytest
 
 from symrules import Compound, PrologError, parse
+from symrules.logic.query import solution_lines
 
 MODEL = parse(loans.RULES)
 SENIOR_TENANT = "[age=70, housing=rent]"
@@ -41,6 +42,37 @@ def test_answers_are_ordinary_values():
     }
 
 
+@pytest.mark.parametrize(
+    ("goal", "line"),
+    [
+        ("X = (a, b), Y = (a :- b), Z = (a = b)", "X = (a, b), Y = (a:-b), Z = (a=b)"),
+        ("X = (-), Y = 'A b', Z = '$VAR'(1)", "X = (-), Y = 'A b', Z = '$VAR'(1)"),
+        ("length(_L, 1), append(_L, _L, A), B = [_], _1 = a", "A = [_2, _2], B = [_]"),
+        ("X = f(Y), Z = Y", "X = f(Y), Z = Y"),
+        ("dif(X, a)", "dif(X, a)"),
+        ("_X = 1", "true"),
+    ],
+)
+def test_an_answer_prints_as_text_that_reads_back(goal, line):
+    assert solution_lines(MODEL.program, goal) == [line]
+
+
+def test_a_long_list_prints_whole_and_a_deep_term_is_refused():
+    [line] = solution_lines(MODEL.program, "numlist(1, 3000, L)")
+    assert line == f"L = {[*range(1, 3001)]}"
+    with pytest.raises(PrologError, match="nested"):
+        solution_lines(MODEL.program, "numlist(1, 3000, _L), foldl([A, B, B-A]>>true, _L, 0, T)")
+
+
+def test_constraints_on_an_answer_are_kept_as_text():
+    assert MODEL.query("dif(X, a)") == [{"X": None, "_constraints": ["dif(X, a)"]}]
+
+
+def test_a_trusted_goal_also_gets_the_nearest_predicate():
+    with pytest.raises(PrologError, match="did you mean classify/2"):
+        MODEL.query("clasify([], C)", trust=True)
+
+
 def test_dates_go_in_as_terms_and_come_back_as_dates():
     model = parse("if opened >= 2024-03-01 then y = new\notherwise y = old")
     assert model.query("classify([opened=date(2024, 3, 1)], C)") == [{"C": "new"}]
@@ -58,7 +90,9 @@ def test_a_limit_ends_an_endless_goal():
     [
         ("classify(", "Syntax error"),
         ("true. true.", "more after its full stop"),
-        ("clasify([], C)", "unknown predicate clasify/2"),
+        ("clasify([], C)", "unknown predicate clasify/2; did you mean classify/2"),
+        ("forall(member(C, [[]]), senoir(C))", "did you mean senior/1"),
+        ("lenght([], N)", "did you mean length/2"),
         ("case(N, C)", "none was given"),
         ("halt", "halt/0"),
         ("shell(true)", "shell/1"),
