@@ -27,22 +27,30 @@ TYPES = {
 
 def select(connection, expression, table):
     """The expression's value on each row, with the columns typed as a warehouse would have them."""
-    is_postgresql = isinstance(connection, psycopg.Connection)
     rows = to_rows(table)
-    definitions, columns = ["n INTEGER"], [range(table.n_rows)]
-    for column in table.columns:
-        sql_type, values = _stored(column.kind, [row[column.name] for row in rows])
-        definitions.append('"{}" {}'.format(column.name.replace('"', '""'), sql_type))
-        columns.append(values)
-    marks = f"({', '.join(['%s' if is_postgresql else '?'] * len(columns))})"
-    connection.execute("DROP TABLE IF EXISTS cases")
-    connection.execute(f"CREATE TEMPORARY TABLE cases ({', '.join(definitions)})")
-    connection.execute(
-        f"INSERT INTO cases VALUES {', '.join([marks] * table.n_rows)}",
-        [value for row in zip(*columns, strict=True) for value in row],
-    )
+    columns = {c.name: _stored(c.kind, [row[c.name] for row in rows]) for c in table.columns}
+    return select_from(connection, expression, columns)
+
+
+def select_from(connection, expression, columns):
+    """The expression's value on each row of `columns`, which have an SQL type and cells each."""
+    fill(connection, columns)
     found = connection.execute(f"SELECT {expression} FROM cases ORDER BY n").fetchall()
     return [value for (value,) in found]
+
+
+def fill(connection, columns):
+    """Make the table `cases`, in which `n` numbers the rows."""
+    types = ['"{}" {}'.format(name.replace('"', '""'), t) for name, (t, _) in columns.items()]
+    rows = list(zip(*(cells for _, cells in columns.values()), strict=True))
+    mark = "%s" if isinstance(connection, psycopg.Connection) else "?"
+    marks = f"({', '.join([mark] * (len(columns) + 1))})"
+    connection.execute("DROP TABLE IF EXISTS cases")
+    connection.execute(f"CREATE TEMPORARY TABLE cases (n INTEGER, {', '.join(types)})")
+    connection.execute(
+        f"INSERT INTO cases VALUES {', '.join([marks] * len(rows))}",
+        [value for n, row in enumerate(rows) for value in (n, *row)],
+    )
 
 
 def _stored(kind, values):

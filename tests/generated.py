@@ -1,7 +1,9 @@
 """Hypothesis strategies for programs with tables that probe them, built without the parser."""
 
 import math
-from datetime import datetime
+import unicodedata
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, timezone
 
 import numpy as np
 import polars as pl
@@ -28,7 +30,7 @@ from symrules.rules import (
     Rule,
     RuleFile,
 )
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Target, label_key, to_days
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Reading, Target, label_key, to_days
 
 NAMES = [
     *("x", "age", "Age", "debt %", "debt $", "net income", "length", "is", "then", "true"),
@@ -40,10 +42,12 @@ CATEGORIES = [
     *("[]", "two\nlines", "01", "1", "1.0", "-", "true", "missing", "and", "2024-03-01", "`"),
     *("100%", "end\\", "</td>", "'); --", "refusé", "日本", "🙂"),
 ]
+ACCENTED = ["Île", "İzmir", "izmir", "straße", "ΟΔΟΣ", "Київ", "Hà Nội", "서울"]
 UNSEEN = "never seen"
 WHOLE_NUMBERS = [0.0, 1.0, 2.0, -1.0, 3.0, 18.0, 65.0, -5.0, 2.0**31, 2.0**53]
 NUMBERS = [*WHOLE_NUMBERS, 0.1, 0.3, 0.1 + 0.2, 0.5, -2.5, 1 / 3, 2e-7, -3e-6, 1e22, 123456.789]
 EXTREME_NUMBERS = [1e308, -1e308, 1e-300]
+GAP_CODES = {Kind.NUMBER: "-999", Kind.INTEGER: "-999", Kind.DATE: "9999-12-31", Kind.TEXT: "unk"}
 DAY_COUNTS = [0.0, 1.0, -1.0, 30.0, 366.0, 0.5]
 DATES = [
     *(datetime(2024, 3, 1), datetime(2024, 2, 29), datetime(2024, 3, 31), datetime(2023, 3, 1)),
@@ -64,6 +68,8 @@ def cases(
     arithmetic=True,
     extremes=False,
     mixed_labels=False,
+    categories=CATEGORIES,
+    gap_codes=False,
     max_rules=5,
     n_rows=40,
 ):
@@ -74,7 +80,7 @@ def cases(
     one target have labels of several types.
     """
     names = draw(st.permutations(_spellings(NAMES, ascii_only)))
-    categories = _spellings(CATEGORIES, ascii_only)
+    categories = _spellings(categories, ascii_only)
     numbers = NUMBERS + EXTREME_NUMBERS * extremes
     if regression is None:
         regression = draw(st.integers(0, 4)) == 4
@@ -82,6 +88,11 @@ def cases(
     target = Target(names.pop(), classes)
     column_kinds = draw(st.lists(st.sampled_from(kinds), min_size=1, max_size=5))
     columns = [_column(draw, names.pop(), kind, categories) for kind in column_kinds]
+    if gap_codes:
+        columns = [
+            replace(c, reading=Reading((GAP_CODES[c.kind],))) if c.kind in GAP_CODES else c
+            for c in columns
+        ]
 
     writer = _Writer(draw, columns, numbers, arithmetic)
     defines = [writer.define(names.pop()) for _ in range(draw(st.integers(0, 3)))]
@@ -97,6 +108,49 @@ def cases(
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))
     cells = (_cells(column, rng, n_rows, numbers, writer.thresholds) for column in columns)
     return program, Table.of(cells, n_rows)
+
+
+@st.composite
+def raw_cases(draw, **options):
+    """A Program, and its columns as lists of cells that nobody has cleaned.
+
+    A column holds typed values, or else text in any case, spacing and Unicode form. A gap may be
+    spelled as its column's code.
+    """
+    pool = draw(st.sampled_from([CATEGORIES, ACCENTED, ["1", "1.0", "02", "3", "1.50", "true"]]))
+    program, table = draw(cases(categories=pool, gap_codes=True, n_rows=20, **options))
+    rng, rows = draw(st.randoms(use_true_random=True)), to_rows(table)
+    columns = {}
+    for column in table.columns:
+        spell = _as_text if column.kind is Kind.TEXT or draw(st.booleans()) else _as_typed
+        columns[column.name] = [spell(row[column.name], column.kind, rng) for row in rows]
+        if column.kind is Kind.TEXT and "02" in pool and draw(st.booleans()):
+            columns[column.name] = rng.choices([1.0, 2.0, 3.0, 1.5, 7.0, None], k=len(rows))
+    return program, columns
+
+
+def _as_typed(value, kind, rng):
+    if value is None and kind.is_ordered and rng.random() < 0.5:
+        return (datetime.fromisoformat if kind is Kind.DATE else float)(GAP_CODES[kind])
+    return value
+
+
+def _as_text(value, kind, rng):
+    if value is None:
+        words = [] if kind is Kind.TEXT else ["", " ", "NA", "null", "NaN"]
+        return rng.choice([None, GAP_CODES.get(kind), *words])
+    if kind is Kind.TEXT:
+        spellings = [value, value.upper(), value.lower(), unicodedata.normalize("NFD", value)]
+        spellings += [" ".join(value), f"{value}.00"]
+    elif kind is Kind.BOOLEAN:
+        spellings = ["TRUE", "t", "Yes", "1"] if value else ["False", "F", "no", "0"]
+    elif kind is Kind.DATE:
+        ahead = value.replace(tzinfo=UTC).astimezone(timezone(timedelta(hours=5, minutes=30)))
+        spellings = [str(value), str(value).removesuffix(" 00:00:00"), str(ahead)]
+        spellings.append(f"{value.isoformat()}Z")
+    else:
+        spellings = [repr(value), f"{value:.17E}"]
+    return rng.choice(["{}", "{}", " {} ", "\t{}\r\n", "\xa0{}"]).format(rng.choice(spellings))
 
 
 def to_rows(table):

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     "language",
     type=click.Choice(["prolog", "sql"], case_sensitive=False),
     required=True,
-    help="A Prolog file that stands alone, or one SQL expression.",
+    help="A Prolog file that stands alone, or one SQL expression for SQLite, DuckDB and "
+    "PostgreSQL (MySQL and MariaDB refuse it).",
 )
 @output_option
 def command(model: Model, language: str, output: Path | None) -> None:

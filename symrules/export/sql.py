@@ -1,21 +1,27 @@
-"""A program as one CASE expression of standard SQL.
+"""A program as one SQL expression: a CASE over the row's cells, each of which is read once.
 
 WHEN treats an unknown as false, and so do AND and OR beneath it, which is how a test on a gap
 fails. Only negation has to settle an unknown first.
 """
 
 import sys
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from functools import cache
 
-from symrules.data.table import NUMERIC_KINDS
+from symrules.data.spelling import TRUTH
 from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export import sql_values as spell
+from symrules.export.sql_categories import Uses, read_category
+from symrules.export.sql_cells import read_boolean, read_date, read_number
+from symrules.export.sql_steps import Cell, Steps
+from symrules.logic.row_bans import unproved_bans
 from symrules.program import Program
 from symrules.rules import (
     And,
     Arithmetic,
+    Ban,
     Between,
     Compare,
     Comparison,
@@ -28,13 +34,19 @@ from symrules.rules import (
     Negative,
     Not,
     Or,
+    Rule,
     Term,
+    children,
+    walk,
 )
-from symrules.schema import Kind, Label, to_days
+from symrules.schema import Kind, Label, label_key
 
 # SQL has no defines, and each use repeats the text of one, so a chain of them can explode.
 MAX_EXPRESSION_LENGTH = 16 * 2**20
 
+_HEADING = "/* For SQLite, DuckDB and PostgreSQL. MySQL and MariaDB refuse it. */"
+# After an apostrophe in a comment, DuckDB would turn a no-break space in a string into a space.
+_READING = "/* The rest reads each cell as symrules does, from a column of any type. */"
 _LONGEST_RUN = 100
 _MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
@@ -47,15 +59,18 @@ def to_sql(program: Program) -> str:
             "an SQL expression has one type, but the rules mix text, numbers or Booleans as "
             "outcomes; put the classes in double quotes to make them all text"
         )
-    expression = case_expression(program, outcomes, spell.identifier)
+    expression = case_expression(program, outcomes, spell.identifier, unproved_bans(program))
     _notice_twins(program)
-    return expression
+    return f"{_HEADING}\n{expression}"
 
 
 def case_expression(
-    program: Program, results: Sequence[Label], identifier: Callable[[str], str]
+    program: Program,
+    results: Sequence[Label],
+    identifier: Callable[[str], str],
+    bans: Sequence[Ban] = (),
 ) -> str:
-    """The expression that gives the deciding rule's entry in `results`."""
+    """The expression that gives the deciding rule's entry in `results`, or NULL against a ban."""
     used = program.names_under(program.bodies)
     if predicates := [name for name in used if name in program.prolog_names]:
         raise RuleError(
@@ -64,7 +79,10 @@ def case_expression(
             "or export to Prolog"
         )
     writer = _Writer(program, identifier)
-    *outcomes, default = map(writer.label, results)
+    *outcomes, default = (
+        writer.outcome(rule, result, bans)
+        for rule, result in zip(program.rules, results, strict=True)
+    )
     branches = _joined(
         "\n",
         (
@@ -72,9 +90,8 @@ def case_expression(
             for rule, outcome in zip(program.rules[:-1], outcomes, strict=True)
         ),
     )
-    if not branches:
-        return f"CASE WHEN 1 = 1 THEN {default} END\n"
-    return f"CASE\n{branches}\n  ELSE {default}\nEND\n"
+    decision = f"CASE\n{branches}\n  ELSE {default}\nEND" if branches else default
+    return f"(SELECT {decision}\n{_READING}\nFROM ({writer.steps.query()}) AS cells)\n"
 
 
 def _notice_twins(program: Program) -> None:
@@ -104,14 +121,75 @@ def _joined(separator: str, parts: Iterable[str]) -> str:
 
 class _Writer:
     def __init__(self, program: Program, identifier: Callable[[str], str]) -> None:
-        self.defines, self.identifier = program.file.defines, identifier
-        self.dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
-        self.numbers = {name for name, c in program.columns.items() if c.kind in NUMERIC_KINDS}
+        self.program, self.defines, self.identifier = program, program.file.defines, identifier
         self.concept = cache(lambda name: self.operand(self.defines[name]))
         self.derived = cache(lambda name: self.calculation(self.defines[name]))
         # In SQLite, a column of either name hides the constant.
-        hidden = any(name.lower() in ("true", "false") for name in program.columns)
+        hidden = any(name.lower() in TRUTH for name in program.columns)
         self.truth = ("(1 = 0)", "(1 = 1)") if hidden else ("FALSE", "TRUE")
+        self.steps = Steps(program.columns)
+        self.keys: dict[str, str] = {}
+        self.read_columns()
+
+    def read_columns(self) -> None:
+        """Give each column that is tested its value, under its own name."""
+        used = self.program.names_under(self.program.bodies)
+        uses = self.text_uses([*self.program.bodies, *filter(None, map(self.defines.get, used))])
+        for number, name in enumerate(filter(self.program.columns.__contains__, used), 1):
+            column, spelled = self.program.column(name), self.identifier(name)
+            cell = Cell(self.steps, spelled, number)
+            match column.kind:
+                case Kind.TEXT:
+                    value, key = read_category(cell, column, uses[name], spelled)
+                    if uses[name].compared is not None:
+                        value, self.keys[name] = cell.named("text", value), key
+                        self.steps.give(f"CASE WHEN {value} IS NOT NULL THEN {key} END", key)
+                case Kind.BOOLEAN:
+                    value = read_boolean(cell, column, self.truth)
+                case Kind.DATE:
+                    value = read_date(cell, column)
+                case _:
+                    value = read_number(cell, column)
+            self.steps.give(value, self.value_name(name))
+
+    def value_name(self, column: str) -> str:
+        """SQLite lets no subquery give a column the name of a Boolean."""
+        name = self.identifier(column)
+        return spell.identifier(f"column {column}") if name.strip('"').lower() in TRUTH else name
+
+    def text_uses(self, expressions: Iterable[Expression]) -> dict[str, Uses]:
+        uses: dict[str, Uses] = defaultdict(Uses)
+        compared: set[str] = set()
+        for test in (node for expression in expressions for node in walk(expression)):
+            if not isinstance(test, Compare | Member | Missing):
+                continue
+            sides = [*map(self.unaliased, children(test))]
+            names = [name for name in map(self.text_column, sides) if name is not None]
+            is_equality = test.comparison == "=" if isinstance(test, Compare) else not test.negated
+            for name in names:
+                named = (side.category for side in sides if isinstance(side, Constant))
+                uses[name].categories |= dict.fromkeys(named)
+                uses[name].tells_gaps |= isinstance(test, Missing) or not is_equality
+                if len(names) > 1:
+                    compared.update(self.program.column(name).categories)
+                    uses[name].tells_gaps, uses[name].compared = True, compared
+        return uses
+
+    def unaliased(self, term: Expression) -> Expression:
+        while isinstance(term, Name) and term.name in self.defines:
+            term = self.defines[term.name]
+        return term
+
+    def text_column(self, term: Expression) -> str | None:
+        term = self.unaliased(term)
+        column = self.program.columns.get(term.name) if isinstance(term, Name) else None
+        return column.name if column and column.kind is Kind.TEXT else None
+
+    def outcome(self, rule: Rule, result: Label, bans: Sequence[Ban]) -> str:
+        banned = [ban.body for ban in bans if label_key(ban.outcome) == label_key(rule.outcome)]
+        if not banned:
+            return self.label(result)
+        return f"CASE WHEN {self.chain(' OR ', banned)} THEN NULL ELSE {self.label(result)} END"
 
     def label(self, label: Label) -> str:
         if isinstance(label, str | bool):
@@ -131,14 +209,11 @@ class _Writer:
             case Between():
                 return self.condition(And(condition.halves))
             case Missing(term, negated):
-                subject = self.date_column(term) or self.term(term)
-                return f"{subject} IS {'NOT ' * negated}NULL"
-            case Member(term, values, negated) if self.date_column(term):
-                tests = tuple(Compare(term, "!=" if negated else "=", value) for value in values)
-                return self.operand(And(tests) if negated else Or(tests))
+                return f"{self.term(term)} IS {'NOT ' * negated}NULL"
             case Member(term, values, negated):
-                members = ", ".join(map(self.term, values))
-                return f"{self.term(term, may_be_nan=not negated)} {'NOT ' * negated}IN ({members})"
+                return (
+                    f"{self.term(term)} {'NOT ' * negated}IN ({', '.join(map(self.term, values))})"
+                )
         assert isinstance(condition, Compare)
         return self.comparison(condition.left, condition.comparison, condition.right)
 
@@ -157,29 +232,15 @@ class _Writer:
     def comparison(self, left: Term, comparison: Comparison, right: Term) -> str:
         if isinstance(left, Constant):
             left, comparison, right = right, _MIRRORED.get(comparison, comparison), left
-        match self.date_column(left), right:
-            case str(column), Constant(datetime() as moment):
-                return spell.date_test(column, comparison, moment)
-        # NaN ranks above every number, so these tests fail on it as they stand.
-        is_safe = isinstance(right, Constant) and comparison in ("<", "<=", "=")
-        subject = self.term(left, may_be_nan=is_safe)
-        return f"{subject} {comparison.replace('!=', '<>')} {self.term(right)}"
+        symbol = comparison.replace("!=", "<>")
+        match self.text_column(left), self.text_column(right):
+            case str(first), str(second):
+                return f"{self.keys[first]} {symbol} {self.keys[second]}"
+        return f"{self.term(left)} {symbol} {self.term(right)}"
 
-    def date_column(self, term: Expression) -> str | None:
-        if isinstance(term, Name) and term.name in self.dates:
-            return self.identifier(term.name)
-        return None
-
-    def is_number_column(self, term: Expression) -> bool:
-        if isinstance(term, Name) and term.name in self.defines:
-            return self.is_number_column(self.defines[term.name])
-        return isinstance(term, Name) and term.name in self.numbers
-
-    def term(self, term: Term, *, may_be_nan: bool = False) -> str:
-        """A term's value, which is NULL for a NaN, and where arithmetic gives no finite number."""
+    def term(self, term: Term) -> str:
+        """A term's value, which is NULL where arithmetic gives no finite number."""
         text = self.calculation(term)
-        if self.is_number_column(term) and not may_be_nan:
-            return spell.without_nan(text)
         if not self.can_overflow(term):
             return text
         return f"CASE WHEN ABS({text}) <= {sys.float_info.max:.17g} THEN {text} END"
@@ -189,32 +250,25 @@ class _Writer:
         match term:
             case Name(name) if name in self.defines:
                 return self.derived(name)
-            case Name(name) if name in self.dates:
-                return spell.days(self.identifier(name))
             case Name(name):
-                return self.identifier(name)
+                return self.value_name(name)
             case Constant(bool(truth)):
                 return self.truth[truth]
             case Constant(str(text)):
                 return spell.string(text)
             case Constant(datetime() as moment):
-                return spell.number(to_days(moment))
+                return spell.date(moment)
             case Constant(float(value)):
                 return spell.number(value)
             case Negative(operand):
                 return f"(- {self.calculation(operand)})"
         assert isinstance(term, Arithmetic)
         left = self.calculation(term.left)
-        if not isinstance(term.left, Arithmetic):
+        if not isinstance(self.unaliased(term.left), Name | Arithmetic):
             left = spell.as_double(left)
         divides = term.operation == "/"
         right = f"NULLIF({self.term(term.right)}, 0)" if divides else self.calculation(term.right)
         return f"({_joined(' ', (left, term.operation, right))})"
 
     def can_overflow(self, term: Expression) -> bool:
-        match term:
-            case Name(name) if name in self.defines:
-                return self.can_overflow(self.defines[name])
-            case Arithmetic(left, _, right) if self.date_column(left):
-                return not (isinstance(right, Constant) or self.date_column(right))
-        return isinstance(term, Arithmetic | Negative)
+        return isinstance(self.unaliased(term), Arithmetic | Negative)

@@ -1,36 +1,19 @@
-"""Names, text, numbers and dates, spelled so that SQLite, DuckDB and PostgreSQL read them alike."""
+"""Names, text and numbers, spelled so that SQLite, DuckDB and PostgreSQL read them alike."""
 
 import math
-from datetime import datetime, time
+from collections.abc import Iterable
+from datetime import datetime
 from fractions import Fraction
 
+from symrules.data.spelling import plain_text
 from symrules.errors import RuleError, quoted
-from symrules.rules import Comparison
+from symrules.schema import to_days
+
+DIGITS = "0123456789"
 
 _EXACT_INTEGERS = 2**53
 # SQLite reads the first spelling as 0, and PostgreSQL never reaches the second.
 _INFINITY = "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)"
-
-# The three share no date function, so this counts days from the digits of the ISO spelling.
-# Years start in March, which puts leap days last. The sum is in whole milliseconds, and so exact.
-_DAYS = """(SELECT (
-    (365 * y + FLOOR(y / 4e0) - FLOOR(y / 1e2) + FLOOR(y / 4e2)
-    + FLOOR((153 * m + 2) / 5e0) + d - 719469) * 86400000 + ms) / 86400000
-  FROM (SELECT
-    {year} - CASE WHEN {month} < 3 THEN 1 ELSE 0 END AS y,
-    {month} + CASE WHEN {month} < 3 THEN 9 ELSE -3 END AS m,
-    {day} AS d,
-    (({hour} * 60 + {minute}) * 60 + {second}) * 1000 + {millisecond} AS ms
-  FROM (SELECT {iso} || SUBSTR(' 00:00:00.000', LENGTH({iso}) - 9) AS t) AS iso) AS parts)"""
-_DIGITS = {
-    "year": (1, 4),
-    "month": (6, 2),
-    "day": (9, 2),
-    "hour": (12, 2),
-    "minute": (15, 2),
-    "second": (18, 2),
-    "millisecond": (21, 3),
-}
 
 
 def identifier(name: str) -> str:
@@ -41,6 +24,11 @@ def identifier(name: str) -> str:
 
 def string(text: str) -> str:
     return _enclosed(text, "'")
+
+
+def strings(texts: Iterable[str]) -> str:
+    """The list after IN."""
+    return f"({', '.join(map(string, sorted(texts)))})"
 
 
 def _enclosed(text: str, quote: str) -> str:
@@ -64,40 +52,41 @@ def double(value: float) -> str:
     return digits if "e" in digits else f"{digits}e0"
 
 
+def date(moment: datetime) -> str:
+    """Days since 1970, which is how date columns are read, with the date for people."""
+    return f"{number(to_days(moment))} /* {plain_text(moment)} */"
+
+
 def as_double(expression: str) -> str:
     return f"CAST({expression} AS DOUBLE PRECISION)"
 
 
-def without_nan(column: str) -> str:
-    """NULL for NaN, which DuckDB and PostgreSQL can store. In SQLite no number equals text."""
-    return f"NULLIF({as_double(column)}, 'NaN')"
+def as_text(expression: str) -> str:
+    """MySQL and MariaDB refuse this cast. They must, since to them a quoted name is a string."""
+    return f"CAST({expression} AS TEXT)"
 
 
-def days(column: str) -> str:
-    """A date column as `schema.to_days` gives it."""
-    parts = {
-        name: as_double(f"SUBSTR(t, {start}, {size})") for name, (start, size) in _DIGITS.items()
-    }
-    return " ".join(_DAYS.split()).format(iso=_as_text(column), **parts)
+def case(branches: Iterable[tuple[str, str]], otherwise: str) -> str:
+    """The value of the first branch whose test holds."""
+    lines = "".join(f"\n      WHEN {test} THEN {value}" for test, value in branches)
+    return f"CASE{lines}\n      ELSE {otherwise} END" if lines else otherwise
 
 
-def date_test(column: str, comparison: Comparison, moment: datetime) -> str:
-    """Compare a date column with a moment, to the millisecond.
+def stop(text: str, reason: str) -> str:
+    """A number that stops the query, unless `text` is NULL.
 
-    SQLite compares dates as text, where the spellings of one moment run from the shortest to the
-    longest. The others would drop a time of day when the column has none, so then they too are
-    given text.
+    The three databases share no way to raise an error but an overflow. It is made to depend on
+    a cell, so that no planner works it out in advance.
     """
-    spelling = moment.isoformat(" ", "milliseconds")
-    if moment.time() == time.min:
-        shortest = moment.date().isoformat()
-    else:
-        column, shortest = _as_text(column), spelling.rstrip("0").rstrip(".")
-    first, last = string(shortest), string(f"{spelling}999")
-    if comparison in ("=", "!="):
-        return f"{column} {'NOT ' * (comparison == '!=')}BETWEEN {first} AND {last}"
-    return f"{column} {comparison} {first if comparison in ('<', '>=') else last}"
+    return f"ABS(-9223372036854775807 - LENGTH(SUBSTR({text} || '.', 1, 1))) /* stop: {reason} */"
 
 
-def _as_text(expression: str) -> str:
-    return f"CAST({expression} AS VARCHAR)"
+def is_stored_as_text(cell: str) -> str:
+    """Whether a cell is text rather than a number, though they share no function that says so.
+
+    DuckDB and PostgreSQL give '00' the column's type. SQLite ranks all numbers below all text,
+    once COALESCE keeps it from converting one side.
+    """
+    zero = as_text(f"COALESCE(NULLIF({cell}, {cell}), '00')")
+    ranks_as_text = f"COALESCE({cell}, NULL) >= ' 0' OR {as_text(cell)} < ' 0'"
+    return f"({zero} = '00' AND ({ranks_as_text}))"

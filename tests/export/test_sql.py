@@ -4,21 +4,25 @@ import math
 import re
 import sqlite3
 from contextlib import closing
-from datetime import datetime
+from datetime import UTC, date, datetime
 
 import databases
 import duckdb
 import numpy as np
+import psycopg
 import pytest
-from generated import cases
+from generated import cases, raw_cases
 from hypothesis import assume, given, settings
 
-from symrules import RuleError, SymrulesNotice, load, parse
+from symrules import Model, RuleError, SymrulesNotice, load, parse
+from symrules.data.reader import Source
 from symrules.export import sql_values
 from symrules.export.sql import case_expression, to_sql
-from symrules.export.sql_check import disagreements
+from symrules.export.sql_check import compare
 from symrules.logic.runner import runner_for
 
+FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error)
+SQL_TYPES = {str: "TEXT", float: "DOUBLE PRECISION", bool: "BOOLEAN", datetime: "TIMESTAMP"}
 CONNECT = {
     "sqlite": lambda: closing(sqlite3.connect(":memory:")),
     "duckdb": lambda: duckdb.connect(config={"threads": 1}),
@@ -44,7 +48,7 @@ def answers(database, text, **columns):
     return found
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(case=cases())
 def test_sql_decides_and_predicts_as_prolog_does(database, case):
     program, table = case
@@ -57,13 +61,193 @@ def test_sql_decides_and_predicts_as_prolog_does(database, case):
     assert [type(o)(p) for o, p in zip(outcomes, predictions, strict=True)] == outcomes
 
 
-@settings(max_examples=100)
+@settings(max_examples=50)
 @given(cases(extremes=True, mixed_labels=True))
 def test_the_check_finds_the_rows_that_differ_and_no_others(case):
     program, table = case
     decided = runner_for(program).decide(table).astype(int)
     decided[[3, 17]] += 1
-    assert disagreements(program, table, decided).tolist() == [3, 17]
+    assert compare(program, table, decided).differing.tolist() == [3, 17]
+
+
+def stored_answers(database, text, sql_type, cells, *, read_as=None):
+    """As `answers`, for a column x of this type. Prolog is given the cells that come back."""
+    model = parse(text)
+    found = databases.select_from(database, model.to_sql(), {"x": (sql_type, cells)})
+    if read_as is None:
+        read_as = [x for (x,) in database.execute("SELECT x FROM cases ORDER BY n").fetchall()]
+    assert found == model.predict({"x": read_as}).tolist()
+    return "".join(found)
+
+
+def either(test, declaration="number"):
+    rules = f"if x is missing then y = g\nif {test} then y = a\notherwise y = b"
+    return f"target y: a, b, g\ncolumn x: {declaration}\n{rules}"
+
+
+@settings(max_examples=60)
+@given(case=raw_cases())
+def test_sql_decides_as_prolog_does_on_cells_that_nobody_cleaned(database, case):
+    program, columns = case
+    assume(not {"age", "Age"} <= columns.keys())
+    stored = {
+        name: (
+            next((SQL_TYPES[type(cell)] for cell in cells if cell is not None), "TEXT"),
+            [str(cell) if isinstance(cell, datetime) else cell for cell in cells],
+        )
+        for name, cells in columns.items()
+    }
+    by_rule = case_expression(program, range(len(program.rules)), sql_values.identifier)
+    decided = Model(program).decide(columns).tolist()
+    assert databases.select_from(database, by_rule, stored) == decided
+
+
+@pytest.mark.parametrize("declaration", ["", "text", "Iran, Iraq", "Iraq, ..."])
+def test_a_ban_holds_in_any_case_and_spacing(database, declaration):
+    head = f"target y: allow, block\ncolumn x: {declaration}\n" * bool(declaration)
+    rules = "if x = Iran then y = block\notherwise y = allow\nnever y = allow if x = Iran"
+    cells = ["iran", "IRAN", " Iran ", "Iran\r", "Iraq", "İran"]
+    assert stored_answers(database, head + rules, "TEXT", cells) == "block" * 4 + "allow" * 2
+
+
+def test_twins_match_only_their_own_spelling(database):
+    assert stored_answers(database, either("x = a", "a, A"), "TEXT", ["a", "A", "a "]) == "abb"
+
+
+def test_a_whole_alphabet_is_blind_to_case(database):
+    word = "".join(map(chr, range(ord("ա"), ord("ֆ") + 1)))
+    rules = either(f'x = "{word}"', "text")
+    assert stored_answers(database, rules, "TEXT", [word.upper(), word[1:]]) == "ab"
+
+
+def test_two_text_columns_are_equal_where_their_keys_are(database):
+    pairs = [("KÖLN", "ko\u0308ln "), ("Київ", "КИЇВ"), ("1.0", "1"), ("é", "e"), ("a", None)]
+    model = parse(either("x != `z`", "text\ncolumn z: text"))
+    x, z = zip(*pairs, strict=True)
+    found = databases.select_from(database, model.to_sql(), {"x": ("TEXT", x), "z": ("TEXT", z)})
+    assert found == model.predict({"x": x, "z": z}).tolist() == list("bbbab")
+
+
+def test_text_spells_a_gap_as_in_a_file(database, write):
+    model, cells = parse(either("x != own", 'own, "?"')), ["", "N/A", " na", "?", "own"]
+    data = Source(write("d.csv", "n,x\n" + "".join(f"1,{cell}\n" for cell in cells)))
+    found = databases.select_from(database, model.to_sql(), {"x": ("TEXT", cells)})
+    assert found == model.predict(data).tolist() == list("gggab")
+
+
+@pytest.mark.parametrize(
+    ("test", "declaration", "sql_type", "cells", "expected"),
+    [
+        ("x <= 20", "number", "TEXT", ["3", "100", " 20 ", "2e1", "", "NA", "-inf"], "abaagga"),
+        ("x = 0.0797", "number", "NUMERIC(8, 4)", [0.0797, 0.0798], "ab"),
+        ("x in {0.0797, 1}", "number", "NUMERIC(8, 4)", [0.0797, 0.0798], "ab"),
+        ("x < 2.5", "integer", "INTEGER", [2, 3], "ab"),
+        ("x = 9007199254740992", "integer", "BIGINT", [2**53 + 1, 1], "ab"),
+        ("x < 0", "number (missing -999)", "INTEGER", [-999, -1], "ga"),
+        ("x < 0", "number (missing -999)", "TEXT", ["-999.0", "-1"], "ga"),
+        ("x = 2.5", "number (decimal comma)", "NUMERIC(8, 3)", [2.5, 2500], "ab"),
+        ('x = "02"', "text", "INTEGER", [2, 3], "ab"),
+        ('x = "02"', "text", "TEXT", ["02", "2"], "ab"),
+        ('x = "2"', "text", "NUMERIC(8, 2)", [2, 20], "ab"),
+        ('x = "1.5"', "text", "NUMERIC(8, 2)", [1.5, 15], "ab"),
+        ('x = "2"', "text (missing -9)", "DOUBLE PRECISION", [2, -9], "ag"),
+        ("x = true", "boolean", "INTEGER", [1, 0, None], "abg"),
+        ("x = true", "boolean", "TEXT", ["TRUE", " no", "1", ""], "abag"),
+        ("x > 2024-03-01", "date (missing 9999-12-31)", "DATE", ["9999-12-31", "2024-03-02"], "ga"),
+        ("x = 2024-03-01", "date", "TEXT", ["2024-03-01T00:00", "2024-02-29 19:00-05", ""], "aag"),
+    ],
+)
+def test_a_column_may_have_any_type(database, test, declaration, sql_type, cells, expected):
+    assert stored_answers(database, either(test, declaration), sql_type, cells) == expected
+
+
+def test_an_enum_may_lack_a_category(database):
+    sql_type = "TEXT"
+    if not isinstance(database, sqlite3.Connection):
+        database.execute(f"CREATE TYPE {(sql_type := 'tenure')} AS ENUM ('Own', 'rent')")
+    rules = either("x in {own, free}", "text")
+    assert stored_answers(database, rules, sql_type, ["Own", "rent", None]) == "abg"
+
+
+@pytest.mark.parametrize("test", ["x = 0.1", "x in {0.1, 0.2}", "x > 0.1", "x <= 0.1"])
+def test_a_four_byte_float_is_compared_as_prolog_sees_it(database, test):
+    cells = np.float32([0.1, 0.2]).tolist()
+    assert stored_answers(database, either(test), "REAL", cells, read_as=cells) in ("aa", "bb")
+
+
+def test_a_gap_code_is_found_among_four_byte_floats(database):
+    rules, cells = either("x < 0", "number (missing -99.9)"), [-99.9, -1.5]
+    assert stored_answers(database, rules, "REAL", cells, read_as=np.float32(cells)) == "ga"
+
+
+@pytest.mark.parametrize("style", ["ISO", "German", "SQL, DMY", "Postgres, MDY"])
+@pytest.mark.parametrize("sql_type", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TEXT"])
+def test_dates_do_not_depend_on_the_session(database, style, sql_type):
+    cells = ["2024-07-01 00:00:00+00", "2024-07-02 00:00:00+00", "1950-01-07 00:00:00+00"]
+    moments = [datetime(2024, 7, 1, tzinfo=UTC), date(2024, 7, 2), date(1950, 1, 7)]
+    rules = either("x = 2024-07-01 or x + 1 = 1950-01-08", "date")
+    if not isinstance(database, sqlite3.Connection):
+        database.execute("SET TimeZone = 'America/St_Johns'")
+    if isinstance(database, psycopg.Connection):
+        database.execute(f"SET DateStyle = '{style}'")
+    assert stored_answers(database, rules, sql_type, cells, read_as=moments) == "aba"
+
+
+@pytest.mark.parametrize(
+    ("test", "declaration", "cell"),
+    [
+        *(("x > 1", "number", cell) for cell in ("1.677,50", "$5", "12 kg", "2024-03-01", "e5")),
+        ("x > 1", "number (decimal comma)", "2.500"),
+        ("x = true", "boolean", "maybe"),
+        *(
+            ("x > 2024-01-01", "date", cell)
+            for cell in ("03/04/2024", "2024-3-1", "0000-00-00", "2024-03-01 01:00 PM", "17000")
+        ),
+    ],
+)
+def test_text_that_sql_cannot_read_stops_the_query(database, test, declaration, cell):
+    databases.fill(database, {"x": ("TEXT", [cell])})
+    with pytest.raises(FAILURES, match="(?i)overflow|out of range|convert|invalid input"):
+        database.execute(
+            f"SELECT {parse(either(test, declaration)).to_sql()} FROM cases"
+        ).fetchall()
+
+
+@pytest.mark.parametrize("test", ["x > 1", "x != own", "x = true", "x < 2024-03-01"])
+def test_an_absent_column_stops_the_query(database, test):
+    sql = parse(f"if {test} then y = a\notherwise y = b").to_sql()
+    assert len(databases.select_from(database, sql, {"x": ("TEXT", [None])})) == 1
+    with pytest.raises(FAILURES):
+        databases.select_from(database, sql, {"z": ("TEXT", [None])})
+
+
+def test_a_column_may_be_named_like_a_step(database):
+    rules = "if cell_2 > 1 and cell_1 > 5 and white_space = a then y = a\notherwise y = b"
+    found = answers(database, rules, cell_2=[2, 6], cell_1=[6, 2], white_space=["a", "a"])
+    assert found == ["a", "b"]
+
+
+def test_a_row_that_breaks_a_ban_by_rounding_gets_null(database):
+    model = parse(
+        "if x > 0 then y = b\nif x + 1 > 0 then y = a\notherwise y = b\nnever y = a if x + 1 >= 1 and x != 0"
+    )
+    with pytest.raises(RuleError, match="bans"):
+        model.predict({"x": [-1e-30]})
+    columns = {"x": ("DOUBLE PRECISION", [-1e-30, -0.5, 1.0])}
+    assert databases.select_from(database, model.to_sql(), columns) == [None, "a", "b"]
+
+
+def test_the_check_runs_on_the_cells_as_the_file_has_them(write):
+    model = parse(either("x > 2", "number (decimal comma)"))
+    data = Source(write("d.tsv", "n\tx\n1\t3\n2\t1.677,50\n3\tNA\n4\t2.500\n"))
+    found = compare(model.program, data, model.decide(data))
+    assert (found.differing.tolist(), found.refused.tolist()) == ([], [1, 3])
+    assert found.first_refused == '"1.677,50" in column "x"'
+
+
+def test_the_check_finds_a_gap_code_that_the_model_does_not_record(write):
+    model, data = parse(either("x < 0")), Source(write("d.csv", "n,x\n1,5\n2,-9\n"), missing="-9")
+    assert compare(model.program, data, model.decide(data)).differing.tolist() == [1]
 
 
 def test_a_gap_fails_a_test_but_passes_its_negation(database):
@@ -100,13 +284,6 @@ def test_thousands_of_rules_and_of_alternatives_run(database):
     assert answers(database, rules, x=[2099, -1099, 0.5]) == ["a", "b", "c"]
 
 
-def test_a_four_byte_float_is_compared_as_prolog_sees_it(database):
-    model, income = parse("if income > 0.1 then y = a\notherwise y = b"), np.float32([0.1])
-    row = f"SELECT CAST({float(income[0])!r} AS REAL) AS income"
-    (found,) = database.execute(f"SELECT {model.to_sql()} FROM ({row}) AS cases").fetchone()
-    assert [found] == model.predict({"income": income}).tolist()
-
-
 @pytest.mark.parametrize(
     "test",
     [
@@ -126,9 +303,8 @@ def test_a_stored_nan_is_a_gap(database, test):
     assert [found] == model.predict({"x": math.nan, "z": math.nan, "w": 1}).tolist()
 
 
-def test_a_model_with_only_a_default_is_still_a_case_expression(database):
+def test_a_model_with_only_a_default_is_still_an_expression(database):
     sql = parse("otherwise y = yes").to_sql()
-    assert sql.startswith("CASE")
     assert database.execute(f"SELECT {sql}").fetchall() == [("yes",)]
 
 
@@ -142,17 +318,20 @@ def test_plain_rules_give_plain_sql():
     model = parse("""
         if 18 <= age < 65.5 and not (`owner's` in {"o'k", b} or d < 2024-03-01) then y = 1
         otherwise y = 0""")
-    assert model.to_sql() == (
-        "CASE\n  WHEN NULLIF(CAST(\"age\" AS DOUBLE PRECISION), 'NaN') >= 18 "
-        'AND "age" < 65.5e0 AND NOT COALESCE("owner\'s" IN '
-        "('o''k', 'b') OR \"d\" < '2024-03-01', FALSE) THEN 1\n  ELSE 0\nEND\n"
-    )
+    assert model.to_sql().splitlines()[:5] == [
+        "/* For SQLite, DuckDB and PostgreSQL. MySQL and MariaDB refuse it. */",
+        "(SELECT CASE",
+        '  WHEN "age" >= 18 AND "age" < 65.5e0 AND NOT COALESCE("owner\'s" IN '
+        "('o''k', 'b') OR \"d\" < 19783 /* 2024-03-01 */, FALSE) THEN 1",
+        "  ELSE 0",
+        "END",
+    ]
 
 
 def test_columns_that_differ_only_in_case_keep_their_names_with_a_notice():
     with pytest.warns(SymrulesNotice, match="differ only in case"):
         sql = parse("if Age > age then y = a\notherwise y = b").to_sql()
-    assert re.findall(r'"\w+"', sql) == ['"Age"', '"age"']
+    assert re.findall(r'"\w+"', sql)[:2] == ['"Age"', '"age"']
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ import subprocess
 
 import numba  # noqa: F401 - once it is loaded, large tables travel through the compiled loop
 import numpy as np
-from generated import cases, to_rows
+from generated import cases, raw_cases, to_rows
 from hypothesis import given, settings
 
 from symrules import Model
 from symrules.logic import terms
 from symrules.logic.evaluator import Evaluator
+from symrules.schema import Kind
 
 CLASSIFY_ALL = """
 main :- sample(Case), classify(Case, _, Rule), findall(R, fires(R, Case, _), All),
@@ -19,16 +20,28 @@ main.
 """
 
 
-def cases_as_facts(table):
-    def pairs(row):
-        values = {name: cells.value(row) for name, cells in table.cells.items()}
-        return (
-            f"({terms.atom(name)})=({terms.value(value)})"
-            for name, value in values.items()
-            if value is not None
-        )
+def as_list(row):
+    """A row as a case of Prolog, which leaves gaps out."""
+    known = {name: value for name, value in row.items() if value is not None}
+    return terms.listing(f"({terms.atom(n)})=({terms.value(v)})" for n, v in known.items())
 
-    return "".join(f"sample({terms.listing(pairs(row))}).\n" for row in range(table.n_rows))
+
+def raw_rows(columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def prolog_rows(program, columns):
+    """Prolog refuses text for a number, a date or a Boolean, so only such cells are typed."""
+    table = Model(program).whole_table(columns)
+    return [
+        {
+            name: typed[name]
+            if isinstance(cell, str) and program.columns[name].kind is not Kind.TEXT
+            else cell
+            for name, cell in row.items()
+        }
+        for row, typed in zip(raw_rows(columns), to_rows(table), strict=True)
+    ]
 
 
 def expected_lines(program, table):
@@ -36,9 +49,17 @@ def expected_lines(program, table):
     return [str([*map(ord, name)]).replace(" ", "") for name in names]
 
 
-def write_files(folder, program, table, header=""):
+def write_files(folder, program, rows, header=""):
+    facts = "".join(f"sample({as_list(row)}).\n" for row in rows)
     (folder / "model.pl").write_text(Model(program).to_prolog(), encoding="utf-8")
-    (folder / "main.pl").write_text(header + cases_as_facts(table) + CLASSIFY_ALL, encoding="utf-8")
+    (folder / "main.pl").write_text(header + facts + CLASSIFY_ALL, encoding="utf-8")
+
+
+def lines_of_another_swipl(folder, program, rows):
+    write_files(folder, program, rows, header=":- encoding(utf8).\n")
+    result = output_of(["swipl", "-f", "none", "-g", "main,halt", "model.pl", "main.pl"], folder)
+    assert result.stderr == ""
+    return result.stdout.split()
 
 
 def output_of(command, folder):
@@ -68,11 +89,30 @@ def test_prolog_and_numpy_agree_however_the_rows_travel(case):
 @settings(max_examples=30)
 @given(case=cases(extremes=True, mixed_labels=True))
 def test_the_export_loads_silently_and_agrees_in_another_swipl(case, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("export")
-    write_files(folder, *case, header=":- encoding(utf8).\n")
-    result = output_of(["swipl", "-f", "none", "-g", "main,halt", "model.pl", "main.pl"], folder)
-    assert result.stderr == ""
-    assert result.stdout.split() == expected_lines(*case)
+    folder, (program, table) = tmp_path_factory.mktemp("export"), case
+    assert lines_of_another_swipl(folder, program, to_rows(table)) == expected_lines(*case)
+
+
+@settings(max_examples=80)
+@given(raw_cases())
+def test_every_engine_agrees_on_cells_that_nobody_cleaned(case):
+    program, columns = case
+    model = Model(program)
+    expected = model.decide(columns, "numpy").tolist()
+    assert model.decide(columns).tolist() == expected
+    assert [model.decide(row)[0] for row in raw_rows(columns)] == expected
+
+    lists = terms.listing(map(as_list, prolog_rows(program, columns)))
+    found = model.query(f"member(_C, {lists}), classify(_C, _, _R), atom_string(_R, Rule)")
+    assert [each["Rule"] for each in found] == [program.file.rule_names[i] for i in expected]
+
+
+@settings(max_examples=30)
+@given(case=raw_cases())
+def test_the_export_agrees_on_cells_that_nobody_cleaned(case, tmp_path_factory):
+    folder, (program, columns) = tmp_path_factory.mktemp("export"), case
+    expected = expected_lines(program, Model(program).table(columns))
+    assert lines_of_another_swipl(folder, program, prolog_rows(program, columns)) == expected
 
 
 @settings(max_examples=30)
@@ -82,7 +122,7 @@ def test_the_export_agrees_in_gnu_prolog(case, tmp_path_factory):
     for cells in case[1].cells.values():
         # GNU Prolog cannot write infinity.
         np.nan_to_num(cells.array, copy=False, nan=np.nan, posinf=1e30, neginf=-1e30)
-    write_files(folder, *case)
+    write_files(folder, case[0], to_rows(case[1]))
     goal = "consult(model),consult(main),write(start),nl,main,halt"
     loading, answers = output_of(["gprolog", "--init-goal", goal], folder).stdout.split("start\n")
     assert "warning" not in loading and "error" not in loading
