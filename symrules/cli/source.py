@@ -27,7 +27,7 @@ _OPTIONS = dict(
             multiple=True,
             callback=_types,
         ),
-        _option("--missing", "missing", "TEXT", "Another spelling of a gap.", multiple=True),
+        _option("--missing", "missing", "[COL=]TEXT", "Another spelling of a gap.", multiple=True),
         _option("--decimal", "decimal", "point|comma", "The decimal mark."),
         _option("--date-order", "date_order", "dmy|mdy", "Whether day or month comes first."),
         _option("--encoding", "encoding", "NAME", "The encoding, if it is not UTF-8."),

@@ -1,8 +1,9 @@
 """What the reader of each file format gives: column names, and the rows a block at a time."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import islice
+from types import MappingProxyType
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from symrules.data.raw import Raw, Scalar
 from symrules.errors import DataError, visible
+from symrules.schema import Kind
 
 MAX_COLUMNS = 100_000
 MAX_LINE = 2**24  # characters
@@ -44,6 +46,10 @@ class Format:
         Whether the file is worth reading with polars.
     is_streamed
         Whether blocks are dropped as they come, so that their size decides the memory used.
+    first_row
+        The number of the first row below the header, if empty rows may be passed over.
+    target, left_out, kinds
+        What the file itself declares: the column to predict, those not to learn from, and types.
     point_is_doubtful
         Whether the file is of a sort in which 1.234 often means a thousand and more.
     """
@@ -52,14 +58,18 @@ class Format:
     sample: Sequence[Sequence[Scalar]] = ()
     is_large = False
     is_streamed = False
+    first_row: int | None = None
+    target = -1
+    left_out: Collection[int] = ()
+    kinds: Mapping[int, Kind] = MappingProxyType({})
     point_is_doubtful = False
 
     def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         """These columns. Those with a hint are wanted as numbers or dates."""
         raise NotImplementedError
 
-    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
-        """How many rows were passed over, once `n_rows` have been read, up to `last_row`."""
+    def n_empty_rows(self, last_row: int) -> int:
+        """How many rows of bare separators were passed over below the last row of data."""
         return 0
 
 

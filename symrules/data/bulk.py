@@ -19,8 +19,9 @@ from symrules.data.stretch import Stretch
 from symrules.data.table import MISSING_CODE
 from symrules.data.threads import map_columns
 
-_DTYPES = {POINT: pl.Float64, COMMA: pl.String, None: pl.Int64}
-_PLAIN = {None: r"^[+-]?[0-9]+$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
+# Whole numbers are read as text first, since they may be codes such as 007.
+_DTYPES = {POINT: pl.Float64, COMMA: pl.String, None: pl.String}
+_PLAIN = {None: r"^[+-]?(0|[1-9][0-9]{0,14})$", COMMA: r"^[+-]?[0-9]+(,[0-9]+)?$"}
 
 
 class Parsed(NamedTuple):
@@ -91,7 +92,7 @@ class Bulk:
 
     def _column(self, index: int, series: pl.Series) -> Raw:
         if series.dtype != pl.String:
-            return Numbers(_floats(series), are_integers=series.dtype.is_integer())
+            return Numbers(_floats(series))
         if index not in self._hints:
             return from_strings(series, Style.WRITTEN)
         date_format = self._hints[index].date_format
@@ -106,8 +107,8 @@ class Bulk:
         text, mark = series.str.strip_chars(), self._hints[index].decimal_mark
         if mark != POINT:
             text = text.set(~text.str.contains(_PLAIN[mark]), None)
-            text = text.str.replace(COMMA, POINT, literal=True)
-        if series.cast(_DTYPES[mark], strict=False).null_count() > series.null_count():
+            text = text.str.replace(COMMA, POINT, literal=True) if mark else text
+        elif series.cast(_DTYPES[mark], strict=False).null_count() > series.null_count():
             self._untidy.add(index)
         return text.cast(pl.Float64, strict=False)
 

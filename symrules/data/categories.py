@@ -1,13 +1,12 @@
 """The categories of a text column in training: their order, slips of the pen, and gaps."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from operator import lt
 
 import numpy as np
 
 from symrules.data.conversion import Origin, shown
-from symrules.data.matching import category_key
 from symrules.data.raw import Coded, Scalar
 from symrules.data.table import Cells
 from symrules.errors import notice, quoted
@@ -38,13 +37,16 @@ def sorted_categories(name: str, texts: Coded) -> Cells:
     return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
 
 
-def words(cells: Cells, origin: Origin, gap_words: frozenset[str]) -> Cells:
-    """A file's text column, without its words for a gap and its stray spellings."""
+def words(
+    cells: Cells, origin: Origin, gap_words: frozenset[str], key: Callable[[str], str]
+) -> tuple[Cells, list[str]]:
+    """A file's text column without its stray spellings, and the words that were taken for gaps."""
     note_quantities(cells.column)
-    cells = _replaced(cells, dict.fromkeys(_gaps(cells.column, origin, gap_words)))
+    gaps = _gaps(cells.column, origin, gap_words)
+    cells = _replaced(cells, dict.fromkeys(gaps))
     if len(cells.column.categories) > _MOST_COMPARED:
-        return cells
-    return _replaced(cells, _respellings(cells, origin))
+        return cells, gaps
+    return _replaced(cells, _respellings(cells, origin, key)), gaps
 
 
 def _replaced(cells: Cells, replacements: Mapping[str, str | None]) -> Cells:
@@ -68,10 +70,10 @@ def _gaps(column: Column, origin: Origin, gap_words: frozenset[str]) -> list[str
     return []
 
 
-def _respellings(cells: Cells, origin: Origin) -> dict[str, str]:
+def _respellings(cells: Cells, origin: Origin, key_of: Callable[[str], str]) -> dict[str, str]:
     """The usual spelling for each rare one. Two common spellings may be two things."""
     categories, name = cells.column.categories, quoted(cells.column.name)
-    keys = list(map(category_key, categories))
+    keys = list(map(key_of, categories))
     if len(set(keys)) == len(keys):
         return {}
     counts = dict(zip(categories, Coded(cells.array, categories).counts(), strict=True))

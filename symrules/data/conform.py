@@ -1,12 +1,11 @@
 """Typing new data as a model declares it, never by what the data looks like."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from symrules.data.containers import Container, container, positional_names
 from symrules.data.conversion import (
-    Misfit,
     Origin,
     convert,
     lists_all,
@@ -15,10 +14,11 @@ from symrules.data.conversion import (
     to_truth,
 )
 from symrules.data.matching import categories_of, positions
-from symrules.data.raw import scalar
+from symrules.data.raw import Raw, scalar
 from symrules.data.reader import Source
+from symrules.data.spelling import Misfit, gap_values
 from symrules.data.table import NUMERIC_KINDS, Table
-from symrules.data.unseen import Unseen, note_unseen
+from symrules.data.unseen import Tally, note_surprises
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
@@ -40,23 +40,37 @@ def conform(data: Any, wanted: Sequence[Column], order: Sequence[str] = ()) -> T
         return data.table(wanted, order)
     if isinstance(data, Table) and all(_is_conformed(data, column) for column in wanted):
         return data.select(column.name for column in wanted)
+    held, raws = _fetched(data, [column.name for column in wanted], order)
+    cells = (
+        convert(raw, column, Origin.in_memory(column.name, column.reading, raw))
+        for raw, column in zip(raws, wanted, strict=True)
+    )
+    table = Table.of(cells, held.n_rows)
+    if isinstance(data, Table):  # its notices were given when it was made
+        return replace(data, cells=table.cells)
+    note_surprises(table, wanted)
+    return table
+
+
+def raw_columns(data: Any, names: Sequence[str], order: Sequence[str] = ()) -> list[Raw]:
+    """These columns just as `data` has them, in the rows that `conform` gives."""
+    if isinstance(data, Source):
+        return data.raw_columns(names, order)
+    return list(_fetched(data, names, order)[1])
+
+
+def _fetched(
+    data: Any, names: Sequence[str], order: Sequence[str]
+) -> tuple[Container, Iterator[Raw]]:
     held = container(data)
     if held.n_rows == 0 and held.n_columns == 0:
-        held = container({column.name: [] for column in wanted} or {"": []})
-    names = [column.name for column in wanted]
-    raws = held.columns(positions(names, _names(held, order), "the table", order), names)
-    table = Table.of(map(convert, raws, wanted, map(Origin, names)), held.n_rows)
-    if isinstance(data, Table):  # its unseen categories were counted when it was made
-        return replace(table, first_row=data.first_row)
-    note_unseen(table, wanted)
-    return table
+        held = container({name: [] for name in names} or {"": []})
+    return held, held.columns(positions(names, _names(held, order), "the table", order), names)
 
 
 def _is_conformed(table: Table, wanted: Column) -> bool:
     cells = table.cells.get(wanted.name)
-    if cells is None or cells.column.kind is not wanted.kind:
-        return False
-    return cells.column.categories[: len(wanted.categories)] == wanted.categories
+    return cells is not None and wanted in (cells.column, cells.declared)
 
 
 def _names(held: Container, order: Sequence[str]) -> Sequence[str]:
@@ -85,6 +99,8 @@ def conform_row(
 def _cell(value: Any, column: Column) -> float | str | None:
     """The commonest cells need no conversion."""
     given, kind = type(value), column.kind
+    if column.reading.gaps and (given not in (float, int) or value in gap_values(column)):
+        return _converted(value, column)
     if given is float and kind in NUMERIC_KINDS:
         return value if value == value else None
     if given is int and kind in NUMERIC_KINDS and value in _EXACT_INTEGERS:
@@ -97,7 +113,7 @@ def _cell(value: Any, column: Column) -> float | str | None:
 
 
 def _converted(value: Any, column: Column) -> float | str | None:
-    origin = Origin(column.name)
+    origin = Origin.in_memory(column.name, column.reading)
     try:
         value = scalar(value)
         if column.kind.is_ordered:
@@ -111,7 +127,7 @@ def _converted(value: Any, column: Column) -> float | str | None:
     known = categories_of(column.categories)
     text = to_category(value, known, origin, written=False, is_complete=lists_all(column))
     if text is not None and lists_all(column) and text not in known.exact:
-        unseen = Unseen()
+        unseen = Tally()
         unseen.add(column.name, 1, [text])
         unseen.report()
     return text

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from symrules.data.forks import require_polars
 from symrules.data.raw import (
     Raw,
     from_cells,
@@ -119,6 +120,8 @@ def _of_other(data: Any) -> Container:
 
     frame = nw.from_native(data, pass_through=True)
     if isinstance(frame, nw.LazyFrame):
+        if frame.implementation.is_polars():
+            require_polars()
         frame = frame.collect()
     if isinstance(frame, nw.DataFrame):
         names = frame.columns

@@ -1,121 +1,151 @@
-"""Settling a file's decimal mark and date order, from the cells that have only one reading.
+"""Choosing the decimal mark or the date order for a cell whose value depends on it.
 
-A column is settled once, for the whole file, so no row's value depends on its batch.
+Only an option, the model's record and the column's own cells choose. More rows can turn an
+answer into an error or an error into an answer, but in prediction never one answer into another.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import cached_property, partial
+import re
+from collections.abc import Callable, Iterable, Set
+from dataclasses import dataclass, field
 
-from symrules.data.blocks import Format, Hint
-from symrules.data.conversion import usual_convention
-from symrules.data.inference import is_code, kind_of
-from symrules.data.options import Options
-from symrules.data.raw import Coded, Scalar
-from symrules.data.spelling import CURRENCY, GAPS, POINT, may_be_gap, readings, tidied
+from symrules.data import spelling
+from symrules.data.spelling import COMMA, DAY_FIRST, MONTH_FIRST, POINT, Misfit, Readings
 from symrules.schema import Kind
 
+AMBIGUOUS = "ambiguous"
 
-class Conventions:
-    """What a file's first cells, or its options, say about how its cells are spelled."""
+_DOTTED_DATE = re.compile(r"\d+\.")
+_NAMES = {
+    POINT: "a decimal point",
+    COMMA: "a decimal comma",
+    DAY_FIRST: "the day first",
+    MONTH_FIRST: "the month first",
+}
+# What a cell must contain to show each thing. Searching is far cheaper than reading.
+_SIGNS = {
+    POINT: (Kind.NUMBER, re.compile(r"\.|,.*,")),
+    COMMA: (Kind.NUMBER, re.compile(r",|\..*\.")),
+    AMBIGUOUS: (Kind.NUMBER, re.compile(r"[1-9]0{0,2}[.,]\d{3}(?!\d)")),
+    DAY_FIRST: (Kind.DATE, re.compile(r"^\W*(?:1[3-9]|[23]\d)[-/.]")),
+    MONTH_FIRST: (Kind.DATE, re.compile(r"^\W*\d\d?[-/.] ?(?:1[3-9]|[23]\d)")),
+}
 
-    def __init__(self, file: Format, options: Options) -> None:
-        self._file = file
-        self._given = {Kind.NUMBER: options.decimal, Kind.DATE: options.date_order}
-        self._missing = set(options.missing)
-        self._settled: dict[tuple[int, Kind], str | None] = {}
-        self._shared: dict[Kind, str | None] = {}
 
-    def of(self, index: int, kind: Kind, text: str) -> str | None:
-        """The convention for a cell of this column; the file is searched ahead if need be."""
-        key = index, Kind.DATE if kind is Kind.DATE else Kind.NUMBER
-        if key not in self._settled:
-            self._settled[key] = self._at_a_glance(*key) or self._search(*key)
-        usual = None if self._file.point_is_doubtful else usual_convention(kind, text)
-        return self._settled[key] or usual
+def evidence(cells: Iterable[object], known: Set[str] = frozenset()) -> set[str]:
+    """Each convention that some cell allows alone, and AMBIGUOUS if a number allows two values."""
+    texts, shown = [cell for cell in cells if isinstance(cell, str)], set(known)
+    for sought in _SIGNS.keys() - known:
+        kind, sign = _SIGNS[sought]
+        found = (spelling.readings(spelling.tidied(t), kind) for t in filter(sign.search, texts))
+        if any(
+            len(set(f.values())) > 1 if sought == AMBIGUOUS else [*f] == [sought] for f in found
+        ):
+            shown.add(sought)
+    return shown
 
-    def hints(self, ordered: Mapping[int, Kind]) -> dict[int, Hint]:
-        """How polars may parse these columns of a large file."""
-        if not self._file.is_large:
-            return {}
-        hints = {}
-        for index, kind in ordered.items():
-            if kind is not Kind.DATE:
-                hints[index] = Hint(decimal_mark=self._decimal_mark(index))
-            elif date_format := self._date_format(index):
-                hints[index] = Hint(date_format=date_format)
-        return hints
 
-    def _decimal_mark(self, index: int) -> str | None:
-        mark = self._at_a_glance(index, Kind.NUMBER)
-        points = (POINT in str(cell) for cell in self._file.sample[index])
-        if mark is None and not self._file.point_is_doubtful and any(points):
-            mark = self._settled[index, Kind.NUMBER] = POINT
-        return mark
+@dataclass(kw_only=True)
+class Convention:
+    """What is known of how one column is spelled.
 
-    def _date_format(self, index: int) -> str | None:
-        from symrules.data.date_formats import date_format
+    Attributes
+    ----------
+    given
+        The decimal mark and date order that options name.
+    recorded
+        The model's record for the column.
+    shown
+        Gives the `evidence` of all the column's cells, which may take a pass over a file.
+    point_is_doubtful
+        Whether the file is of a sort in which 1.234 often means a thousand and more.
+    has_comma_nearby
+        Tells whether another column has a decimal comma.
+    assumed
+        The mark with which polars reads the column's plain cells, which never come here.
+    used
+        The conventions that cells have needed or shown so far.
+    """
 
-        cell = str(next((c for c in self._file.sample[index] if not self._is_gap(c)), ""))
-        return date_format(cell, partial(self.of, index, Kind.DATE, cell))
+    in_file: bool = False
+    is_training: bool = False
+    given: Set[str] = frozenset()
+    recorded: str | None = None
+    shown: Callable[[], Set[str]] = frozenset
+    point_is_doubtful: bool = False
+    has_comma_nearby: Callable[[], bool] = bool
+    assumed: str | None = None
+    used: set[str] = field(default_factory=set)
+    _has_thousands_comma: bool = False
 
-    def _at_a_glance(self, index: int, kind: Kind) -> str | None:
-        """What the options say, or the first cells of this column, or those of all others."""
-        sample = self._file.sample
-        if found := self._given[kind] or (_evidence(sample[index], kind) if sample else None):
-            return found
-        if kind not in self._shared:
-            votes = {_evidence(sample[i], kind) for i, k in self._kinds.items() if k is kind}
-            votes.discard(None)
-            self._shared[kind] = votes.pop() if len(votes) == 1 else None
-        return self._shared[kind]
+    def value(self, text: str, found: Readings, kind: Kind) -> float:
+        """One of a cell's readings, where the conventions do not agree on it."""
+        if len(found) > 1:
+            chosen = self.for_ambiguous(text, kind)
+        else:
+            [chosen] = found
+            self._check(chosen, kind)
+        self.used.add(chosen)
+        self._has_thousands_comma |= chosen == POINT and COMMA in text
+        return found[chosen]
 
-    def _search(self, index: int, kind: Kind) -> str | None:
-        for block in self._file.blocks([index], {}):
-            raw = block.columns[index]
-            if isinstance(raw, Coded) and (found := _evidence(raw.values, kind)):
-                return found
-        return None
+    def for_ambiguous(self, text: str, kind: Kind) -> str:
+        """The convention for a cell that has two readings."""
+        pair = _pair(kind)
+        if settled := pair & self.given or (self.is_training and pair & self.used):
+            return min(settled)
+        shown = pair & self.shown()
+        expected = self.recorded if self.recorded in pair else None
+        if not expected and (default := self._default(text, kind)):
+            if default == POINT and not shown and self.has_comma_nearby():
+                raise self._ambiguity(kind, ", since another column has a decimal comma")
+            expected = None if self.is_training and shown else default
+        if expected and (other := shown - {expected}):
+            usual = "the model was learned with" if self.recorded else "the default is"
+            conflict = f": {usual} {_NAMES[expected]}, but its column has {_NAMES[min(other)]}"
+            raise self._ambiguity(kind, conflict)
+        if expected or (self.in_file and len(shown) == 1):
+            return expected or min(shown)
+        raise self._ambiguity(kind)
 
-    @cached_property
-    def _kinds(self) -> dict[int, Kind]:
-        """The columns whose first cells are all numbers, or all dates."""
-        found = {}
-        for index, cells in enumerate(self._file.sample):
-            values = (cell for cell in dict.fromkeys(cells) if not self._is_gap(cell))
-            kinds = map(kind_of, values)
-            kind = next(kinds, Kind.TEXT)
-            if kind.is_ordered and all(other is kind for other in kinds):
-                found[index] = kind
-        return found
-
-    def _is_gap(self, cell: Scalar) -> bool:
-        if isinstance(cell, str):
-            return may_be_gap(tidied(cell)) or tidied(cell) in self._missing
-        return cell is None
-
-    def plain_kinds(self) -> dict[int, Kind]:
-        """The columns of a large file that start with numbers or dates that call for no notice."""
-        if not self._file.is_large:
-            return {}
-        return {index: kind for index, kind in self._kinds.items() if self._is_plain(index, kind)}
-
-    def _is_plain(self, index: int, kind: Kind) -> bool:
+    def _default(self, text: str, kind: Kind) -> str | None:
+        """What holds where nothing says otherwise: 1.234 is small, and 03.04.2024 is in April."""
         if kind is Kind.DATE:
-            return self._date_format(index) is not None
-        cells = set(self._file.sample[index])
-        return not any(map(is_code, cells)) and not CURRENCY.search("".join(map(str, cells)))
+            return DAY_FIRST if _DOTTED_DATE.match(text) else None
+        return None if self.point_is_doubtful or COMMA in text else POINT
 
-    def gap_words(self) -> frozenset[str]:
-        """The words, such as NA, that stand for a gap among the file's numbers and dates."""
-        cells = {cell for index in self._kinds for cell in self._file.sample[index]}
-        return frozenset(tidied(str(cell)) for cell in cells if self._is_gap(cell)) - GAPS
+    def _check(self, own: str, kind: Kind) -> None:
+        """Refuse a cell that contradicts an option, or the way that others have been read."""
+        [other] = _pair(kind) - {own}
+        if self.is_training:
+            conflicts = other == self.assumed or other in self.used
+        else:
+            conflicts = other == self.assumed and AMBIGUOUS in self.shown()
+        if conflicts or other in self.given:
+            raise Misfit(
+                f"has {_NAMES[own]}, but is read with {_NAMES[other]}; "
+                f"correct it, or use {_options(kind)}"
+            )
+
+    def _ambiguity(self, kind: Kind, reason: str = "") -> Misfit:
+        doubt = "the day or the month first" if kind is Kind.DATE else "decimals or thousands"
+        mend = f"say which with {_options(kind)}"
+        if not self.in_file:
+            mend = f"convert the column to {kind}s, as read_table does with {_options(kind)}"
+        return Misfit(f"may have {doubt}{reason}; {mend}")
+
+    def record(self, kind: Kind) -> str | None:
+        """What a model must remember of a column that has been read: all but the default."""
+        if not kind.is_ordered:
+            return None
+        known = self.used if kind is Kind.DATE else {*self.used, *self.given, self.assumed}
+        found = min(_pair(kind) & known, default=None)
+        is_default = found == POINT and not (self.point_is_doubtful or self._has_thousands_comma)
+        return None if is_default else found
 
 
-def _evidence(cells: Iterable[Scalar], kind: Kind) -> str | None:
-    """The convention of the first cell that allows only one."""
-    for cell in cells:
-        if not isinstance(cell, str) or cell.isdigit():
-            continue
-        if len(found := readings(tidied(cell), kind)) == 1:
-            return next(iter(found))
-    return None
+def _pair(kind: Kind) -> set[str]:
+    return set(spelling.DATE_ORDERS if kind is Kind.DATE else spelling.DECIMAL_MARKS)
+
+
+def _options(kind: Kind) -> str:
+    return "--date-order dmy or mdy" if kind is Kind.DATE else "--decimal point or comma"

@@ -3,33 +3,32 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cache, partial
 from typing import TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data import spelling
+from symrules.data.conventions import Convention, evidence
 from symrules.data.matching import Categories, categories_of
 from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, iso_days
+from symrules.data.spelling import Misfit
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Reading
 
 Result = TypeVar("Result")
 
 _SHOWN = 60  # characters of a cell in a message
-_TRUTH = spelling.TRUTH | {"no": False, "yes": True, "n": False, "y": True}
-_TRUTH |= {"f": False, "t": True, "0": False, "1": True, "0.0": False, "1.0": True}
-_CONVENTIONS = {
-    spelling.POINT: "a decimal point",
-    spelling.COMMA: "a decimal comma",
-    spelling.DAY_FIRST: "the day first",
-    spelling.MONTH_FIRST: "the month first",
-}
+TRUTH_WORDS = spelling.TRUTH | {"no": False, "yes": True, "n": False, "y": True}
+TRUTH_WORDS |= {"f": False, "t": True, "0": False, "1": True, "0.0": False, "1.0": True}
+_TAIL_OF_ZEROS = re.compile(r"(?<=[0-9])[.,](?:00?|0{4,})\Z")  # three may be thousands
 
 
 class CellError(DataError):
@@ -40,24 +39,24 @@ class CellError(DataError):
         self.args, self.column = (message, column), column
 
 
-def usual_convention(kind: Kind, text: str) -> str | None:
-    """What holds where nothing says otherwise: a point is a decimal point."""
-    return spelling.POINT if kind is not Kind.DATE and "," not in text else None
-
-
 @dataclass(frozen=True, slots=True)
 class Origin:
     """Where a column comes from, and how cells are spelled there.
 
-    `convention` gives the decimal mark or date order for a cell that depends on it, or None
-    if that is unknown. `rows` has each cell's row number in the file.
+    `rows` has each cell's row number in the file.
     """
 
     column: str
     file: str = ""
     rows: NDArray[np.int64] | None = None
-    gaps: frozenset[str] = frozenset()
-    convention: Callable[[Kind, str], str | None] = usual_convention
+    reading: Reading = Reading()  # noqa: RUF009 - it is frozen
+    convention: Convention = field(default_factory=Convention)
+
+    @classmethod
+    def in_memory(cls, name: str, reading: Reading, raw: Raw | None = None) -> Origin:
+        """The origin of a frame's column, or of a lone cell, for a model with this reading."""
+        shown = cache(partial(evidence, raw.values)) if isinstance(raw, Coded) else set
+        return cls(name, "", None, reading, Convention(recorded=reading.convention, shown=shown))
 
     def cell(self, row: int, value: Scalar) -> str:
         """The start of a message about a cell."""
@@ -75,17 +74,20 @@ class Origin:
         """Whether a cell is a gap in a column that is not text."""
         if isinstance(value, str):
             text = spelling.tidied(value)
-            return spelling.may_be_gap(text) or text in self.gaps
-        return value is None
+            return spelling.may_be_gap(text) or self.is_gap_code(text)
+        return value is None or self.is_gap_code(value)
+
+    def is_gap_code(self, value: Scalar) -> bool:
+        """Whether a cell spells one of the column's own codes; -999.0 spells -999."""
+        if not (gaps := self.reading.gaps):
+            return False
+        text = spelling.tidied(spelling.plain_text(value))
+        return text in gaps or _TAIL_OF_ZEROS.sub("", text) in gaps
 
 
 def shown(value: Scalar) -> str:
     text = spelling.plain_text(value)
     return quoted(text if len(text) <= _SHOWN else f"{text[:_SHOWN]}...")
-
-
-class Misfit(Exception):
-    """What is wrong with a value, for a caller who knows where it stands."""
 
 
 def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
@@ -96,8 +98,10 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
     raw = as_coded(raw)
     if kind is Kind.BOOLEAN:
         texts = each_value(raw, origin, lambda value: to_truth(value, origin))
-        return _categorical(raw, texts, Column(column.name, kind, BOOLEAN_CATEGORIES))
-    return _categorical(raw, category_texts(raw, column, origin), column)
+        cells = _categorical(raw, texts, replace(column, categories=BOOLEAN_CATEGORIES))
+    else:
+        cells = _categorical(raw, category_texts(raw, column, origin), column)
+    return replace(cells, declared=column)
 
 
 def category_texts(raw: Coded, column: Column, origin: Origin) -> Sequence[str | None]:
@@ -106,7 +110,7 @@ def category_texts(raw: Coded, column: Column, origin: Origin) -> Sequence[str |
     if written and not known.names and set(map(type, raw.values)) == {str}:
         # A short cut for identifiers, which come by the million.
         texts = list(map(spelling.tidied, cast(Sequence[str], raw.values)))
-        if (spelling.GAPS | origin.gaps).isdisjoint(texts):
+        if not origin.reading.gaps and spelling.GAPS.isdisjoint(texts):
             return texts
     is_complete = lists_all(column)
     return [
@@ -126,11 +130,11 @@ def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
         array = np.ascontiguousarray(raw.array, np.float64)
         if raw.unread:
             array = np.where(raw.unread.codes < 0, array, _floats(raw.unread, kind, origin))
-    for gap in origin.gaps:
-        # A code such as -999 is a gap however it is spelled.
-        if (code := spelling.readings(gap, kind).get(spelling.POINT)) is not None:
-            array = np.where(array == code, math.nan, array)
-    return array
+    codes = np.array(spelling.gap_numbers(origin.reading, kind))
+    if len(codes) and not isinstance(raw, Coded) and raw.array.dtype == np.float32:
+        with np.errstate(over="ignore"):
+            codes = codes.astype(np.float32)  # as the column holds -99.9
+    return np.where(np.isin(array, codes), math.nan, array) if len(codes) else array
 
 
 def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> list[Result | None]:
@@ -158,9 +162,15 @@ def _categorical(raw: Coded, texts: Sequence[str | None], column: Column) -> Cel
 
 
 def to_float(value: Scalar, kind: Kind, origin: Origin) -> float | None:
-    """One cell of an ordered column."""
+    """One cell of an ordered column. A gap code is a gap however it is spelled."""
     if value is None or origin.is_gap(value):
         return None
+    number = _number(value, kind, origin)
+    is_code = origin.reading.gaps and number in spelling.gap_numbers(origin.reading, kind)
+    return None if is_code else number
+
+
+def _number(value: str | float | date, kind: Kind, origin: Origin) -> float:
     if isinstance(value, str):
         return _read(spelling.tidied(value), kind, origin)
     if isinstance(value, date) != (kind is Kind.DATE):
@@ -178,15 +188,7 @@ def _read(text: str, kind: Kind, origin: Origin) -> float:
         raise Misfit(_is_not(kind, origin))
     if len(found) > len(values):  # the conventions agree
         return values.pop()
-    convention = origin.convention(kind, text)
-    if convention in found:
-        return found[convention]
-    if len(found) > 1:
-        raise Misfit(_is_ambiguous(kind, origin))
-    if convention and origin.file:
-        theirs, own = _CONVENTIONS[convention], _CONVENTIONS[next(iter(found))]
-        raise Misfit(f"has {own}, but is read with {theirs}; correct it, or use {_options(kind)}")
-    return values.pop()
+    return origin.convention.value(text, found, kind)
 
 
 def _is_not(kind: Kind, origin: Origin) -> str:
@@ -195,21 +197,11 @@ def _is_not(kind: Kind, origin: Origin) -> str:
     return f"is not {wanted.get(kind, 'a number')}; correct it{mend}"
 
 
-def _is_ambiguous(kind: Kind, origin: Origin) -> str:
-    doubt = "the day or the month first" if kind is Kind.DATE else "decimals or thousands"
-    mend = f"say which with {_options(kind)}" if origin.file else f"convert the column to {kind}s"
-    return f"may have {doubt}; {mend}"
-
-
-def _options(kind: Kind) -> str:
-    return "--date-order dmy or mdy" if kind is Kind.DATE else "--decimal point or comma"
-
-
 def to_truth(value: Scalar, origin: Origin) -> str | None:
     """One cell of a Boolean column."""
     if origin.is_gap(value):
         return None
-    truth = _TRUTH.get(spelling.folded(spelling.plain_text(value)))
+    truth = TRUTH_WORDS.get(spelling.folded(spelling.plain_text(value)))
     if truth is None:
         raise Misfit(_is_not(Kind.BOOLEAN, origin))
     return BOOLEAN_CATEGORIES[truth]
@@ -224,13 +216,11 @@ def to_category(
     value: Scalar, known: Categories, origin: Origin, *, written: bool, is_complete: bool
 ) -> str | None:
     """One cell of a text column. In a file, a category of the model outranks a gap's spelling."""
-    if value is None:
+    if value is None or origin.is_gap_code(value):
         return None
     if written and isinstance(value, str) and value not in known.exact:
         value = spelling.tidied(value)
     text = spelling.plain_text(value)
-    if text in origin.gaps:
-        return None
     if text in known.exact:
         return text
     if written and text in spelling.GAPS:

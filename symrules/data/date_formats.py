@@ -10,7 +10,10 @@ import polars as pl
 from symrules.data.spelling import DAY_FIRST, MONTH_FIRST
 
 _YEAR_FIRST = ("%Y-%m-%d", "%Y/%m/%d")
-_BY_ORDER = {DAY_FIRST: ("%d/%m/%Y", "%d-%m-%Y"), MONTH_FIRST: ("%m/%d/%Y", "%m-%d-%Y")}
+_BY_ORDER = {
+    DAY_FIRST: ("%d/%m/%Y", "%d-%m-%Y", "%d.%m.%Y"),
+    MONTH_FIRST: ("%m/%d/%Y", "%m-%d-%Y", "%m.%d.%Y"),
+}
 # A format of fixed length is several times as fast, so those come first.
 _TIMES = ("", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p")
 _ISO_TIMES = (
@@ -18,7 +21,7 @@ _ISO_TIMES = (
     *(f"{join}%H:%M:%S%.f{zone}" for zone in ("", "%#z") for join in " T"),
 )
 _ONE_READING = (
-    *(day + time for day in (*_YEAR_FIRST, "%d.%m.%Y") for time in _TIMES),
+    *(day + time for day in _YEAR_FIRST for time in _TIMES),
     *(_YEAR_FIRST[0] + time for time in _ISO_TIMES),
 )
 # polars takes the 24 of 24-01-05 for a whole year.

@@ -12,7 +12,7 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from dataclasses import replace
 from itertools import chain, count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
@@ -20,9 +20,11 @@ from typing import TYPE_CHECKING, TextIO
 import numpy as np
 
 from symrules.data.blocks import Block, Format, Hint
+from symrules.data.forks import polars_would_hang
 from symrules.data.header import Row
 from symrules.data.layout import Layout
 from symrules.data.options import Options
+from symrules.data.orange import declarations
 from symrules.data.stretch import Stretch, without_blank_lines
 from symrules.data.text import is_utf8, lines, not_text, open_text, pieces
 from symrules.data.threads import in_threads
@@ -38,6 +40,8 @@ _LARGEST_AT_ONCE = 2**29  # bytes; polars holds all of its text cells, at 16 byt
 # Parts in a piece. Long pieces parse faster, but several are in memory at once.
 _PIECE, _STREAMED_PIECE = 64, 32
 _SAMPLE_LINES = 60
+_TRAILING_SPACES = re.compile(r"(?<! ) +$")
+_NO_DECIMAL_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=([\t -!#-~])"?\s*', re.IGNORECASE)
 
 
@@ -50,16 +54,29 @@ class Delimited(Format):
             if top and "\0" in top[0].rstrip("\0\n"):
                 raise not_text(file, self._encoding)
             stated = _SEPARATOR_LINE.fullmatch(top[0]) if top else None
-            self._separator = options.separator or (stated[1] if stated else _separator(top))
-            rows = self._rows(chain(top, rest), count(1))
-            self._layout = Layout(islice(rows, 1 if stated else 0, None), file, options)
-        self.names, self.sample = self._layout.names, self._layout.sample
+            given = options.separator or (stated[1] if stated else None)
+            self._separator, self._quote = _dialect(top, given)
+            rows = islice(self._rows(chain(top, rest), count(1)), 1 if stated else 0, None)
+            first = list(islice(rows, min(3, options.last_row or 3)))
+            orange = None
+            if self._separator == "\t" and options.header and options.header_row in (None, 1):
+                orange = declarations(first, path.suffix.lower() == ".tab")
+            if orange:
+                options = replace(options, header_row=1, first_row=max(options.first_row or 4, 4))
+            self._layout = layout = Layout(chain(first, rows), file, options)
+        self.names, self.sample, self.first_row = layout.names, layout.sample, layout.first_row
+        if orange:
+            index_of = {at: index for index, at in enumerate(layout.positions)}
+            self.target = -1 if orange.target is None else index_of.get(orange.target, -1)
+            self.left_out = [index_of[at] for at in index_of.keys() & orange.left_out]
+            self.kinds = {index_of[at]: orange.kinds[at] for at in index_of.keys() & orange.kinds}
         self._size = path.stat().st_size
-        self.is_large = self._size > SMALL
+        suits_polars = len(self.names) > 1 and self._separator != " " and self._quote == '"'
+        self.is_large = self._size > SMALL and suits_polars and not polars_would_hang()
         self.point_is_doubtful = self._separator == ";"
 
-    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
-        return self._layout.n_empty_rows(n_rows, last_row)
+    def n_empty_rows(self, last_row: int) -> int:
+        return self._layout.n_empty_rows(last_row)
 
     def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         bulk = None
@@ -110,7 +127,7 @@ class Delimited(Format):
     def _block(self, found: Parsed, first_row: int, text: Stretch) -> tuple[Block, Row]:
         """What polars read, with the last line for the check on totals."""
         line = without_blank_lines(text.tail)[-csv.field_size_limit() :].rpartition(b"\n")[2]
-        cells = _reader([line.decode(errors="replace")], self._separator, strict=False)
+        cells = _reader([line.decode(errors="replace")], self._separator, self._quote, strict=False)
         rows = np.arange(first_row, first_row + found.n_rows)
         return Block(rows, found.columns), Row(int(rows[-1]), next(cells, []))
 
@@ -133,7 +150,7 @@ class Delimited(Format):
 
     def _rows(self, text: Iterable[str], numbers: Iterator[int]) -> Iterator[Row]:
         try:
-            for cells in _reader(text, self._separator, strict=True):
+            for cells in _reader(text, self._separator, self._quote, strict=True):
                 yield Row(next(numbers), cells)
         except csv.Error as error:
             fault = "a quote is not closed, or stands inside a quoted cell without being doubled"
@@ -143,24 +160,45 @@ class Delimited(Format):
             raise DataError(f"{self._file}, row {next(numbers)}: {fault}") from None
 
 
-def _reader(text: Iterable[str], separator: str, *, strict: bool) -> Iterator[list[str]]:
-    padding = re.compile(rf'(?<!")" +(?={re.escape(separator)}|$)')
-    unpadded = (padding.sub('"', line) if '" ' in line else line for line in text)
-    return csv.reader(unpadded, delimiter=separator, skipinitialspace=True, strict=strict)
+def _reader(
+    text: Iterable[str], separator: str, quote: str, *, strict: bool
+) -> Iterator[list[str]]:
+    if separator == " ":
+        text = (_TRAILING_SPACES.sub("", line) for line in text)
+    else:
+        padding = re.compile(rf"(?<!{quote}){quote} +(?={re.escape(separator)}|$)")
+        text = (padding.sub(quote, line) if f"{quote} " in line else line for line in text)
+    return csv.reader(
+        text, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=strict
+    )
 
 
-def _separator(top: list[str]) -> str:
-    """The character that splits the most lines into the same number of cells."""
+def _dialect(top: list[str], given: str | None) -> tuple[str, str]:
+    """The separator and the quote that split the most lines into the same number of cells."""
+    top = list(filter(str.strip, top))
 
-    def agreement(separator: str) -> float:
+    def agreement(dialect: tuple[str, str]) -> float:
         lengths: list[int] = []
-        with suppress(csv.Error):
-            rows = _reader(filter(str.strip, top), separator, strict=False)
-            lengths.extend(map(len, rows))
+        try:
+            # A stray apostrophe is common, so single quotes count only if all are proper.
+            lengths.extend(map(len, _reader(top, *dialect, strict=dialect[1] == "'")))
+        except csv.Error:
+            lengths = lengths if dialect[1] == '"' else []
         split = Counter(length for length in lengths if length > 1)
         if 2 * split.total() <= len(lengths) and lengths[:1] <= [1]:
             return 0
         return max(split.values()) / len(lengths)
 
-    best = max(SEPARATORS, key=agreement)
-    return best if agreement(best) else ","
+    def best(separators: str) -> tuple[str, str]:
+        quotes = "\"'" if any("'" in line for line in top) else '"'
+        dialects = ((each, quote) for quote in quotes for each in separators if each != quote)
+        return max(dialects, key=agreement)
+
+    found = best(given or SEPARATORS)
+    if given:
+        return found
+    # Spaces stand inside cells too, so they must split every line, and have no likely rival.
+    has_rival = found[0] != "," or any(map(_NO_DECIMAL_COMMA.search, top))
+    if not (has_rival and agreement(found)) and agreement(found) < agreement(best(" ")) == 1:
+        return best(" ")
+    return found if agreement(found) else (",", '"')

@@ -4,14 +4,15 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data import spelling
-from symrules.data.categories import is_stray, note_quantities, sorted_categories, words
+from symrules.data.categories import is_stray, note_quantities, sorted_categories
 from symrules.data.conversion import Origin, category_texts, convert, shown
-from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
+from symrules.data.raw import EXACT_INTEGERS, Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
 from symrules.data.table import NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.schema import Column, Kind
@@ -19,14 +20,16 @@ from symrules.schema import Column, Kind
 _GLANCE = 64
 _CACHED = 2**16  # numbers that stay in the processor's cache
 _SAMPLE = 500
-# A leading zero, or more digits than a float holds, would be lost in a number.
-_CODE = re.compile(r"\s*(?:0[0-9]+|[0-9]{17,})\s*")
+_LEADING_ZERO = re.compile(r"0[0-9]+")
+_LONG = re.compile(r"-?[0-9]{16,}")
 _FULL_YEAR = re.compile("[0-9]{4}")
 _RECENT_SERIAL_DATES = range(40_179, 47_848)  # 2010 to 2030, as spreadsheets count days
 
 
-def infer(raw: Raw, origin: Origin, gap_words: frozenset[str] = frozenset()) -> Cells:
-    """A typed column. `gap_words` are those that the file's other columns use for a gap."""
+def infer(raw: Raw, origin: Origin) -> Cells:
+    """A column, typed by its values."""
+    if isinstance(raw, Numbers) and _has_long_integers(raw.array):
+        raw = as_coded(raw)
     if isinstance(raw, Numbers):
         return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
     if raw.style is Style.DECLARED:
@@ -35,9 +38,13 @@ def infer(raw: Raw, origin: Origin, gap_words: frozenset[str] = frozenset()) -> 
         return typed(raw, Kind.DATE, origin)
     if raw.style is Style.TYPED and set(map(type, raw.values)) <= {str, type(None)}:
         return _strings(raw, origin)
-    kind = _common_kind(raw, origin)
-    cells = typed(raw, kind, origin)
-    return words(cells, origin, gap_words) if kind is Kind.TEXT and origin.file else cells
+    return typed(raw, _common_kind(raw, origin), origin)
+
+
+def _has_long_integers(array: NDArray[Any]) -> bool:
+    if array.dtype not in (np.int64, np.uint64):
+        return False
+    return is_code(int(array.max(initial=0))) or is_code(int(array.min(initial=0)))
 
 
 def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
@@ -79,11 +86,26 @@ def kind_of(value: Scalar) -> Kind:
 
 
 def is_code(value: Scalar) -> bool:
-    return isinstance(value, str) and bool(_CODE.fullmatch(value))
+    """Whether a float would lose a leading zero of this whole number, or its last digits."""
+    if not isinstance(value, str):
+        return type(value) is int and abs(value) > EXACT_INTEGERS
+    text = spelling.tidied(value)
+    if _LONG.fullmatch(text):
+        return len(text) > 17 or text[0] == "0" or is_code(int(text))
+    return bool(_LEADING_ZERO.fullmatch(text))
+
+
+def is_plain(text: str, kind: Kind) -> bool:
+    """Whether a cell can join a column of this kind with no doubt and no notice."""
+    if kind is Kind.DATE:
+        return bool(_FULL_YEAR.search(text))
+    return not is_code(text) and not spelling.CURRENCY.search(text)
 
 
 def _strings(raw: Coded, origin: Origin) -> Cells:
     """Strings in a frame are text, unless all are ISO dates."""
+    if origin.reading.gaps:
+        raw = Coded(raw.codes, [None if origin.is_gap_code(v) else v for v in raw.values])
     texts = [value for value in raw.values if isinstance(value, str)]
     if not texts:
         return typed(raw, Kind.NUMBER, origin)
@@ -102,7 +124,8 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
     kinds = {code: kind_of(v) for code, v in enumerate(raw.values) if not origin.is_gap(v)}
     if not kinds:
         texts = {spelling.tidied(value) for value in raw.values if isinstance(value, str)}
-        return Kind.TEXT if texts - spelling.GAPS - origin.gaps else Kind.NUMBER
+        is_blank = all(map(origin.is_gap_code, texts - spelling.GAPS))
+        return Kind.NUMBER if is_blank else Kind.TEXT
     if set(kinds.values()) == {Kind.TEXT}:
         return Kind.TEXT
     counts, rows = raw.counts(), Counter[Kind]()
@@ -110,7 +133,7 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
         rows[kind] += counts[code]
     kind = max(Kind, key=rows.__getitem__)
     texts = {value for code in kinds if isinstance(value := raw.values[code], str)}
-    if kind is Kind.NUMBER and _are_codes(texts, origin):
+    if kind is Kind.NUMBER and _are_codes([raw.values[code] for code in kinds], origin):
         return Kind.TEXT
     if strays := [code for code in kinds if kinds[code] is not kind]:
         if kind.is_ordered:
@@ -122,9 +145,9 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
     return kind
 
 
-def _are_codes(texts: set[str], origin: Origin) -> bool:
-    codes = list(filter(is_code, texts))
-    if not codes or any("." in text or "," in text for text in texts):
+def _are_codes(values: Sequence[Scalar], origin: Origin) -> bool:
+    codes = list(map(str, filter(is_code, values)))
+    if not codes or any("." in text or "," in text for text in map(spelling.plain_text, values)):
         return False
     notice(
         f"column {quoted(origin.column)} is read as text, to keep codes such as "

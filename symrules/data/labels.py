@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any
@@ -11,14 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.containers import container, is_sequence
-from symrules.data.conversion import Origin, convert, to_category
-from symrules.data.matching import Categories
+from symrules.data.conversion import Origin, convert, to_category, to_float
+from symrules.data.matching import Categories, loose_key
 from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
 from symrules.data.series import raw_column
-from symrules.data.spelling import plain_text
+from symrules.data.spelling import DATE_ORDERS, Misfit, plain_text
 from symrules.data.table import MISSING_CODE, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, quoted
-from symrules.schema import Column, Kind, Label, Reading, Target, label_key
+from symrules.schema import Column, Kind, Label, Reading, Target, from_days, label_key
 
 DEFAULT_NAME = "y"
 MOST_NUMERIC_CLASSES = 20
@@ -45,13 +46,14 @@ def to_labels(y: Any, *, numeric: bool = False, name: str | None = None) -> Labe
     if isinstance(y, Labels) and not numeric:
         return replace(y, name=name or y.name)
     raw, name = _column(y, name)
-    return numeric_labels(raw, Origin(name)) if numeric else _classes(raw, name)
+    labels = numeric_labels(raw, Origin(name)) if numeric else _classes(raw, name)
+    return replace(labels, reading=y.reading) if isinstance(y, Labels) else labels
 
 
 def conform_labels(y: Any, target: Target) -> Labels:
     """Labels as a model knows them: its classes first, then any others."""
     raw, _ = _column(y, target.name)
-    return matched_labels(raw, target, Origin(target.name))
+    return matched_labels(raw, target, Origin.in_memory(target.name, target.reading, raw))
 
 
 def is_regression(labels: Labels) -> bool:
@@ -116,29 +118,45 @@ def numeric_labels(raw: Raw, origin: Origin) -> Labels:
 def labels_of(cells: Cells) -> Labels:
     """The labels of a file's column: whole numbers are ints, and categories keep their order."""
     name, kind = cells.column.name, cells.column.kind
-    if kind not in NUMERIC_KINDS:
-        return _classes(from_cells(cells), name, keep_order=True)
-    labels = numeric_labels(from_cells(cells), Origin(name))
-    is_whole = kind is Kind.INTEGER
-    return replace(labels, classes=tuple(map(int, labels.classes))) if is_whole else labels
+    if kind in NUMERIC_KINDS:
+        labels = numeric_labels(from_cells(cells), Origin(name))
+    else:
+        labels = _classes(from_cells(cells), name, keep_order=True)
+    classes = tuple(map(int, labels.classes)) if kind is Kind.INTEGER else labels.classes
+    return replace(labels, classes=classes, reading=cells.column.reading)
 
 
 def matched_labels(raw: Raw, target: Target, origin: Origin) -> Labels:
     """A label that is none of the target's classes may still be a spelling of one."""
     if target.is_numeric:
-        return replace(numeric_labels(raw, origin), name=target.name)
+        return replace(numeric_labels(raw, origin), name=target.name, reading=target.reading)
     coded = as_coded(raw)
     keys, written = set(map(label_key, target.classes)), coded.style is Style.WRITTEN
-    known = Categories([plain_text(label) for label in target.classes])
+    known = Categories([plain_text(label) for label in target.classes], loose_key)
 
     def match(value: Scalar) -> Label | None:
-        if (type(value), value) in keys:
+        if (type(value), value) in keys and not origin.is_gap_code(value):
             return _label(value, target.name)
         text = to_category(value, known, origin, written=written, is_complete=True)
+        if text is not None and text not in known.exact and isinstance(value, str):
+            respelled = _respelled(value, target, origin)
+            text = to_category(respelled, known, origin, written=written, is_complete=True)
         if text in known.exact:
             return target.classes[known.exact[text]]
         return text if text is None or isinstance(value, str) else _label(value, target.name)
 
     pairs = zip(coded.values, coded.counts(), strict=True)
     labels = [match(value) if count else None for value, count in pairs]
-    return _indexed(coded, labels, list(target.classes), target.name)
+    indexed = _indexed(coded, labels, list(target.classes), target.name)
+    return replace(indexed, reading=target.reading)
+
+
+def _respelled(text: str, target: Target, origin: Origin) -> Scalar:
+    """The number or date that a label such as "1,5" spells, if the classes are of that kind."""
+    with suppress(Misfit):
+        if target.reading.convention in DATE_ORDERS:
+            days = to_float(text, Kind.DATE, origin)
+            return None if days is None else from_days(days)
+        if all(type(label) in (int, float) for label in target.classes):
+            return to_float(text, Kind.NUMBER, origin)
+    return text

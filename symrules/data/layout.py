@@ -31,6 +31,7 @@ class Layout:
         self._last_bare_row = 0
         head = self._head(rows, options)
         header, body = _split(head, file, options)
+        self.header_row = header.number if header else None
         self.first_row = max(options.first_row or 1, header.number + 1 if header else 1)
 
         self.width = usual_length(body or head)
@@ -68,18 +69,20 @@ class Layout:
     def _holds_data(self, row: Row) -> bool:
         if not self.first_row <= row.number <= self.last_row:
             return False
-        # In a table of one column, "" is how a gap is told from an empty line.
-        if self.width == len(row.cells) == 1 or not row.is_empty:
+        # In a table of one column, a blank line is how a gap is written.
+        if len(self.positions) == 1 or not row.is_empty:
             return True
         if len(row.cells) > 1:
             self._last_bare_row = max(self._last_bare_row, row.number)
         return False
 
-    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
+    def n_empty_rows(self, last_row: int) -> int:
         """Blank lines at the end do not count, but bare separators may be rows of gaps."""
-        return max(0, max(last_row, self._last_bare_row) + 1 - self.first_row - n_rows)
+        return max(0, self._last_bare_row - max(last_row, self.first_row - 1))
 
     def _checked(self, row: Row) -> Row:
+        if len(self.positions) == 1 and row.is_empty:
+            return Row(row.number, [""] * self._extent)
         cells = row.cells
         spare = [cells[at] for at in self.unused if at < len(cells)]
         if len(cells) in self._lengths and (not spare or Row(row.number, spare).is_empty):
@@ -88,7 +91,7 @@ class Layout:
         place = f"{self.file}, row {row.number} (starting {start})"
         if len(cells) in self._lengths and len(cells) <= self._extent:
             raise DataError(f"{place} has a value in a column without a name; name the column")
-        mend = "put quotes around a cell that holds the separator"
+        mend = "put double quotes around a cell that holds the separator"
         if len(cells) < self._extent:
             mend = f"complete it or, if the table ends above it, use --last-row {row.number - 1}"
         cells_had = f"{len(cells)} cell{'s' * (len(cells) > 1)}"

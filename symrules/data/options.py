@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from symrules.data.spelling import COMMA, DATE_ORDERS, POINT
+from symrules.data.spelling import COMMA, DATE_ORDERS, POINT, plain_text, tidied
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.schema import Kind
 
@@ -28,7 +28,7 @@ class Options:
     last_row: int | None = None
     decimal: str | None = None
     date_order: str | None = None
-    missing: Sequence[str] = ()
+    missing: Sequence[str] | Mapping[str, Sequence[str]] = ()
     types: Mapping[str, Kind] = field(default_factory=dict)
 
     @classmethod
@@ -43,6 +43,20 @@ class Options:
         if "header_row" in values and not values.get("header", True):
             raise OptionError("--header-row and --no-header contradict each other")
         return cls(**values)
+
+    def gap_codes(self, names: Sequence[str]) -> list[tuple[str | None, str]]:
+        """Each code with its column's name, or with None if it is for all of these columns."""
+        if isinstance(self.missing, Mapping):
+            return [(name, code) for name, codes in self.missing.items() for code in codes]
+        pairs: list[tuple[str | None, str]] = []
+        for text in self.missing:
+            # A column's name may have an equals sign too.
+            name = next((n for n in names if text.startswith(f"{n}=")), text.partition("=")[0])
+            is_for_one = name not in ("", text)
+            pairs.append(
+                (name.strip(), text[len(name) + 1 :].strip()) if is_for_one else (None, text)
+            )
+        return pairs
 
 
 def _checked(name: str, value: Any) -> Any:
@@ -64,8 +78,9 @@ def _checked(name: str, value: Any) -> Any:
         case "date_order":
             return _choice("date order", value, DATE_ORDERS)
         case "missing":
-            spellings = value if isinstance(value, list | tuple | set | frozenset) else [value]
-            return tuple(str(spelling).strip() for spelling in spellings)
+            if isinstance(value, Mapping):
+                return {str(column): _spellings(codes) for column, codes in value.items()}
+            return _spellings(value)
         case "types":
             if not isinstance(value, Mapping):
                 raise OptionError('types must be a mapping, such as {"zip": "text"}')
@@ -73,6 +88,12 @@ def _checked(name: str, value: Any) -> Any:
                 str(key): Kind(_choice("type", kind, list(Kind))) for key, kind in value.items()
             }
     return value
+
+
+def _spellings(value: Any) -> tuple[str, ...]:
+    spellings = value if isinstance(value, list | tuple | set | frozenset) else [value]
+    texts = [tidied(plain_text(spelling)) for spelling in spellings]
+    return tuple(filter(None, sorted(texts) if isinstance(value, set | frozenset) else texts))
 
 
 def _choice(what: str, value: object, choices: Sequence[str]) -> str:

@@ -1,12 +1,15 @@
 """Parquet files, read by polars in a child process, because a damaged one can abort it."""
 
+import json
 import os
 import pickle
+import re
 import subprocess
 import sys
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +20,9 @@ from symrules.data.series import raw_column
 from symrules.errors import DataError
 
 _CELLS_PER_BLOCK = 4_000_000
+# polars knows no zone such as +05:30. Moments are stored in UTC, so the zone makes no difference.
+_ANY_TIME_ZONE = {"POLARS_IGNORE_TIMEZONE_PARSE_ERROR": "1"}
+_UNNAMED_INDEX = re.compile(r"__index_level_[0-9]+__")
 
 
 class Parquet(Format):
@@ -27,10 +33,12 @@ class Parquet(Format):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | _ANY_TIME_ZONE | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         weakref.finalize(self, _stop, self._child)
-        self.names, self._n_rows = self._ask(None)
+        self.names, self._n_rows, index = self._ask(None)
+        self.left_out = [at for at, name in enumerate(self.names) if name in index]
+        self.target = max(set(range(len(self.names))).difference(self.left_out), default=-1)
         check_width(len(self.names), file)
 
     def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
@@ -65,12 +73,23 @@ def _send(message: object, pipe: IO[bytes]) -> None:
 
 
 def _replies(path: str, requests: IO[bytes]) -> Iterator[object]:
-    """The names and the number of rows, and then the columns for each request."""
+    """The names, the number of rows and pandas' index, and then the columns for each request."""
     import polars as pl
 
     # An absolute path, taken literally, is never a pattern or an address.
-    scan = pl.scan_parquet(path, glob=False, hive_partitioning=False)
-    yield scan.collect_schema().names(), scan.select(pl.len()).collect().item()
+    scanned = partial(pl.scan_parquet, path, glob=False, hive_partitioning=False)
+    schema = dict(scanned().collect_schema())
+    # INT96 moments are read as nanoseconds unless told otherwise, which span only 1677 to 2262.
+    for name, dtype in schema.items():
+        if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns" and not dtype.time_zone:
+            schema[name] = pl.Datetime("ms")
+    casts = pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
+    scan = scanned(schema=schema, cast_options=casts)
+    n_rows = scan.select(pl.len()).collect().item()
+    scan = scan.drop(filter(_UNNAMED_INDEX.fullmatch, schema))
+    with Path(path).open("rb") as stream:
+        pandas = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
+    yield scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])
     while True:
         indices, rows = pickle.load(requests)
         frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()

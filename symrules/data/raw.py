@@ -28,6 +28,8 @@ from symrules.schema import MILLISECONDS_PER_DAY, Kind, from_days
 
 Scalar = str | int | float | bool | date | None
 
+EXACT_INTEGERS = 2**53  # beyond this, two whole numbers may be the same float
+
 _PLAIN_ISO = re.compile(r"(?a)(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?)?")
 _DAY_RANGE = (-719_162, 2_932_897)  # the years 1 to 9999
 
@@ -113,6 +115,8 @@ def scalar(value: Any) -> Scalar:
             return int(value)
         case Decimal() if value.is_nan():
             return None
+        case Decimal() if EXACT_INTEGERS <= abs(float(value)) < 1e100 and value == int(value):
+            return int(value)  # a long code, whose last digits a float may lose
         case Real() | Decimal():
             return scalar(float(value))
         case date():

@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.raw import Coded, Numbers, Raw, Style, from_array, from_values, scalar
+from symrules.data.forks import polars_would_hang
+from symrules.data.raw import (
+    EXACT_INTEGERS,
+    Coded,
+    Numbers,
+    Raw,
+    Style,
+    from_array,
+    from_values,
+    scalar,
+)
 from symrules.data.table import MISSING_CODE
 from symrules.errors import DataError, quoted
 
@@ -35,6 +45,8 @@ def raw_column(column: Any, name: str) -> Raw:
         if is_a(column, "pyarrow", "ChunkedArray") or is_a(column, "pyarrow", "Array"):
             import polars as pl
 
+            if getattr(column.type, "tz", None):  # moments are in UTC; polars refuses some zones
+                column = column.cast(sys.modules["pyarrow"].timestamp(column.type.unit))
             return _from_polars(pl.Series(column))
         if isinstance(column, np.ndarray) and column.ndim == 1:
             return from_array(column)
@@ -68,7 +80,7 @@ def _from_pandas(series: Any) -> Raw:
 
 def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     """Gaps turn integers into floats, in which long codes would run together."""
-    if np.any(np.abs(floats) >= 2**53):
+    if np.any(np.abs(floats) >= EXACT_INTEGERS):
         return from_values(series.to_list())
     return Numbers(floats, are_integers=True)
 
@@ -104,6 +116,8 @@ def _from_polars(series: pl.Series) -> Raw:
     dtype = series.dtype
     if isinstance(dtype, pl.Enum):
         return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
+    if dtype in (pl.String, pl.Categorical) and polars_would_hang():
+        return from_values(series.to_list())
     if dtype == pl.String:
         return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
@@ -119,7 +133,9 @@ def _from_polars(series: pl.Series) -> Raw:
     if dtype in (pl.Datetime, pl.Date, pl.Duration):
         return from_array(series.to_numpy())
     if dtype.is_float() or dtype.is_decimal():
-        return Numbers(series.cast(pl.Float64).to_numpy())
+        floats = series.cast(pl.Float64).to_numpy() if dtype != pl.Float32 else series.to_numpy()
+        has_codes = dtype.is_decimal() and np.any(np.abs(floats) >= EXACT_INTEGERS)
+        return from_values(series.to_list()) if has_codes else Numbers(floats)
     if dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128):
         array = series.to_numpy()
         return _with_gaps(array, series) if series.has_nulls() else Numbers(array)

@@ -20,17 +20,18 @@ TWO_DIGIT_YEARS = range(1950, 2050)
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 GAPS = frozenset(
-    {"", "?", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "\\N"}
+    {"", "?", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "<null>", "\\N"}
     | {*_SPREADSHEET_ERRORS, "#SPILL!", "#CALC!"}
 )
 # These mean a gap among numbers, but may be real categories among words.
-_POSSIBLE_GAPS = frozenset(
+POSSIBLE_GAPS = frozenset(
     {"na", "n.a.", "none", "nil", "missing", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
     | {gap.casefold() for gap in GAPS}
 )
 TRUTH = {"false": False, "true": True}
 
 _PADDING = "\0\t\n\v\f\r \x85\xa0\u202f\u3000\ufeff" + "".join(map(chr, range(0x2000, 0x200C)))
+_SINGLE_QUOTED = re.compile(r"'(?:''|\\'|[^']|(?<=\w)'(?=\w))*+'")
 _SPACING = re.compile(r"(?<!\d) | (?!\d)")
 _LONGEST_VALUE = 400  # characters; a float written out in full has 309 digits
 
@@ -71,18 +72,26 @@ _DATES = [
     for pattern, either_order in [
         (r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)", False),
         (rf"(?P<day>\d\d?)([-/])(?P<month>\d\d?)\2{_YEAR}", True),
-        (r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})", False),
+        (r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})", True),
         (rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]+)\.?,?[- /]?{_YEAR}", False),
         (rf"(?P<month>[a-z]+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}", False),
     ]
 ]
 
 
+class Misfit(Exception):
+    """What is wrong with a value, for a caller who knows where it stands."""
+
+
 def tidied(text: str) -> str:
-    """A cell of a file without its padding, and with accents composed."""
+    """A cell of a file without its padding or single quotes, and with accents composed."""
     if text.isascii() and "\0" not in text:
-        return text.strip()
-    return unicodedata.normalize("NFC", text.strip(_PADDING))
+        text = text.strip()
+    else:
+        text = unicodedata.normalize("NFC", text.strip(_PADDING))
+    if "'" in text and _SINGLE_QUOTED.fullmatch(text):
+        return text[1:-1].replace("''", "'").replace("\\'", "'").strip()
+    return text
 
 
 def folded(text: str) -> str:
@@ -92,7 +101,7 @@ def folded(text: str) -> str:
 
 
 def may_be_gap(text: str) -> bool:
-    return text.casefold() in _POSSIBLE_GAPS
+    return text.casefold() in POSSIBLE_GAPS
 
 
 def readings(text: str, kind: Kind) -> Readings:

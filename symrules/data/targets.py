@@ -17,8 +17,8 @@ _FEWEST_ROWS = 10
 _LONE_SHARE = 2 / 3
 # In a shorter table, a column may well match the target by chance.
 _FEWEST_LEAK_ROWS = 20
-# A leak leaves at most this share of the error of a constant guess. The strongest honest columns
-# of public tables leave a little more.
+# A leak leaves at most this share of the error of a constant guess. A higher share would
+# also name columns that are merely strong.
 _LEAK_ERROR = 0.1
 # Rows to compare, and the error allowed on them. The first, loose test clears most columns cheaply.
 _LEAK_TESTS = (50, 0.5), (20_000, _LEAK_ERROR)

@@ -28,9 +28,12 @@ def is_utf8(encoding: str | None) -> bool:
 
 
 def not_text(file: str, encoding: str | None) -> DataError:
+    # cp1252 leaves five bytes undefined, which Latin-1 accepts.
+    western = "latin-1" if codecs.lookup(encoding or "utf-8").name == "cp1252" else "cp1252"
+    others = [name for name in (western, "utf-16") if name != encoding]
     return DataError(
         f"{file} is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
-        "as in --encoding cp1252 or --encoding utf-16"
+        f"as in {' or '.join(f'--encoding {name}' for name in others)}"
     )
 
 

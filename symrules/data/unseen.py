@@ -1,27 +1,32 @@
-"""Counting the categories that a model does not know, for one notice."""
+"""Counting what a model does not expect of new data: unknown categories, and blank columns."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from symrules.data.conversion import lists_all, shown
-from symrules.data.table import Table
-from symrules.errors import notice, quoted
+from symrules.data.table import Cells, Table
+from symrules.errors import listed, notice, quoted
 from symrules.schema import Column
 
 _EXAMPLES = 3
 
 
-class Unseen:
+class Tally:
     """A tally that keeps only a few examples, so that it stays small over any number of rows."""
 
     def __init__(self) -> None:
         self._rows: dict[str, int] = {}
         self._examples: dict[str, list[str]] = {}
+        self._n_rows = 0
+        self._is_blank: dict[str, bool] = {}
 
     def count(self, table: Table, wanted: Iterable[Column]) -> None:
+        self._n_rows += table.n_rows
         for column in wanted:
             cells, n_known = table.cells[column.name], len(column.categories)
+            if self._is_blank.get(column.name, True):
+                self._is_blank[column.name] = _is_blank(cells)
             categories = cells.column.categories
             if lists_all(column) and n_known < len(categories):
                 codes = cells.array[cells.array >= n_known]
@@ -37,6 +42,13 @@ class Unseen:
         if self._rows:
             columns = "; ".join(map(self._describe, self._rows))
             notice(f"categories not seen in training equal nothing that a rule names: {columns}")
+        blank = [name for name, is_blank in self._is_blank.items() if is_blank]
+        if blank and self._n_rows > 1:
+            subject = f"columns {listed(blank)} are" if blank[1:] else f"column {listed(blank)} is"
+            notice(
+                f"{subject} blank in all {self._n_rows:,} rows, so the rules decide as for "
+                "missing values"
+            )
 
     def _describe(self, name: str) -> str:
         n_rows, examples = self._rows[name], self._examples[name]
@@ -44,7 +56,12 @@ class Unseen:
         return f"{n_rows:,} row{'s' * (n_rows > 1)} in column {quoted(name)} ({values})"
 
 
-def note_unseen(table: Table, wanted: Iterable[Column]) -> None:
-    unseen = Unseen()
-    unseen.count(table, wanted)
-    unseen.report()
+def _is_blank(cells: Cells) -> bool:
+    """The first cell nearly always tells."""
+    return not (Cells(cells.column, cells.array[:1]).known.any() or cells.known.any())
+
+
+def note_surprises(table: Table, wanted: Iterable[Column]) -> None:
+    tally = Tally()
+    tally.count(table, wanted)
+    tally.report()

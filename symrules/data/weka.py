@@ -1,4 +1,4 @@
-"""Weka's ARFF files.
+"""Weka's ARFF files, and KEEL's dialect of them.
 
 liac-arff splits the values. Its own reader refuses dates, tabs and `integer [1,10]`, and
 truncates a fraction in an integer column, so the declarations are read here.
@@ -16,16 +16,19 @@ from arff import ArffException, _parse_values
 from numpy.typing import NDArray
 
 from symrules.data.blocks import Block, Format, Hint, check_width, in_lots
-from symrules.data.conversion import Misfit, Origin, each_value, shown
+from symrules.data.conversion import Origin, each_value, shown
+from symrules.data.matching import positions
 from symrules.data.options import Options
 from symrules.data.raw import Coded, Numbers, Raw, Scalar, Style, factorised
-from symrules.data.spelling import days
+from symrules.data.spelling import Misfit, days
 from symrules.data.text import lines, open_text
 from symrules.errors import DataError, suggestion
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|['"].*|(?<!\S)%.*|(?P<tab>(?<![\s,]) *+\t\s*+(?!,))""")
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]++)\s*+(.+)")
+_ROLES = re.compile(r"(?i)@(input|output)s?\s+(.+)")
+_KEEL_GAP = "<null>"
 _JAVA_FIELD = re.compile(r"'([^']*)'|([A-Za-z])\2*|%")
 _DATE_FIELDS = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "EEEE": "%A", "%": "%%"}
 _DATE_FIELDS |= {"M": "%m", "d": "%d", "H": "%H", "h": "%I", "m": "%M", "s": "%S", "S": "%f"}
@@ -44,12 +47,17 @@ class Attribute(NamedTuple):
 class Arff(Format):
     def __init__(self, path: Path, file: str, options: Options) -> None:
         self._path, self._file, self._encoding = path, file, options.encoding
+        self._roles: dict[str, list[str]] = {}
         with open_text(path, file, self._encoding) as stream:
             self._attributes = [
                 self._attribute(*each) for each in self._header(self._lines(stream))
             ]
         check_width(len(self._attributes), file)
         self.names = [attribute.name for attribute in self._attributes]
+        if outputs := positions(self._roles.get("output", []), self.names, file):
+            self.target, self.left_out = outputs[-1], outputs
+        if inputs := positions(self._roles.get("input", []), self.names, file):
+            self.left_out = set(range(len(self.names))).difference(inputs)
 
     def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
         with open_text(self._path, self._file, self._encoding) as stream:
@@ -62,7 +70,10 @@ class Arff(Format):
 
     def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
         attribute = self._attributes[index]
-        return attribute.read(factorised(cells), Origin(attribute.name, self._file, rows))
+        raw = factorised(cells)
+        if _KEEL_GAP in raw.values:
+            raw = Coded(raw.codes, [None if value == _KEEL_GAP else value for value in raw.values])
+        return attribute.read(raw, Origin(attribute.name, self._file, rows))
 
     def _lines(self, stream: TextIO) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(lines(stream, self._file), 1):
@@ -78,6 +89,9 @@ class Arff(Format):
                 return [(first, " ".join(parts)) for first, parts in declarations]
             if line.lower().startswith("@attribute"):
                 declarations.append((number, [line]))
+            elif roles := _ROLES.fullmatch(line):
+                names = (self._unquoted(number, name.strip()) for name in roles[2].split(","))
+                self._roles[roles[1].lower()] = list(filter(None, names))
             elif declarations and "{" in declarations[-1][1][0] and line[0] != "@":
                 declarations[-1][1].append(line)  # a list of values may run on
             elif not line.lower().startswith("@relation"):

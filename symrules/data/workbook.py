@@ -8,9 +8,10 @@ from pathlib import Path
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from symrules.data.blocks import Block, Format, Hint, library_errors
+from symrules.data.formulas import column_number, without_results
 from symrules.data.header import Row
 from symrules.data.layout import Layout
-from symrules.data.matching import Categories
+from symrules.data.matching import Categories, loose_key
 from symrules.data.options import Options
 from symrules.data.raw import scalar
 from symrules.errors import DataError, listed, notice, quoted, suggestion
@@ -26,14 +27,31 @@ class Workbook(Format):
         with library_errors(file, "an xlsx workbook"), path.open("rb") as stream:
             _check_size(path, file)
             with CalamineWorkbook.from_filelike(stream) as book:
-                self._rows = _chosen_sheet(book, file, options.sheet)
-        self._layout = Layout(self._rows, file, options)
-        self.names, self.sample = self._layout.names, self._layout.sample
+                sheet = _chosen_sheet(book, file, options.sheet)
+                self._rows = _rows(book, sheet)
+            self._formulas = without_results(path, sheet)
+        self._layout = layout = Layout(self._rows, file, options)
+        self.names, self.sample, self.first_row = layout.names, layout.sample, layout.first_row
+        if layout.header_row:
+            self._check_formulas(layout.header_row, layout.header_row, set(layout.positions))
 
-    def n_empty_rows(self, n_rows: int, last_row: int) -> int:
-        return self._layout.n_empty_rows(n_rows, last_row)
+    def n_empty_rows(self, last_row: int) -> int:
+        return self._layout.n_empty_rows(last_row)
+
+    def _check_formulas(self, first_row: int, last_row: int, positions: set[int]) -> None:
+        for cell in self._formulas:
+            if first_row <= cell.row <= last_row and cell.column - 1 in positions:
+                name = self.names[self._layout.positions.index(cell.column - 1)]
+                raise DataError(
+                    f"{self._layout.file}, row {cell.row}, column {quoted(name)}: cell "
+                    f"{cell.address} has a formula, but no stored result; open the workbook in a "
+                    "spreadsheet and save it again"
+                )
 
     def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
+        layout = self._layout
+        positions = {layout.positions[index] for index in indices}
+        self._check_formulas(layout.first_row, layout.last_row, positions)
         return self._layout.without_totals(self._layout.blocks(self._rows, indices))
 
 
@@ -49,28 +67,24 @@ def _check_size(path: Path, file: str) -> None:
             for cell in _FILLED_CELL.finditer(archive.read(member)):
                 n_rows = max(n_rows, int(cell[2]))
                 letters.add(cell[1])
-            if n_rows * max(map(_column_number, letters), default=0) > MAX_CELLS:
+            if n_rows * max(map(column_number, letters), default=0) > MAX_CELLS:
                 raise DataError(
                     f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
                     "delete any stray cells far from the table, or save it as CSV"
                 )
 
 
-def _column_number(letters: bytes) -> int:
-    return sum(26**place * (letter & 31) for place, letter in enumerate(letters[::-1][:8]))
-
-
-def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) -> list[Row]:
+def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) -> str:
     """The sheet of this name or number, or else the first that holds a table."""
     names = book.sheet_names
     if sheet is not None:
-        index = Categories(names).find(str(sheet))
+        index = Categories(names, loose_key).find(str(sheet))
         numbers = {str(number): number - 1 for number in range(1, len(names) + 1)}
         index = numbers.get(str(sheet)) if index is None else index
         if index is None:
             wanted = str(sheet)
             raise DataError(f"{file} has no sheet {quoted(wanted)}{suggestion(wanted, names)}")
-        return _rows(book, names[index])
+        return names[index]
     shown = [
         each.name
         for each in book.sheets_metadata
@@ -79,7 +93,7 @@ def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) ->
     tables = [name for name in shown if _holds_table(book, name)] if len(shown) > 1 else shown
     if len(tables) > 1:
         notice(f"{file}: reading sheet {quoted(tables[0])}; --sheet picks from {listed(tables)}")
-    return _rows(book, (tables or shown or names)[0])
+    return (tables or shown or names)[0]
 
 
 def _holds_table(book: CalamineWorkbook, name: str) -> bool:

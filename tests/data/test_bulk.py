@@ -188,11 +188,43 @@ def test_a_late_cell_settles_the_spelling_of_every_batch(shrink, write):
     assert batches[1].first_row == batches[0].n_rows
 
 
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("first", ["123", "1.5", "1.500", "1,5", "25/03/2024", "01.02.2024"])
+@pytest.mark.parametrize("separator", ";\t")
+@pytest.mark.parametrize(
+    "late", ["0123", "1" * 20, str(2**53 + 1), "NA", "$5", "0,5", "1,234.5", "2.500", "3/25/2024"]
+)
+def test_a_late_cell_counts_in_a_large_file_as_in_a_small_one(
+    shrink, write, first, separator, late
+):
+    rows = ["n;word", *[f"{first};{word}" for word in ("a", "b", "NA")] * 20, f"{late};a"]
+    path = write("t.csv", "\n".join(rows).replace(";", separator))
+
+    def outcomes():
+        kind = Kind.DATE if first.endswith("2024") else Kind.NUMBER
+        found = [_outcome(path), _outcome(path, [Column("n", kind)])]
+        found = ["error" if isinstance(each, str) else each for each in found]
+        return found, found[0] != "error" and Source(path).whole().columns
+
+    expected = outcomes()
+    shrink(0)
+    assert outcomes() == expected
+
+
+def test_late_codes_and_currencies_are_seen_in_a_large_file(shrink, write):
+    shrink(0)
+    assert _outcome(write("t.csv", "n,y\n" + "123,a\n" * 50 + "0123,a"))["n"][-2:] == [
+        "123",
+        "0123",
+    ]
+    assert "mixes $ and €" in _outcome(write("t.csv", "n,y\n" + "1,a\n" * 50 + "$1,a\n€1,a"))
+
+
 def test_notices_come_once_with_the_totals_of_all_batches(shrink, write):
     shrink(0)
-    source = Source(write("t.csv", "w,n\n" + "a,1\nnew,2\n" * 100 + ",\na,1\n"))
+    source = Source(write("t.csv", "w,n\n" + "a,1\nnew,2\n" * 100 + ",\n"))
     with pytest.warns(SymrulesNotice) as caught:
         assert len(list(source.batches([Column("w", Kind.TEXT, ("a",))]))) > 1
     unseen, empty = (str(each.message) for each in caught)
     assert '100 rows in column "w" ("new")' in unseen
-    assert "empty rows are left out (1)" in empty
+    assert "empty rows at the end are left out (1)" in empty

@@ -11,6 +11,7 @@ from tables import values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data.conform import conform, conform_row
+from symrules.data.frames import to_table
 from symrules.data.reader import Source
 from symrules.schema import Column, Kind
 
@@ -59,7 +60,7 @@ def test_no_rows_and_no_columns_keep_their_length():
 
 
 def test_categories_match_despite_case_spacing_and_unicode_form():
-    assert cells(HOUSING, ["OWN ", "cafe\u0301", "own."]) == ["own", "café", "own"]
+    assert cells(HOUSING, ["OWN ", "cafe\u0301"]) == ["own", "café"]
 
 
 def test_codes_stay_apart_and_numbers_find_theirs():
@@ -81,6 +82,20 @@ def test_a_partial_list_matches_spellings_but_finds_nothing_unseen(write):
     source = Source(write("t.csv", "housing\nOWN\nboat\nNA\n?\n"))
     assert values(conform(source, [column])) == {"housing": ["own", "boat", "NA", None]}
     assert conform_row({"housing": "boat"}, [column]) == ["boat"]
+
+
+def test_a_table_is_matched_afresh_unless_it_was_read_as_this_very_column():
+    table = to_table({"country": ["Iran", "iran"]})
+    column = Column("country", Kind.TEXT, ("Iran",), is_partial=True)
+    assert values(conform(table, [column])) == {"country": ["Iran", "Iran"]}
+
+
+def test_a_column_that_is_blank_in_all_of_several_rows_gets_one_notice(write):
+    for data in ({"age": [None, None]}, Source(write("t.csv", "age,y\n,a\nNA,b\n"))):
+        with pytest.warns(SymrulesNotice, match='"age" is blank in all 2 rows') as caught:
+            conform(conform(data, [AGE]), [AGE])
+        assert len(caught) == 1
+    assert (cells(AGE, [None]), cells(AGE, [None, 1])) == ([None], [None, 1])
 
 
 def test_a_category_without_rows_is_not_reported():

@@ -11,7 +11,6 @@ from tables import values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data.frames import to_polars, to_table
-from symrules.data.identifiers import identifiers
 from symrules.data.threads import FEWEST_ROWS
 from symrules.schema import Column, Kind
 
@@ -131,13 +130,3 @@ def test_numbers_never_turn_nominal_in_silence():
 def test_what_is_no_table_is_refused_with_the_reason(data, message):
     with pytest.raises(DataError, match=message):
         to_table(data)
-
-
-def test_identifiers_are_distinct_text_or_whole_numbers_named_like_ids():
-    serial = list(range(40))
-    ids = ["id", "loan_id", "PassengerId", "ID number", "Unnamed: 0"]
-    columns = dict.fromkeys([*ids, "paid", "humid", "price index"], serial)
-    columns |= {"name": [f"n{n}" for n in serial], "branch_id": [n // 2 for n in serial]}
-    table = to_table(columns)
-    assert identifiers(table) == [*ids, "name"]
-    assert identifiers(table.take(slice(10))) == ids

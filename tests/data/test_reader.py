@@ -6,6 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from warnings import catch_warnings
 
+import polars as pl
 import pytest
 from tables import CSV, ROWS, try_table, values
 
@@ -125,8 +126,50 @@ def test_years_and_gaps_may_head_columns(read):
     assert list(read(",y\n0,a\n1,b\n")) == ["unnamed 1", "y"]
 
 
-def test_a_lone_column_tells_a_gap_from_an_empty_line(read):
-    assert read('age\n17\n""\n\n70\n') == {"age": [17, None, 70]}
+def test_in_a_lone_column_a_blank_line_is_a_gap(read):
+    assert read('age\n17\n""\n\n70\n') == {"age": [17, None, None, 70]}
+    for ages in ([16, None, 40, None], [None, 16]):
+        assert read(pl.DataFrame({"age": ages}).write_csv()) == {"age": ages}
+
+
+def test_an_empty_row_keeps_its_number(write):
+    source, wanted = Source(write("t.csv", "n,y\n,\n1,a\n\n,\n2,b\n\n")), [Column("n", Kind.NUMBER)]
+    [(batch, _)] = source.batches(wanted)
+    for table in (batch, source.table(wanted), conform(source.whole(), wanted)):
+        assert table.row_numbers.tolist() == [2, 5]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'age town\n1.5 Rome\n2 "New York"\n',
+        "  age   town \n  1.5   Rome \n    2   'New York'\n",
+        'age town\n1,5 Rome\n2 "New York"\n',
+        "'age','town'\n'1.5','Rome'\n'2','New York'\n",
+        "age,town\n1.5,Rome\n2,'New York'\n",
+    ],
+)
+def test_spaces_may_separate_cells_and_single_quotes_enclose_them(text, read):
+    assert read(text) == {"age": [1.5, 2], "town": ["Rome", "New York"]}
+
+
+def test_apostrophes_are_kept_and_single_quotes_may_hold_the_separator(read):
+    names = ["'t Hooft", "O'Brien", "James'"]
+    assert read("n,name\n" + "".join(f"1,{name}\n" for name in names))["name"] == names
+    assert read("n,name\n1,'Rome, RM'\n2,'O''Brien'\n")["name"] == ["Rome, RM", "O'Brien"]
+
+
+def test_spaces_inside_a_lone_column_separate_nothing(read, write):
+    assert read("town\nNew York\nSan Jose\n") == {"town": ["New York", "San Jose"]}
+    source = Source(write("t.csv", "full name\nAnn Lee\nBob Ray\n"))
+    assert values(source.table([Column("full name", Kind.TEXT)]))["full name"][1] == "Bob Ray"
+
+
+def test_the_advice_for_latin_1_works(tmp_path):
+    (path := tmp_path / "t.csv").write_bytes(b"n,y\n1,\xe9\x81\n")
+    with pytest.raises(DataError, match="as in --encoding latin-1"):
+        read_table(path, encoding="cp1252")
+    assert read_table(path, encoding="latin-1")["y"][0] == "é\x81"
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
