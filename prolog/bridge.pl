@@ -150,7 +150,7 @@ put_escaped(Char) :-
 
 %!  start_engine(-Thread:integer) is det.
 %
-%   Set the flags of a new engine, whatever a user's init file has chosen.
+%   Set the flags of a new engine, whatever other users of pyswip have chosen.
 
 start_engine(Thread) :-
     nb_setval(symrules_engine, true),

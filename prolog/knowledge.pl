@@ -1,6 +1,8 @@
 :- module(symrules_knowledge,
           [ add_knowledge/4,            % +Module, +Texts, +Trust, -Done
-            inspect_knowledge/4         % +Module, +Texts, +Trust, -Report
+            inspect_knowledge/4,        % +Module, +Texts, +Trust, -Report
+            run_directive/2,            % +Module, +Directive
+            harmless/1                  % +Directive
           ]).
 
 /** <module> Knowledge files, read as data
@@ -17,6 +19,10 @@ Unless Trust is true, nothing in a file runs while it is read and vetted.
 :- use_module(bridge, [error_text/2]).
 :- use_module(vetting).
 :- use_module(reading).
+:- use_module(guards).
+:- use_module(respelling).
+:- use_module(singletons).
+:- use_module(library(apply), [maplist/3, foldl/5]).
 :- use_module(library(lists), [member/2, nth0/3, append/2, append/3, list_to_set/2]).
 
 max_term_depth(2000).
@@ -26,13 +32,20 @@ max_term_depth(2000).
 %   Add files that inspect_knowledge/4 has passed.
 
 add_knowledge(Module, Texts, Trust, true) :-
-    read_files(Module, Texts, Trust, _).
+    read_files(Module, Texts, Trust, Files),
+    append(Files, Clauses),
+    findall(Predicate-Added,
+            member(clause(_, Predicate, _, _, source(_, _, _, Added)), Clauses),
+            Pairs),
+    guard_knowledge(Module, Trust, Pairs).
 
 %!  inspect_knowledge(+Module, +Texts, +Trust, -Report) is det.
 %
 %   Add and vet the files. Report is fault(File, Line, Column, Message), or
-%   a list of file(Concepts, Features, Reads, Predicates). Files count from
-%   0, and Reads has Column-Line pairs as columns_read/2 names them.
+%   a list of file(Concepts, Features, Reads, Predicates, Warnings, Edits).
+%   Files count from 0. Reads has Column-Line pairs as columns_read/2 names
+%   them, and Warnings has Line-Message pairs. Edits are edit(From, To, Text),
+%   for the clauses that respelt/2 changes.
 
 inspect_knowledge(Module, Texts, Trust, Report) :-
     catch(inspect(Module, Texts, Trust, Report),
@@ -43,11 +56,19 @@ inspect(Module, Texts, Trust, Report) :-
     read_files(Module, Texts, Trust, Files),
     append(Files, Clauses),
     refuse_shared_predicates(Clauses),
+    forall(member(clause(Place, _, Head, Body, _), Clauses),
+           at(Place, refuse_dict_access(Head-Body))),
     (   Trust == true
     ->  true
     ;   vet_clauses(Module, Clauses)
     ),
-    findall(Summary, (member(File, Files), summary(Module, File, Summary)), Report).
+    edits(Module, Clauses, Edits),
+    findall(Summary,
+            ( nth0(File, Files, Own),
+              findall(Edit, member(File-Edit, Edits), OwnEdits),
+              summary(Module, Own, OwnEdits, Summary)
+            ),
+            Report).
 
 read_files(Module, Texts, Trust, Files) :-
     findall(Clauses,
@@ -61,23 +82,30 @@ read_files(Module, Texts, Trust, Files) :-
 
 %   added_clause(+Stream, +File, +Module, +Trust, -Clause) is nondet.
 %
-%   Clause is clause(Place, Name/Arity, Head, Body), and now part of Module.
+%   Clause is clause(Place, Name/Arity, Head, Body, Source), and now part of
+%   Module. Source is source(From-To, Term, Bindings, Added): the characters
+%   that it spans, what was read there, and what was asserted.
 
-added_clause(Stream, File, Module, Trust, clause(Place, Name/Arity, Head, Body)) :-
+added_clause(Stream, File, Module, Trust, Clause) :-
+    Clause = clause(Place, Name/Arity, Head, Body, source(Span, Term, Bindings, Added)),
     repeat,
-    next_term(Stream, File, Module, Term, Place),
+    next_term(Stream, File, Module, Term, Bindings, Place, Span),
     (   Term == end_of_file
     ->  !,
         fail
-    ;   at(Place, add_term(Term, Module, Trust, Head, Body)),
+    ;   at(Place, add_term(Term, Module, Trust, Head, Body, Added)),
         functor(Head, Name, Arity)
     ).
 
-next_term(Stream, File, Module, Term, Place) :-
+next_term(Stream, File, Module, Term, Bindings, Place, From-To) :-
     catch(read_term(Stream, Term,
-                    [module(Module), term_position(Position), quasi_quotations(Quotations)]),
+                    [ module(Module), term_position(Position), variable_names(Bindings),
+                      quasi_quotations(Quotations)
+                    ]),
           error(Formal, Context),
           syntax_fault(File, Formal, Context)),
+    stream_position_data(char_count, Position, From),
+    character_count(Stream, To),
     stream_position_data(line_count, Position, Line),
     stream_position_data(line_position, Position, Offset),
     Column is Offset + 1,
@@ -130,11 +158,11 @@ fault(Place, Error) :-
     ),
     throw(fault(Place, Message)).
 
-%   add_term(+Term, +Module, +Trust, -Head, -Body) is semidet.
+%   add_term(+Term, +Module, +Trust, -Head, -Body, -Clause) is semidet.
 %
 %   Fails for a directive.
 
-add_term(Term, Module, Trust, Head, Body) :-
+add_term(Term, Module, Trust, Head, Body, Clause) :-
     must_be(callable, Term),
     (   ( Term = (:- Directive) ; Term = (?- Directive) )
     ->  must_be(callable, Directive),
@@ -142,6 +170,9 @@ add_term(Term, Module, Trust, Head, Body) :-
         fail
     ;   Term = (_ --> _)
     ->  dcg_translate_rule(Term, Clause)
+    ;   subsumes_term(((_, _) => _), Term)
+    ->  Term = ((Left, Guard) => Right),
+        Clause = ?=>(Left, (Guard, !, Right))
     ;   Clause = Term
     ),
     clause_parts(Clause, Head, Body),
@@ -149,14 +180,8 @@ add_term(Term, Module, Trust, Head, Body) :-
     add_clause(Module, Clause).
 
 clause_parts(Clause, Head, Body) :-
-    (   Clause = (Head :- Body)
+    (   memberchk(Clause, [(Head :- Body), (Head => Body), ?=>(Head, Body)])
     ->  true
-    ;   Clause = (Left => Right)
-    ->  (   nonvar(Left),
-            Left = (Head, Guard)
-        ->  Body = (Guard, Right)
-        ;   Head-Body = Left-Right
-        )
     ;   Head-Body = Clause-true
     ).
 
@@ -165,6 +190,8 @@ check_head(Head) :-
     functor(Head, Name, Arity),
     (   Head = _:_
     ->  throw(format("a clause may not be added to another module", []))
+    ;   memberchk(Name/Arity, [(==>)/2, (:=)/2])
+    ->  throw(format("clauses with ~w are not supported", [Name]))
     ;   reserved(Name/Arity)
     ->  throw(format("symrules or Prolog itself uses ~q; choose another name", [Name/Arity]))
     ;   current_predicate(system:Name/Arity)
@@ -172,6 +199,9 @@ check_head(Head) :-
     ;   true
     ).
 
+reserved(Name/_) :-
+    sub_atom(Name, 0, _, _, symrules_),
+    !.
 reserved(Predicate) :-
     memberchk(Predicate,
               [ calculate/2, case/2, classify/2, classify/3, epoch_days/4, fires/3,
@@ -182,16 +212,33 @@ reserved(Predicate) :-
 obey(Directive, Module, Trust) :-
     (   memberchk(Directive, [discontiguous(_), encoding(utf8), module(_, _)])
     ->  true
+    ;   memberchk(Directive, [if(_), elif(_), else, endif])
+    ->  throw(format("refused: conditional compilation (:- if) is not supported", []))
     ;   Trust \== true,
         memberchk(Directive, [consult(_), ensure_loaded(_), include(_)])
     ->  throw(format("one file may not load another; give each with use or --knowledge", []))
     ;   \+ ( Trust == true ; harmless(Directive) )
     ->  functor(Directive, Name, Arity),
         throw(refused(format("it runs the directive ~q", [Name/Arity])))
-    ;   Module:Directive
+    ;   run_directive(Module, Directive)
     ->  true
     ;   throw(format("this directive failed", []))
     ).
+
+%!  run_directive(+Module, +Directive) is semidet.
+%
+%   Outside a file that Prolog loads, changes to syntax must name their module.
+
+run_directive(Module, op(Priority, Type, Name)) :-
+    !,
+    op(Priority, Type, Module:Name).
+run_directive(Module, set_prolog_flag(Flag, Value)) :-
+    !,
+    set_prolog_flag(Module:Flag, Value).
+run_directive(Module, Directive) :-
+    Module:Directive.
+
+%!  harmless(+Directive) is semidet.
 
 harmless(Directive) :-
     (   memberchk(Directive, [use_module(Library), use_module(Library, _)])
@@ -222,26 +269,26 @@ own_predicates(Predicates) :-
     ).
 
 refuse_shared_predicates(Clauses) :-
-    findall(Predicate-File, member(clause(place(File, _, _), Predicate, _, _), Clauses), All),
+    findall(Predicate-File, member(clause(place(File, _, _), Predicate, _, _, _), Clauses), All),
     sort(All, Owners),
     (   append(_, [Predicate-_, Predicate-File|_], Owners),
         \+ memberchk(Predicate, [concept/1, feature/1])
     ->  Place = place(File, _, _),
-        memberchk(clause(Place, Predicate, _, _), Clauses),
+        memberchk(clause(Place, Predicate, _, _, _), Clauses),
         fault(Place, format("another knowledge file defines ~q too; rename one", [Predicate]))
     ;   true
     ).
 
 % Direct calls go first, so that a fault is reported in the clause that has it.
 vet_clauses(Module, Clauses) :-
-    findall(Place-Predicate-Body,
-            ( member(clause(Place, Predicate, _, Body), Clauses),
+    findall(rule(Place, Predicate, Body, Added),
+            ( member(clause(Place, Predicate, _, Body, source(_, _, _, Added)), Clauses),
               Body \== true
             ),
             Rules),
-    forall(member(Place-Predicate-Body, Rules),
-           at(Place, refusing(Predicate, vet_goal(Module, Body)))),
-    findall(Predicate-Place, member(Place-Predicate-_, Rules), Places),
+    forall(member(rule(Place, Predicate, Body, Added), Rules),
+           at(Place, refusing(Predicate, ( vet_goal(Module, Body), check_early(Module, Added) )))),
+    findall(Predicate-Place, member(rule(Place, Predicate, _, _), Rules), Places),
     sort(1, @<, Places, FirstPlaces),
     forall(member(Name/Arity-Place, FirstPlaces),
            ( functor(Head, Name, Arity),
@@ -254,18 +301,53 @@ refusing(Predicate, Goal) :-
             throw(refused(format("in ~q, ~w", [Predicate, Reason])))
           )).
 
-summary(Module, Clauses, file(Concepts, Features, Reads, Predicates)) :-
+% A clause is written out afresh, so that an export runs the same text as the engine.
+edits(Module, Clauses, Edits) :-
+    maplist(head_and_body, Clauses, Old),
+    respelt(Old, New),
+    foldl(edit(Module), Clauses, New, Edits, []).
+
+head_and_body(clause(_, _, Head, Body, _), Head-Body).
+
+edit(Module, clause(place(File, _, _), _, Head, Body, Source), NewHead-NewBody) -->
+    (   { Head-Body == NewHead-NewBody }
+    ->  []
+    ;   { Source = source(From-To, _, Bindings, Added),
+          rebuilt(Added, NewHead, NewBody, Clause),
+          with_output_to(string(Lines),
+                         portray_clause(current_output, Clause,
+                                        [variable_names(Bindings), module(Module)])),
+          split_string(Lines, "", "\n", [Text])
+        },
+        [File-edit(From, To, Text)]
+    ).
+
+rebuilt(Old, Head, Body, Clause) :-
+    (   Old = ?=>(_, _),
+        Body = (Guard, !, Right)
+    ->  Clause = ((Head, Guard) => Right)
+    ;   Old = (_ => _)
+    ->  Clause = (Head => Body)
+    ;   Clause = (Head :- Body)
+    ).
+
+summary(Module, Clauses, Edits, file(Concepts, Features, Reads, Predicates, Warnings, Edits)) :-
+    findall(Line-Message,
+            ( member(clause(place(_, Line, _), _, _, _, source(_, Term, Bindings, _)), Clauses),
+              singleton_warning(Term, Bindings, Message)
+            ),
+            Warnings),
     offered(Module, Clauses, concept, 1, Concepts),
     offered(Module, Clauses, feature, 2, Features),
     findall(Column-Line,
-            ( member(clause(place(_, Line, _), _, _, Body), Clauses),
+            ( member(clause(place(_, Line, _), _, _, Body, _), Clauses),
               Body \== true,
               columns_read(Body, Columns),
               member(Column, Columns)
             ),
             Reads),
     findall(Text,
-            ( member(clause(_, Name/Arity, _, _), Clauses),
+            ( member(clause(_, Name/Arity, _, _, _), Clauses),
               between(1, 2, Arity),
               atom_string(Name, Text)
             ),
@@ -274,7 +356,7 @@ summary(Module, Clauses, file(Concepts, Features, Reads, Predicates)) :-
 
 offered(Module, Clauses, Kind, Arity, Names) :-
     findall(Text,
-            ( member(clause(Place, Kind/1, Head, Body), Clauses),
+            ( member(clause(Place, Kind/1, Head, Body, _), Clauses),
               arg(1, Head, Name),
               at(Place, check_offer(Module, Kind, Name/Arity, Body)),
               atom_string(Name, Text)

@@ -1,6 +1,7 @@
 :- module(symrules_proofs,
           [ proof/5                     % +Module, +Name, +Arity, +Case, -Steps
           ]).
+:- use_module(guards, [is_test/1, unguarded/2]).
 :- use_module(library(apply), [maplist/3]).
 :- use_module(library(lists), [member/2]).
 
@@ -57,6 +58,10 @@ is_traceable(Module, Ancestors, Goal) :-
 % Solves a body that is known to succeed, and lists the goals on the path that it takes.
 solved(true, _) --> !.
 solved(!, _) --> !.
+solved((Test, Goal), Module) -->
+    { is_test(Test) },
+    !,
+    solved(Goal, Module).
 solved((First, Second), Module) -->
     !,
     solved(First, Module),
@@ -81,7 +86,8 @@ solved(Goal, Module) -->
     [Goal].
 
 step(Case, Goal-Subtrees, step(Text, Steps)) :-
-    abbreviated(Case, Goal, Short),
+    unguarded(Goal, Written),
+    abbreviated(Case, Written, Short),
     copy_term(Short, Plain, _),
     numbervars(Plain, 0, _, [singletons(true)]),
     format(string(Text), "~W",

@@ -8,13 +8,14 @@
 
 library(sandbox) keeps code from files and processes. It admits some things
 that would make a row's answer depend on more than the row, so those are
-refused here. This guards against accidents; it is no audited boundary.
+refused here, or by guards.pl if only their arguments can tell. This guards
+against accidents; it is no audited boundary.
 */
 
 :- use_module(rows, []).
 :- use_module(library(sandbox), [safe_goal/1]).
 :- use_module(library(lists), [member/2, append/3]).
-:- use_module(library(occurs), [sub_term/2]).
+:- autoload(library(prolog_format), [format_types/2]).
 
 :- multifile sandbox:safe_primitive/1.
 
@@ -59,8 +60,6 @@ vet_goal(Module, Goal) :-
     ->  true
     ;   impure(Module, Goal)
     ->  throw(format("it calls ~q, which does more than compute", [Name/Arity]))
-    ;   impure_function(Goal, Function)
-    ->  throw(format("it evaluates ~q, which differs from run to run", [Function]))
     ;   predicate_property(Module:Goal, meta_predicate(Modes))
     ->  forall(inner_goal(Goal, Modes, Inner), vet_goal(Module, Inner))
     ;   vet_reachable(Module, Goal)
@@ -81,13 +80,6 @@ impure(_, catch(_, Catcher, _)) :-
     var(Catcher),
     !.
 
-impure_function(Goal, Function) :-
-    functor(Goal, Name, 2),
-    memberchk(Name, [is, <, >, =<, >=, =:=, =\=]),
-    sub_term(Function, Goal),
-    nonvar(Function),
-    memberchk(Function, [random(_), random_float, cputime, realtime]).
-
 pure_module(Home) :-
     (   pure_library(Home)
     ;   memberchk(Home, [backward_compatibility, bb_q, bv_q, date, dcg_basics, ineq_q, nf_q])
@@ -97,16 +89,31 @@ pure_module(Home) :-
 
 impure_stem(Stem) :-
     member(Stem,
-           [ abolish, abort, assert, b_, catch_with, consult, ensure_loaded, flag, format,
-             get_flag, get_time, halt, load_files, nb_, nl, open, print, put_char, read,
-             recorda, recordz, retract, set_, shell, sleep, statistics, tab, thread_, use_module,
-             write
+           [ '$', abolish, abort, assert, b_, call_with_, catch_with, consult, convert_time,
+             current_, ensure_loaded, feature, flag, format, get_flag, get_time, halt,
+             import_module, is_stream, load_files, nb_, nl, open, predicate_property, print,
+             prolog_, put_char, read, recorda, recordz, retract, set_, sformat, shell, sleep,
+             statistics, strip_module, tab, thread_, undo, use_module, write
            ]).
 
-pure_exception(format(Output, _, _)) :-
+pure_exception(format(Output, Format, _)) :-
+    is_text_sink(Output),
+    \+ ( catch(format_types(Format, Types), error(_, _), fail),
+         memberchk(callable, Types)
+       ).
+pure_exception(format_time(Output, _, _)) :-
+    is_text_sink(Output).
+pure_exception(format_time(Output, _, _, _)) :-
+    is_text_sink(Output).
+pure_exception(call_with_depth_limit(_, _, _)).
+pure_exception(current_op(_, _, _)).
+pure_exception(current_prolog_flag(Flag, _)) :-
+    atom(Flag),
+    memberchk(Flag, [bounded, float_max, float_min, max_integer, min_integer]).
+
+is_text_sink(Output) :-
     nonvar(Output),
     memberchk(Output, [atom(_), string(_), codes(_), chars(_)]).
-pure_exception(format_time(_, _, _)).
 
 inner_goal(Lambda, _, Body) :-
     Lambda =.. [>>, _, Inner|_],

@@ -27,10 +27,15 @@ if TYPE_CHECKING:
     metavar="N",
     help="Show N rows for each rule. Without this, the page holds no row of the data.",
 )
+@click.option(
+    "--facts",
+    is_flag=True,
+    help="Show knowledge files whole. Without this, their facts are only counted.",
+)
 @output_option
-def command(model: Model, data: Source, samples: int, output: Path | None) -> None:
+def command(model: Model, data: Source, samples: int, facts: bool, output: Path | None) -> None:
     """Write one self-contained HTML page on the rules and how they do."""
     with progress("Writing the report"):
         table, labels = data.labelled(model.wanted(data.names), model.program.target)
-        page = model.report(table, labels, samples=samples)
+        page = model.report(table, labels, samples=samples, facts=facts)
     emit(page, output, model, data)

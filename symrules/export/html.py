@@ -1,5 +1,7 @@
 """A model as a notebook shows it."""
 
+from collections.abc import Iterator
+
 from symrules.analysis.statistics import rule_records
 from symrules.export.markup import CODE_STYLE, Html, code, condition, grid, tag
 from symrules.export.text import counted
@@ -35,6 +37,7 @@ def rules_html(program: Program) -> str:
         parts.append(tag("p", f"Not shown: {more} before {DEFAULT_NAME}. Print the model for all."))
     if knowledge := knowledge_text(program):
         parts.append(tag("p", code(knowledge)))
+    parts += knowledge_files(program)
     # Without these classes, a notebook would typeset the text between two dollar signs.
     return tag("div", *parts, class_="symrules tex2jax_ignore mathjax_ignore")
 
@@ -44,3 +47,20 @@ def knowledge_text(program: Program) -> str:
     uses = [Use(source.path.name) for source in program.knowledge]
     statements: list[Statement] = [*uses, *program.file.statements_of(Define), *program.file.bans]
     return "\n".join(print_statement(each, program.target.name) for each in statements)
+
+
+def knowledge_files(program: Program, *, facts: bool = False) -> Iterator[Html]:
+    """Each Prolog file's clauses. Facts may be about people, so they are only counted."""
+    if not program.knowledge:
+        return
+    from symrules.logic.knowledge import outlines
+
+    for source, outline in zip(program.knowledge, outlines(program.knowledge), strict=True):
+        text = source.text if facts else "\n".join(outline.clauses)
+        yield tag("h3", source.path.name)
+        if text:
+            yield tag("pre", tag("code", text.expandtabs().rstrip()))
+        if not facts:
+            counts = [f"{counted(n, 'fact')} of {name}" for name, n in outline.facts.items()]
+            hidden = ", ".join([*counts, "any directives, comments and lists of values"])
+            yield tag("p", f"Not shown: {hidden}.")

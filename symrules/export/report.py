@@ -1,5 +1,6 @@
 """One self-contained HTML page on a model and how it does, for the people who sign it off."""
 
+import re
 from collections.abc import Iterator
 from importlib.resources import files
 from typing import Any
@@ -8,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules import __version__
-from symrules.analysis.check import check
+from symrules.analysis.check import Finding, check
 from symrules.analysis.statistics import (
     MAX_MATRIX_CLASSES,
     ClassEvaluation,
@@ -20,7 +21,7 @@ from symrules.analysis.statistics import (
 from symrules.data.labels import Labels
 from symrules.data.table import Table
 from symrules.errors import OptionError
-from symrules.export.html import knowledge_text
+from symrules.export.html import knowledge_files, knowledge_text
 from symrules.export.markup import CODE_STYLE, Html, code, condition, grid, tag
 from symrules.export.residual_plot import residual_plot
 from symrules.export.text import counted, figure
@@ -29,6 +30,7 @@ from symrules.logic.counts import fingerprint
 from symrules.program import Program
 
 _ROOMY_CLASSES = 6
+_SUGGESTION = re.compile("; (did you mean|choose from) .*", re.DOTALL)
 _META = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
     '<meta http-equiv="Content-Security-Policy" '
@@ -43,8 +45,9 @@ def report(
     labels: Labels,
     *,
     samples: int = 0,
+    facts: bool = False,
 ) -> str:
-    """The page. It holds no row of the table, unless `samples` asks for some of each rule's."""
+    """The page. It holds no data, unless asked for `samples` of rows or the knowledge's `facts`."""
     if not isinstance(samples, int | np.integer) or samples < 0:
         raise OptionError(f"samples cannot be {samples!r}; give a whole number of at least 0")
     scores = evaluate(program, decided, labels)
@@ -52,7 +55,7 @@ def report(
         "Rules": _rules(scores),
         "Confusion matrix": _confusion(scores),
         "Residuals": _residuals(program, decided, labels),
-        "Knowledge": _knowledge(program),
+        "Knowledge": _knowledge(program, facts),
         "Findings": _findings(program, table),
         "Sample rows": _samples(program, table, decided, labels, samples),
     }
@@ -71,6 +74,8 @@ def report(
 def _summary(program: Program, scores: Evaluation) -> Iterator[Html]:
     unlabelled = f", leaving out {scores.unlabelled:,} without a target" * bool(scores.unlabelled)
     yield tag("p", f"Scored on {counted(scores.n_rows, 'row')}{unlabelled}.")
+    if scores.caution:
+        yield tag("p", scores.caution, class_="caution", role="note")
     if isinstance(scores, ClassEvaluation):
         tiles = {"Accuracy": f"{scores.accuracy:.1%}", "Rows wrong": f"{scores.wrong:,}"}
     else:
@@ -143,12 +148,10 @@ def _residuals(program: Program, decided: NDArray[Any], labels: Labels) -> Itera
         yield residual_plot(predictions, residuals(program, decided, labels))
 
 
-def _knowledge(program: Program) -> Iterator[Html]:
+def _knowledge(program: Program, facts: bool) -> Iterator[Html]:
     if text := knowledge_text(program):
         yield tag("pre", code(text))
-    for source in program.knowledge:
-        yield tag("h3", source.path.name)
-        yield tag("pre", tag("code", source.text.expandtabs().rstrip()))
+    yield from knowledge_files(program, facts=facts)
 
 
 def _findings(program: Program, table: Table) -> Iterator[Html]:
@@ -156,12 +159,19 @@ def _findings(program: Program, table: Table) -> Iterator[Html]:
         tag(
             "li",
             tag("b", "Fault" if finding.is_fault else "Note"),
-            f": {finding.message}",
+            f": {_without_data(finding)}",
             class_="fault" if finding.is_fault else "note",
         )
         for finding in check(program, table)
     ]
     yield tag("ul", *items, class_="findings") if items else tag("p", "The check found no faults.")
+
+
+def _without_data(finding: Finding) -> str:
+    """What `check` suggests for an absent value is taken from the rows."""
+    if finding.kind == "absent_value":
+        return _SUGGESTION.sub("", finding.message)
+    return finding.message
 
 
 def _samples(

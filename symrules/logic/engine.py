@@ -17,10 +17,13 @@ import weakref
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from contextlib import ExitStack
-from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from ctypes import byref, c_bool, c_char_p, c_int, c_size_t, c_void_p
 from fractions import Fraction
 from functools import cache
+from importlib import import_module
+from importlib.machinery import PathFinder
 from importlib.resources import files
+from importlib.util import find_spec, module_from_spec
 from typing import Any, NamedTuple, TypeVar
 
 from symrules.errors import PrologError, visible
@@ -35,18 +38,20 @@ _PUT_STRING = 6 | _UTF8  # PL_STRING
 _GET_STRING = 0x02 | 0x20000 | _UTF8  # CVT_STRING | BUF_MALLOC
 
 # Result and argument types. Term references, atoms and functors are all the size of a pointer.
+# Newer versions return C's bool, which defines one byte only. Older ones return 0 or 1 as an
+# int, whose lowest byte says the same.
 _FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "PL_create_engine": (c_void_p, c_void_p),
-    "PL_destroy_engine": (c_int, c_void_p),
+    "PL_destroy_engine": (c_bool, c_void_p),
     "PL_set_engine": (c_int, c_void_p, c_void_p),
     "PL_open_foreign_frame": (c_size_t,),
     "PL_rewind_foreign_frame": (None, c_size_t),
     "PL_new_term_refs": (c_size_t, c_size_t),
-    "PL_put_chars": (c_int, c_size_t, c_int, c_size_t, c_char_p),
-    "PL_put_term_from_chars": (c_int, c_size_t, c_int, c_size_t, c_char_p),
-    "PL_get_nchars": (c_int, c_size_t, c_void_p, c_void_p, c_int),
+    "PL_put_chars": (c_bool, c_size_t, c_int, c_size_t, c_char_p),
+    "PL_put_term_from_chars": (c_bool, c_size_t, c_int, c_size_t, c_char_p),
+    "PL_get_nchars": (c_bool, c_size_t, c_void_p, c_void_p, c_int),
     "PL_predicate": (c_size_t, c_char_p, c_int, c_char_p),
-    "PL_call_predicate": (c_int, c_void_p, c_int, c_size_t, c_size_t),
+    "PL_call_predicate": (c_bool, c_void_p, c_int, c_size_t, c_size_t),
     "PL_mark_string_buffers": (None, c_void_p),
     "PL_release_string_buffers_from_mark": (None, c_size_t),
     "PL_free": (None, c_void_p),
@@ -104,6 +109,8 @@ def _swipl() -> ctypes.CDLL:
     """Start Prolog, and undo what importing pyswip does to the process."""
     exit_function, settings = sys.exit, locale.setlocale(locale.LC_ALL)
     try:
+        if "pyswip.core" not in sys.modules:
+            _start_without_personal_setup()
         from pyswip import Prolog, core
     except Exception as error:  # pyswip's own error class is lost with the failed import
         raise PrologError(_NOT_INSTALLED) from error
@@ -117,6 +124,27 @@ def _swipl() -> ctypes.CDLL:
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
     return library
+
+
+def _start_without_personal_setup() -> None:
+    """Importing pyswip starts Prolog with the user's init file and packs, unless it has started.
+
+    So load only the part of pyswip that finds the library, and start Prolog before the rest.
+    """
+    package = find_spec("pyswip")
+    spec = package and PathFinder.find_spec("pyswip.core", package.submodule_search_locations)
+    if not (spec and spec.loader):
+        raise ModuleNotFoundError("pyswip")
+    core = module_from_spec(spec)
+    spec.loader.exec_module(core)
+    sys.modules[spec.name] = core
+    home = [f"--home={core.SWI_HOME_DIR}"] if core.SWI_HOME_DIR else []
+    arguments = ["./", "-q", "--nosignals", *home, "--no-packs", "-f", "none"]
+    # A personal library would come before Prolog's own.
+    arguments += "-g", "forall(retract(user:file_search_path(_, app_config(lib))), true)"
+    core.PL_initialise(len(arguments), arguments)
+    # A program may go on to use pyswip itself, and expects the package to have this attribute.
+    vars(import_module("pyswip"))["core"] = core
 
 
 def _library_path(library: str) -> str:

@@ -9,7 +9,8 @@ from symrules.logic.engine import QUIET_QUERY
 from symrules.logic.terms import EXACT_INTEGERS
 
 # Declared by name, which numba can cache; pyswip has loaded the symbols globally by the first call.
-_handle, _status = types.intp, types.int32
+# A status is one byte: C's bool in newer versions, and the lowest byte of an int in older ones.
+_handle, _status = types.intp, types.uint8
 
 
 def _declare(name: str, result: types.Type, *arguments: types.Type) -> types.ExternalFunction:
@@ -27,7 +28,7 @@ _put_argument = _declare("_PL_get_arg_sz", _status, _handle, _handle, _handle)
 _get_functor = _declare("PL_get_functor", _status, _handle, _handle)
 _build = _declare("PL_cons_functor_v", _status, _handle, _handle, _handle)
 _prepend = _declare("PL_cons_list", _status, _handle, _handle, _handle)
-_call = _declare("PL_call_predicate", _status, _handle, _status, _handle, _handle)
+_call = _declare("PL_call_predicate", _status, _handle, types.int32, _handle, _handle)
 _split_list = _declare("PL_get_list", _status, _handle, _handle, _handle)
 _get_float = _declare("PL_get_float", _status, _handle, _handle)
 

@@ -15,7 +15,7 @@ from symrules import Model, load, parse
 from symrules.export.residual_plot import residual_plot
 
 MARKUP = "<img src=x onerror=alert(1)>"
-KNOWLEDGE = f"% {MARKUP}\nconcept(rich).\nrich(C) :- value(C, pay, P), P > 9.\n"
+KNOWLEDGE = f"concept(rich).\nrich(C) :- value(C, pay, P), P > 9, P \\== '{MARKUP}'.\n"
 RULES = f"""
     use "k.pl"
     define `<i>` as `<u>` = "{MARKUP}"
@@ -61,7 +61,7 @@ def test_the_page_has_scores_rules_matrix_knowledge_and_findings(model):
     assert re.findall(r'class="(right|wrong)" style="width: (\d+)', html) == [
         *(("right", "50"), ("wrong", "50"), ("right", "50"), ("wrong", "50"))
     ]
-    assert "low|1|1|0|" in text
+    assert re.search(r"actual \\ predicted.*low\|1\|0\|1\|", text)
     assert KNOWLEDGE.strip() in text
     assert "rule dead can never fire" in text
 
@@ -79,6 +79,45 @@ def test_rows_appear_only_when_asked_for_and_folders_never(model, tmp_path):
     assert "987654" not in plain
     assert "3|987654||low|" in Page(sampled).text
     assert tmp_path.name not in plain + sampled
+
+
+def test_facts_are_counted_and_shown_only_when_asked_for(write, run):
+    knowledge = """\
+        % Ask Zoë about these.
+        :- op(700, xfx, owes).
+        concept(c).
+        c(Case) :- /* not Yan */ value(Case, who, W),
+            ( W owes _ ; memberchk(W, [xena, % and her brother
+                                       [walt]]) ; vip(W) ).
+        'vera.k' owes 5.  ulla owes _.
+        vip(tom) :- true.
+        vip(sam) :- sam owes 5.
+    """
+    write("k.pl", knowledge)
+    model = load(write("m.rules", 'use "k.pl"\nif c then y = a\notherwise y = b'))
+    write("d.csv", "who,y\nulla,a\nrita,b\n")
+    for html in run("report", "m.rules", "d.csv").stdout, model._repr_html_():
+        text = Page(html).text
+        assert "( W owes _ ; memberchk(W, [...]) ; vip(W) )." in text
+        assert "2 facts of (owes)/2, 2 facts of vip/1" in text.replace(" owes/", " (owes)/")
+        assert not re.search(r"\b(Zoë|Yan|xena|brother|walt|vera|ulla|tom|sam)\b", text)
+    assert knowledge.strip() in Page(run("report", "m.rules", "d.csv", "--facts").stdout).text
+
+
+def test_a_finding_quotes_no_cell():
+    model = parse("if who = anne then y = a\notherwise y = b")
+    for names in ["annie", "bob"], ["zed", "bob"]:
+        text = Page(model.report({"who": names}, ["a", "b"])).text
+        assert "no row has" in text
+        assert not any(name in text for name in names)
+
+
+def test_scores_on_the_training_rows_say_so(write, run):
+    write("d.csv", "x,y\n" + "u,a\nv,b\n" * 20)
+    write("new.csv", "x,y\nu,a\nv,a\nv,b\n")
+    run("learn", "d.csv", "-o", "m.rules")
+    assert 'class="caution"' in run("report", "m.rules", "d.csv").stdout
+    assert 'class="caution"' not in run("report", "m.rules", "new.csv").stdout
 
 
 def test_regression_has_a_residual_plot_in_place_of_the_matrix():

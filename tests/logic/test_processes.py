@@ -199,3 +199,24 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path):
     # This locator needs NUMBA_CACHE_DIR, so numba is left with no place for a cache.
     nowhere = {"NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator", "NUMBA_CACHE_DIR": ""}
     assert output_of(start(tmp_path, code, **nowhere)) == "2"
+
+
+def test_personal_prolog_setup_is_not_loaded(tmp_path):
+    noisy = ":- writeln(personal).\n"
+    for name, text in {
+        "init.pl": noisy,
+        "lib/heaps.pl": f":- module(heaps, []).\n{noisy}",
+        "pack/mine/pack.pl": "name(mine).\n",
+        "pack/mine/prolog/mine.pl": ":- module(mine, []).\n",
+    }.items():
+        path = tmp_path / "swi-prolog" / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text)
+    code = """
+        goal = "use_module(library(heaps)), exists_source(library(mine))"
+        print(model.predict({"x": 2})[0], model.query(goal, trust=True))
+        import pyswip
+        print(list(pyswip.Prolog.query("X = 1")), pyswip.core.PL_VARIABLE)
+    """
+    folders = {"XDG_CONFIG_HOME": str(tmp_path), "XDG_DATA_HOME": str(tmp_path)}
+    assert output_of(start(tmp_path, code, **folders)) == "a []\n[{'X': 1}] 1"
