@@ -74,7 +74,7 @@ def json_text(predictions: Predictions) -> Iterator[str]:
             [f"{_member(name, value)}, " for value in (*coded.values, None)]
             for name, coded in zip(predictions.kept_names, batch.kept, strict=True)
         ]
-        answers = (*batch.answers, [None] * len(names))
+        answers: list[list[Scalar]] = [*batch.answers, [None] * len(names)]
         endings = [", ".join(map(_member, names, answer)) + "},\n{" for answer in answers]
         yield opening + "{" + _joined(batch, [*kept, endings]).removesuffix(",\n{")
         opening = ",\n"

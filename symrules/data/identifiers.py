@@ -101,5 +101,5 @@ def _counts_rows(cells: Cells) -> bool:
     if len(set(first)) < 0.8 * len(first) or _TIME_NAME.search(cells.column.name):
         return False
     steps = np.diff(np.sort(cells.array[np.isfinite(cells.array)]))
-    n_ones, n_repeats = np.count_nonzero(steps == 1), np.count_nonzero(steps == 0)
-    return bool(n_ones >= max(_FEWEST_STEPS * max(1, n_repeats), _STEP_SHARE * len(cells.array)))
+    n_ones, n_repeats = int((steps == 1).sum()), int((steps == 0).sum())
+    return n_ones >= max(_FEWEST_STEPS * max(1, n_repeats), _STEP_SHARE * len(cells.array))

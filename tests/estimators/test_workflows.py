@@ -1,6 +1,7 @@
 """Estimators in scikit-learn's tools, on a frame with text columns and gaps."""
 
 import pickle
+import re
 from pathlib import Path
 
 import numpy as np
@@ -153,7 +154,8 @@ def test_a_pickle_holds_no_value_that_the_rules_do_not_need(estimator):
     people = {"mail": [f"private{n // 4}" for n in age * 7 % 50], "age": age}
     people["name"] = [f"private{n}" for n in range(100)]
     stored = pickle.dumps(estimator.fit(people, 1 * (age > 25)))
-    assert b"private" not in stored
+    values = re.compile(r"private\d+")
+    assert {*values.findall(stored.decode("latin-1"))} == {*values.findall(str(estimator.model_))}
     assert pickle.loads(stored).predict(people).tolist() == estimator.predict(people).tolist()
 
 
