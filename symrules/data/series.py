@@ -114,10 +114,10 @@ def _from_polars(series: pl.Series) -> Raw:
     import polars as pl
 
     dtype = series.dtype
+    if not (dtype.is_numeric() or dtype.is_temporal()) and polars_would_hang():
+        return from_values(series.to_list())
     if isinstance(dtype, pl.Enum):
         return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
-    if dtype in (pl.String, pl.Categorical) and polars_would_hang():
-        return from_values(series.to_list())
     if dtype == pl.String:
         return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
