@@ -53,11 +53,12 @@ classify(Case, Class) :-
 
 classify(Case, Class, Rule) :-
     check_case(Case),
+    forall(member(Column=Given, Case), checked_value(Column, Given, _, _)),
     check_name(class, Class),
     check_name(rule, Rule),
-    fires(First, Case, Outcome),
+    fires(First, checked(Case), Outcome),
     !,
-    (   never(Case, Outcome)
+    (   never(checked(Case), Outcome)
     ->  throw(error(permission_error(give, banned_class, Outcome), _))
     ;   Rule = First,
         (   number(Class),
@@ -71,15 +72,23 @@ classify(Case, Class, Rule) :-
 %
 %   Case, a list of Column=Value, has a known Value for Column. This is
 %   semidet if Column is given. A column that seems missing may be misspelt,
-%   so the whole case is checked before that is believed.
+%   so the case is checked before that is believed, unless classify/3 has
+%   marked it as checked.
 
 value(Case, Column, Value) :-
-    (   var(Column)
-    ->  check_case(Case),
-        member(Column=Given, Case)
-    ;   is_list(Case),
-        memberchk(Column=Given, Case)
+    (   nonvar(Case),
+        Case = checked(Entries)
     ->  true
+    ;   Entries = Case
+    ),
+    (   var(Column)
+    ->  check_case(Entries),
+        member(Column=Given, Entries)
+    ;   is_list(Entries),
+        memberchk(Column=Given, Entries)
+    ->  true
+    ;   Case \== Entries
+    ->  fail
     ;   check_case(Case),
         check_column([], Column),
         fail
@@ -89,7 +98,7 @@ value(Case, Column, Value) :-
 
 %!  check_case(+Case) is det.
 %
-%   Throw unless Case is a list of the model's columns with fit values.
+%   Throw unless Case is a list of Column=Value for the model's columns.
 
 check_case(Case) :-
     (   is_list(Case)
@@ -100,10 +109,9 @@ check_case(Case) :-
     ).
 
 check_entry(Case, Entry) :-
-    (   Entry = (Column=Given),
+    (   Entry = (Column=_),
         atom(Column)
-    ->  check_column(Case, Column),
-        checked_value(Column, Given, _, _)
+    ->  check_column(Case, Column)
     ;   throw(error(type_error('Column=Value', Entry), _))
     ).
 
@@ -217,14 +225,18 @@ is_gap_code(Value, Gaps) :-
     ->  number(Value),
         Value =:= Gap
     ;   atomic(Value),
-        as_atom(Value, Gap)
+        as_atom(Value, Text),
+        sub_atom(Text, _, _, _, Gap),   % case counts in a code, but padding does not
+        category_key(Text, Key),
+        category_key(Gap, Key)
     ).
 
-of_kind(number, Number, Number) :-
-    number(Number).
-of_kind(date, Given, Days) :-
+of_kind(number, Given, Number) :-
+    number(Given),
+    as_in_row(Given, Number).
+of_kind(date, Given, Number) :-
     known_value(Given, Days),
-    number(Days).
+    of_kind(number, Days, Number).
 of_kind(boolean, Given, Truth) :-
     atomic(Given),
     category_key(Given, Truth),
@@ -235,6 +247,15 @@ of_kind(untyped, Given, Value) :-
     known_value(Given, Value).
 of_kind(unread, Given, Value) :-
     known_value(Given, Value).
+
+% A whole number is an integer, so that 2.0 unifies with a fact about 2.
+as_in_row(Given, Number) :-
+    (   float(Given),
+        abs(Given) =< 9007199254740992.0,
+        Given =:= truncate(Given)
+    ->  Number is truncate(Given)
+    ;   Number = Given
+    ).
 
 %!  matched_category(+Column, +Given, -Category) is det.
 %
@@ -260,12 +281,7 @@ matched_category(Column, Given, Category) :-
 
 as_atom(Given, Atom) :-
     (   number(Given)
-    ->  (   float(Given),
-            abs(Given) < 1.0e16,
-            Given =:= truncate(Given)
-        ->  Number is truncate(Given)
-        ;   Number = Given
-        ),
+    ->  as_in_row(Given, Number),
         number_codes(Number, Codes)
     ;   atom_codes(Given, Codes)
     ),
@@ -299,8 +315,9 @@ key_code(Code, Part) :-
     ;   Code > 127,
         current_prolog_flag(dialect, swi),
         char_code(Character, Code),
-        unicode_map(Character, Folded, [casefold, decompose]),
-        atom_codes(Folded, Parts),
+        catch(unicode_map(Character, Folded, [casefold, decompose]), error(_, _), fail),
+        downcase_atom(Folded, Lower),   % for letters newer than the tables of unicode_map/3
+        atom_codes(Lower, Parts),
         \+ forall(member(Each, Parts), Each < 128)
     ->  member(Part, Parts)
     ;   Part = Code

@@ -72,8 +72,8 @@ def character_key(character: str) -> str:
     """
     if character in WHITE_SPACE:
         return ""
-    key = unicodedata.normalize("NFD", character.casefold())
-    return key if key.isascii() == character.isascii() else character
+    keys = unicodedata.normalize("NFD", character.casefold().lower()), character.lower()
+    return next((key for key in keys if key.isascii() == character.isascii()), character)
 
 
 def loose_key(text: str) -> str:

@@ -16,6 +16,7 @@ from symrules.schema import Kind, from_days
 
 MAX_INFERENCES = 50_000_000
 MAX_INFERENCES_PER_ROW = 20_000
+MAX_INFERENCES_PER_CELL = 500  # a row that is read as a list is checked cell by cell
 MAX_GOAL_LENGTH = 100_000
 _DATA_CLAUSES = """\
 case(N, Case) :- symrules_query:case(N, Case).
@@ -62,7 +63,10 @@ def _answers(
     runner.admit_lists()
     runner.install("queries", lambda: _DATA_CLAUSES + query_clauses(program))
     trust = trust or any(source.trusted for source in program.knowledge)
-    inferences = MAX_INFERENCES + MAX_INFERENCES_PER_ROW * (table.n_rows if table else 0)
+    inferences = MAX_INFERENCES
+    if table is not None:
+        per_row = MAX_INFERENCES_PER_ROW + MAX_INFERENCES_PER_CELL * len(table.cells)
+        inferences += per_row * table.n_rows
     most = "infinite" if limit is None else int(limit)
     options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
     rows = None if table is None else runner.rows(table)

@@ -5,7 +5,7 @@ import unicodedata
 
 import pytest
 
-from symrules import PrologError, SymrulesError, parse
+from symrules import PrologError, RipperClassifier, SymrulesError, parse
 from symrules.data.matching import category_key
 from symrules.logic import terms
 
@@ -53,6 +53,8 @@ CASES = [
     ("opened=date(2024,12,31)", {"opened": "2024-12-31"}, "recent"),
     ("note=late", {"note": "late"}, "noted"),
     ("note=unknown", {"note": "unknown"}, "otherwise"),
+    ("note=' unknown '", {"note": " unknown "}, "otherwise"),
+    ("note='Unknown'", {"note": "Unknown"}, "noted"),
     ("y=block", {"y": "block"}, "otherwise"),
 ]
 # A goal, its error term in an export, and its message in a query.
@@ -196,6 +198,28 @@ def test_a_column_that_only_knowledge_reads_is_typed_cell_by_cell(tmp_path):
     assert model.predict({"id": ["ANN", 12, "12", 34, "34", "012"]}).tolist() == expected
     found = model.query("member(_I, ['ANN', 12, '12', 34, '34', '012']), classify([id=_I], Y)")
     assert [each["Y"] for each in found] == expected
+
+
+def test_a_whole_number_in_a_list_matches_a_fact_about_the_integer(tmp_path):
+    model = with_knowledge(
+        tmp_path,
+        "concept(usual).\nusual(Case) :- value(Case, rate, 2).\n",
+        "column rate: number\nif usual then y = yes\notherwise y = no",
+    )
+    assert model.query("classify([rate=2.0], Y)") == [{"Y": "yes"}]
+
+
+def test_a_learned_model_matches_its_knowledge_as_it_did_in_training(tmp_path):
+    path = tmp_path / "facts.pl"
+    path.write_text(
+        "concept(asian).\nasia(iran). asia(iraq). asia(laos).\n"
+        "asian(Case) :- value(Case, country, Country), asia(Country).\n"
+    )
+    countries = ["Iran", "Iraq", "Laos", "Peru", "Cuba", "Chad"] * 10
+    labels = ["east"] * 3 + ["west"] * 3
+    model = RipperClassifier(knowledge=[path]).fit({"country": countries}, labels * 10).model_
+    assert "asian" in str(model)
+    assert model.predict({"country": [*map(str.upper, countries[:6])]}).tolist() == labels
 
 
 def test_a_feature_is_matched_with_the_categories_that_rules_name(tmp_path):
