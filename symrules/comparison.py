@@ -22,8 +22,7 @@ from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.export.text import aligned, counted, figure
 from symrules.files import read_source
 from symrules.learners.base import Learner, whole
-from symrules.training import _listed as as_list
-from symrules.training import train
+from symrules.training import as_list, train
 
 # REP, Grow and BruteDL are slow on large tables, so they run only when named.
 USUAL_CLASSIFIERS = ("oner", "irep", "irep-star", "ripper", "c45", "c45rules", "compact")

@@ -198,7 +198,7 @@ class Model:
         """Faults in the rules. With data, also any row on which Prolog and SQL disagree."""
         from symrules.analysis.check import check
 
-        return check(self.program, None if X is None else self.table(X))
+        return check(self.program, None if X is None else self.table(X), X)
 
     def diff(self, new: Model, X: Any = None, y: Any = None) -> Difference:
         """What changes from this model to `new`: rules, meaning and, with data, decisions."""

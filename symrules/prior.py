@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.conform import conform
+from symrules.data.matching import category_key
 from symrules.data.table import Cells, Table
 from symrules.errors import DataError, notice, quoted, suggestion
 from symrules.language.checker import check_file
@@ -73,6 +75,7 @@ class Prior:
         self._listed: dict[str, tuple[str, ...]] = {}
         self._statements = self._take_declarations(known)
         self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])
+        table = self._matching_knowledge(table)
         derived = self._derived_columns(table)
         self.table = Table.of([*derived, *table.cells.values()], table.n_rows)
         self.testable = [name for name in self.table.cells if name not in hidden]
@@ -117,8 +120,9 @@ class Prior:
                 case Declaration(Column(name, _, categories)) if name in self._columns:
                     column, self._listed[name] = self._columns[name], categories
                     if column.kind is Kind.TEXT and column.categories:
-                        merged = tuple(dict.fromkeys(column.categories + categories))
-                        self._columns[name] = replace(column, categories=merged)
+                        seen = set(map(category_key, column.categories))
+                        more = tuple(each for each in categories if category_key(each) not in seen)
+                        self._columns[name] = replace(column, categories=column.categories + more)
                 case Declaration():
                     pass
                 case Comment(text, True) if isinstance(previous, Declaration):
@@ -147,6 +151,12 @@ class Prior:
                     if word in self._columns or word in self.table.cells:
                         tests[index] = replace(test, right=Constant(word, quoted(word)))
         return all_of(tests)
+
+    def _matching_knowledge(self, table: Table) -> Table:
+        """Cells of unlisted columns match the values that knowledge names, as in prediction."""
+        named = self.program.named_categories if self._has_knowledge else ()
+        wanted = [self.program.column(name) for name in named if name in table.cells]
+        return replace(table, cells=table.cells | conform(table, wanted).cells)
 
     def _derived_columns(self, table: Table) -> list[Cells]:
         program = self.program

@@ -9,8 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from symrules.data.matching import category_key
+from symrules.data.matching import categories_of, category_key
 from symrules.data.table import Cells, Table
+from symrules.logic.categories import is_read_by_knowledge, knowledge_spellings, twin_keys
 from symrules.program import Program
 from symrules.rules import Declaration
 from symrules.schema import Column, Kind
@@ -37,9 +38,21 @@ def without_private_values(
     columns = dict(program.columns)
     for name, column in program.columns.items():
         if column.kind is Kind.TEXT:
-            cells = table.cells[name]
-            common = _common(cells) if name in read and name not in hidden else []
-            columns[name] = _listing(column, cells, {*common, *named.get(name, ())})
+            shown = named.get(name, set())
+            if name in hidden:
+                columns[name] = replace(
+                    column, categories=tuple(sorted(shown)), is_partial=bool(shown)
+                )
+                continue
+            if name in read:
+                shown.update(_common(table.cells[name]))
+            if is_read_by_knowledge(program, name):
+                keys = (
+                    twin_keys(categories_of(column.categories))
+                    & knowledge_spellings(program).keys()
+                )
+                shown.update(each for each in column.categories if category_key(each) in keys)
+            columns[name] = _listing(column, shown)
     statements = (
         Declaration(columns[each.subject.name])
         if isinstance(each, Declaration) and isinstance(each.subject, Column)
@@ -58,15 +71,10 @@ def _common(cells: Cells) -> list[str]:
     return [cells.column.categories[code] for code in np.flatnonzero(counts >= least)]
 
 
-def _listing(column: Column, cells: Cells, shown: set[str]) -> Column:
-    """Another spelling of a shown category is shown too, or it would match that category."""
-    if not shown:
-        return replace(column, categories=())
-    categories = tuple(dict.fromkeys((*cells.column.categories, *column.categories)))
-    if not shown.issuperset(categories):
+def _listing(column: Column, shown: set[str]) -> Column:
+    """A twin of a shown category is shown too, or it would come to match that category."""
+    listed = column.categories if shown else ()
+    if not shown.issuperset(listed):
         keys = set(map(category_key, shown))
-        shown = shown.union(each for each in categories if category_key(each) in keys)
-    listed = [each for each in categories if each in shown]
-    is_partial = len(listed) < len(categories) or len(listed) < len(shown)
-    listed += sorted(shown.difference(listed))
-    return replace(column, categories=tuple(listed), is_partial=is_partial)
+        listed = tuple(each for each in listed if category_key(each) in keys)
+    return replace(column, categories=listed, is_partial=0 < len(listed) < len(column.categories))

@@ -46,7 +46,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
         require_repeating_classes(labels, weights)
     target = Target(labels.name, () if learner.is_regressor else labels.classes, labels.reading)
     is_named = labels.name != DEFAULT_NAME
-    prior = Prior(_listed(learner.knowledge), table, target, hidden, is_named, learner.trust)
+    prior = Prior(as_list(learner.knowledge), table, target, hidden, is_named, learner.trust)
     search_weights = _with_class_weights(learner, labels, weights)
     examples = _examples(prior, labels, search_weights)
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
@@ -98,7 +98,7 @@ def _checked_weights(weights: Any, n_rows: int) -> NDArray[np.float64]:
 
 def _hidden_columns(learner: Learner, table: Table, knowledge: Sequence[PrologFile]) -> set[str]:
     """The columns that no learned rule may test."""
-    ignored = _listed(learner.ignore)
+    ignored = as_list(learner.ignore)
     for name in ignored:
         if name not in table.cells:
             raise OptionError(f"no column {quoted(name)} to ignore{suggestion(name, table.cells)}")
@@ -106,7 +106,7 @@ def _hidden_columns(learner: Learner, table: Table, knowledge: Sequence[PrologFi
     return {*ignored, *found}
 
 
-def _listed(option: Any) -> list[Any]:
+def as_list(option: Any) -> list[Any]:
     return [] if option is None else [*option] if isinstance(option, list | tuple) else [option]
 
 

@@ -80,6 +80,15 @@ def test_identifiers_are_hidden_from_rules_and_the_file_but_not_from_knowledge(w
     assert "person" not in str(model) and "flagged then" in str(model)
 
 
+def test_knowledge_matches_an_ignored_column_in_training_as_in_prediction(write):
+    x = X | {"country": np.tile(["Iran", "IRAN", "Peru"], 200)}
+    model = learn(
+        x=x, ignore="country", knowledge=write("k.rules", "if country = iran then risk = high")
+    )
+    assert sum(count for _, count in model.rules[0].counts) == 400
+    assert np.count_nonzero(parse(str(model)).decide(x) == 0) == 400
+
+
 def test_ignored_columns_are_not_tested():
     assert [column.name for column in learn(ignore=["debt", "age"]).wanted()] == ["pay"]
     with pytest.raises(OptionError, match='did you mean "debt"'):
