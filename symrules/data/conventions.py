@@ -93,6 +93,8 @@ class Convention:
         pair = _pair(kind)
         if settled := pair & self.given or (self.is_training and pair & self.used):
             return min(settled)
+        if self.assumed in pair:  # `_check` refuses any cell that contradicts it
+            return self.assumed
         shown = pair & self.shown()
         expected = self.recorded if self.recorded in pair else None
         if not expected and (default := self._default(text, kind)):

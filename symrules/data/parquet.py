@@ -86,7 +86,7 @@ def _replies(path: str, requests: IO[bytes]) -> Iterator[object]:
     casts = pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
     scan = scanned(schema=schema, cast_options=casts)
     n_rows = scan.select(pl.len()).collect().item()
-    scan = scan.drop(filter(_UNNAMED_INDEX.fullmatch, schema))
+    scan = scan.drop(name for name in schema if _UNNAMED_INDEX.fullmatch(name))
     with Path(path).open("rb") as stream:
         pandas = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
     yield scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])

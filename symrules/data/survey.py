@@ -1,6 +1,6 @@
 """Looking ahead in a file, so that a cell's value does not depend on its batch."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 
@@ -23,6 +23,7 @@ class Survey:
         self, file: Format, options: Options, readings: Mapping[int, Reading], *, is_training: bool
     ) -> None:
         self._file, self.readings = file, readings
+        self._evidence: dict[int, set[str]] = {}
         self.conventions = {
             index: Convention(
                 in_file=True,
@@ -112,12 +113,15 @@ class Survey:
         )
 
     def _shown(self, index: int) -> set[str]:
+        """One pass serves all columns, except that a large file's dates get a cheaper one."""
+        if index not in self._evidence:
+            is_alone = self._file.is_large and self._first_kind(index) is Kind.DATE
+            self._evidence |= self._searched([index] if is_alone else self.readings)
         return self._evidence[index]
 
-    @cached_property
-    def _evidence(self) -> dict[int, set[str]]:
-        """One pass serves all the columns. A gap code may be spelled in any way."""
-        shown: dict[int, set[str]] = {index: set() for index in self.readings}
+    def _searched(self, indices: Iterable[int]) -> dict[int, set[str]]:
+        """The evidence of these columns. Gap codes give none, being spelled in any way."""
+        shown: dict[int, set[str]] = {index: set() for index in indices}
         for block in self._file.blocks(sorted(shown), {}):
             for index, raw in block.columns.items():
                 if isinstance(raw, Coded):

@@ -84,6 +84,12 @@ def test_a_partial_list_matches_spellings_but_finds_nothing_unseen(write):
     assert conform_row({"housing": "boat"}, [column]) == ["boat"]
 
 
+def test_a_value_that_all_but_matches_a_partial_list_gets_a_notice():
+    column = Column("town", Kind.TEXT, ("Rome",), is_partial=True)
+    with pytest.warns(SymrulesNotice, match='"Rome." in column "town" does not match "Rome"'):
+        assert cells(column, ["Bern", "Rome."]) == ["Bern", "Rome."]
+
+
 def test_a_table_is_matched_afresh_unless_it_was_read_as_this_very_column():
     table = to_table({"country": ["Iran", "iran"]})
     column = Column("country", Kind.TEXT, ("Iran",), is_partial=True)
