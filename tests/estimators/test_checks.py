@@ -11,7 +11,7 @@ WEIGHTS_AS_REPEATS = {
     )
 }
 LIKELIEST_CLASS = {
-    "check_classifiers_train": "BruteDL rates a rule on the rows that it covers, not those it decides"
+    "check_classifiers_train": "BruteDL rates a rule on all the rows that it covers"
 }
 NAMES = [name for name in symrules.__all__ if name.endswith(("Classifier", "Regressor"))]
 DETERMINISTIC = {"OneRClassifier", "C45Classifier", "C45RulesClassifier", "BruteDLClassifier"}
