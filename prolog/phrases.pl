@@ -1,20 +1,18 @@
 :- module(symrules_phrases,
           [ phrase_condition/3,         % +Vocabulary, +Phrase, -Condition
             named_term/3,               % +Vocabulary, +Name, -Term
-            box_phrases/4               % +Vocabulary, +Space, +Box, -Phrases
+            comparison/3                % ?Relation, ?Number, ?Test
           ]).
 :- use_module(library(apply), [exclude/3, include/3, maplist/3]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/2, append/3, subtract/3]).
+:- use_module(library(lists), [append/3, subtract/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(query, [case/2]).
 :- use_module(runtime, [known_value/2, must_be_among/3]).
-:- use_module(scales).
-:- use_module(spaces).
 :- use_module(subjects).
 
-/** <module> Conditions as people write and read them in a query
+/** <module> Conditions as people write them in a query
 
     [age >= 18, in(housing, [rent, free]), not(burden > 0.4), missing(job), senior]
 
@@ -77,6 +75,10 @@ condition(Phrase, Vocabulary, _, test(Subject, Test)) :-
         Subject = versus(A, B),
         Number = 0
     ).
+
+%!  comparison(?Relation, ?Number, ?Test) is nondet.
+%
+%   Test, as in test_mask/3, passes the values that stand in Relation to Number.
 
 comparison(<, Number, <(Number)).
 comparison(=<, Number, =<(Number)).
@@ -173,7 +175,8 @@ spells(Number, Category) :-
     atom_number(Category, Spelled),
     Spelled =:= Number.
 
-% Spellings of a category that is not listed are one category too: the first of the Words.
+% Words are all the texts in the question. Where several spell one category that is not listed,
+% the first stands for them all.
 category(Subject, Type, Words, Text, Category) :-
     listed_categories(Type, Listed),
     (   memberchk(Text, Listed)
@@ -192,113 +195,3 @@ is_in_data(Column, Value) :-
     catch(case(_, Case), format(_, _), fail),
     memberchk(Column=Value, Case),
     !.
-
-%!  box_phrases(+Vocabulary, +Space, +Box, -Phrases:list) is det.
-%
-%   The cases of Box are those that meet all of Phrases.
-
-box_phrases(Vocabulary, Space, Box, Phrases) :-
-    findall(Some,
-            ( axis(Space, Index, Subject, Scale),
-              is_narrowed(Space, Box, Index),
-              arg(Index, Box, Mask),
-              subject_term(Vocabulary, Subject, Term),
-              mask_phrases(Subject, Term, Scale, Mask, Some)
-            ),
-            Groups),
-    append(Groups, Phrases).
-
-subject_term(vocabulary(_, Meanings), Subject, Term) :-
-    (   Subject = col(Name)
-    ->  Term = Name
-    ;   number(Subject)
-    ->  Term = Subject
-    ;   memberchk(Name-subject(Subject), Meanings)
-    ->  Term = Name
-    ;   Subject = concept(_:Name, _)
-    ->  Term = Name
-    ;   Subject =.. [Operation|Parts],
-        maplist(subject_term(vocabulary(_, Meanings)), Parts, [Left, Right]),
-        Term =.. [Operation, Left, Right]
-    ).
-
-mask_phrases(concept(_, _), Name, _, Mask, [Phrase]) :-
-    !,
-    (   Mask =:= 1
-    ->  Phrase = not(Name)
-    ;   Phrase = Name
-    ).
-mask_phrases(versus(_, _), versus(Left, Right), Scale, Mask, [Phrase]) :-
-    !,
-    (   Mask /\ 1 =:= 1
-    ->  Others is 0b1111 - Mask,
-        mask_phrases(versus(_, _), versus(Left, Right), Scale, Others, [Excluded]),
-        Phrase = not(Excluded)
-    ;   comparison(Relation, 0, Test),
-        test_mask(Scale, Test, Passing),
-        Passing /\ 0b1111 =:= Mask
-    ->  Phrase =.. [Relation, Left, Right]
-    ;   Phrase = and([known(Left), known(Right)])
-    ).
-mask_phrases(_, Term, _, 1, [missing(Term)]) :-
-    !.
-mask_phrases(Subject, Term, Scale, Mask, [Phrase]) :-
-    Mask /\ 1 =:= 1,
-    !,
-    whole_mask(Scale, Whole),
-    Others is Whole /\ \Mask,
-    mask_phrases(Subject, Term, Scale, Others, Phrases),
-    (   Phrases = [not_in(_, Categories)]
-    ->  Phrase = or([missing(Term), in(Term, Categories)])
-    ;   conjunction(Phrases, Excluded),
-        Phrase = not(Excluded)
-    ).
-mask_phrases(_, Term, Scale, Mask, Phrases) :-
-    arg(1, Scale, Type),
-    findall(Some,
-            ( mask_piece(Scale, Mask, Piece),
-              piece_phrases(Piece, Term, Type, Some)
-            ),
-            Groups),
-    (   Groups = [Phrases]
-    ->  true
-    ;   maplist(conjunction, Groups, Alternatives),
-        Phrases = [or(Alternatives)]
-    ).
-
-conjunction([Phrase], Phrase) :- !.
-conjunction(Phrases, and(Phrases)).
-
-piece_phrases(in(Categories), Term, _, [in(Term, Categories)]).
-piece_phrases(not_in(Categories), Term, _, [Phrase]) :-
-    (   Categories == []
-    ->  Phrase = known(Term)
-    ;   Phrase = not_in(Term, Categories)
-    ).
-piece_phrases(interval(Lower, Upper), Term, Type, Phrases) :-
-    (   Lower-Upper == none-none
-    ->  Phrases = [known(Term)]
-    ;   Lower-Upper = closed(Point)-closed(Point)
-    ->  shown_number(Type, Point, Shown),
-        Phrases = [in(Term, [Shown])]
-    ;   bound_phrases(Lower, >, >=, Term, Type, Above),
-        bound_phrases(Upper, <, =<, Term, Type, Below),
-        append([Above, Below], Phrases)
-    ).
-
-bound_phrases(none, _, _, _, _, []).
-bound_phrases(open(Cut), Relation, _, Term, Type, [Phrase]) :-
-    shown_number(Type, Cut, Shown),
-    Phrase =.. [Relation, Term, Shown].
-bound_phrases(closed(Cut), _, Relation, Term, Type, Phrases) :-
-    bound_phrases(open(Cut), Relation, _, Term, Type, Phrases).
-
-shown_number(Type, Cut, Shown) :-
-    plain_value(Cut, Number),
-    (   Type == date,
-        integer(Number)
-    ->  Seconds is Number * 86_400,
-        stamp_date_time(Seconds, date(Year, Month, Day, _, _, _, _, _, _), 'UTC'),
-        Shown = date(Year, Month, Day)
-    ;   Shown = Number
-    ).

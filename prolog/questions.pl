@@ -12,6 +12,7 @@
 :- use_module(library(lists), [append/3, list_to_set/2, member/2, select/4]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(sandbox), []).
+:- use_module(box_phrases).
 :- use_module(decisions).
 :- use_module(phrases).
 :- use_module(query, [data_column/1]).

@@ -11,7 +11,8 @@
           ]).
 :- use_module(library(apply), [include/3, maplist/3]).
 :- use_module(library(lists), [member/2]).
-:- use_module(runtime, [category_key/2, same_text/2]).
+:- use_module(library(wfs), [call_delays/2]).
+:- use_module(runtime, [category_key/2, known_value/2, must_be_defined/2, same_text/2]).
 
 /** <module> The things that rules test, and their values on a case
 
@@ -108,9 +109,10 @@ subject_value(concept(Closure, Reads), Case, true) :-
 subject_value(feature(Closure, Reads, Type), Case, Value) :-
     !,
     reading(Reads, Case, Read),
-    consult_knowledge(call(Closure, Read, Given)),
+    consult_knowledge(call(Closure, Read, Found)),
+    known_value(Found, Given),
     listed_categories(Type, Listed),
-    (   atom(Given),
+    (   atomic(Given),
         with_key(Listed, Given, [Category])
     ->  Value = Category
     ;   Value = Given
@@ -151,7 +153,9 @@ reading(Reads, Case, Read) :-
     findall(Name=Value, ( member(Name=col(Column), Reads), memberchk(Column=Value, Case) ), Read).
 
 consult_knowledge(Goal) :-
-    catch(Goal, error(_, _), throw(undecided(knowledge))),
+    catch(( call_delays(Goal, Delays), must_be_defined(Goal, Delays) ),
+          error(_, _),
+          throw(undecided(knowledge))),
     !.
 
 %!  plain_value(+Value, -Plain) is det.

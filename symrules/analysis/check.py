@@ -130,7 +130,7 @@ def _rule_findings(program: Program) -> Iterator[Finding]:
         if fault.name != "open" or index not in doubted:
             finding = _rule_finding(program, fault, tests[index])
             if is_learned and finding.is_fault:
-                message = f"{finding.message}; the learner left it, and it does no harm"
+                message = f"{finding.message}; the file is as learned, so this is no fault"
                 finding = replace(finding, message=message, is_excused=True)
             yield finding
         if fault.name == "open":
@@ -227,8 +227,8 @@ def _engine_findings(program: Program, table: Table, data: Any) -> Iterator[Find
         yield Finding("sql_refuses", message)
     for first in agreement.differing[:1]:
         message = (
-            f"Prolog and SQL disagree on {counted(len(agreement.differing), 'row')}; the first is row "
-            f"{table.row_numbers[first]}, which Prolog gives to this rule"
+            f"Prolog and SQL disagree on {counted(len(agreement.differing), 'row')}; "
+            f"the first is row {table.row_numbers[first]}, which Prolog gives to this rule"
         )
         index = decided[first]
         at, name = program.rules[index].at, program.file.rule_names[index]

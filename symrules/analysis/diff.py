@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
-from itertools import chain, count
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +29,7 @@ from symrules.export.text import aligned, counted, figure
 from symrules.language.printer import print_label
 from symrules.logic.counts import has_fresh_counts
 from symrules.logic.engine import ask
-from symrules.logic.reify import Reifier, gap_codes
+from symrules.logic.reify import Reifier, another_spelling, gap_codes
 from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.schema import Column, Kind, Label, label_key
@@ -223,13 +222,13 @@ def _joint_column(column: Column, old: Column, new: Column) -> Column:
 
 
 def _other_spellings(old: Column, new: Column, taken: list[str]) -> Iterator[str]:
-    """One more spelling of each key that only one model has twins for, and so matches exactly."""
+    """One more spelling wherever only one model heeds the exact one: for twins or a gap code."""
     before, after = (Counter(map(category_key, each.categories)) for each in (old, new))
-    for key, text in {category_key(text): text for text in old.categories}.items():
-        if (before[key] > 1) != (after[key] > 1):
-            spaced = (f"{text[:1]}{' ' * width}{text[1:]}" for width in count(1))
-            spellings = chain([text.lower(), text.title(), text.upper()], spaced)
-            yield next(s for s in spellings if s not in taken and category_key(s) == key)
+    gaps = set(old.reading.gaps) ^ set(new.reading.gaps)
+    for text in (*old.categories, *new.categories):
+        key = category_key(text)
+        if text in gaps or (before[key] > 1) != (after[key] > 1):
+            yield another_spelling(text, taken)
 
 
 def _spelling(column: Column) -> tuple[str | None, frozenset[str]]:

@@ -38,9 +38,12 @@ def command(
     from symrules.export.text import counted
 
     table = model.table(data)
-    if row > table.n_rows:
+    found = (table.row_numbers == row).nonzero()[0]
+    if not len(found):
+        if row < table.row_numbers.max(initial=0):
+            raise DataError(f"row {row} is empty, so there is nothing to explain")
         raise DataError(f"there is no row {row}: the table has {counted(table.n_rows, 'row')}")
     unread = set(data.names) - table.cells.keys() - model.program.columns.keys()
     held = [name for name in fixed if name not in unread]
-    explanation = model.explain(table.take(slice(row - 1, row)), want=want, fixed=held)
+    explanation = model.explain(table.take(slice(found[0], found[0] + 1)), want=want, fixed=held)
     emit_result(explanation, as_json, output, model, data)

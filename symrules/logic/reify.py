@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
+from itertools import chain, count
 
-from symrules.data.matching import categories_of
+from symrules.data.matching import categories_of, category_key
 from symrules.data.spelling import gap_values
 from symrules.logic import terms
 from symrules.logic.runner import runner_for
@@ -74,7 +76,7 @@ class Reifier:
     ) -> None:
         self.program = program
         inputs = program.inputs(list(program.columns)) if inputs is None else inputs
-        self.inputs = {column.name: column for column in inputs}
+        self.inputs = {column.name: _apart_from_gaps(column) for column in inputs}
         self._class_numbers: dict[tuple[type, Label], int] = beside._class_numbers if beside else {}
         shares_knowledge = beside and _knowledge(beside.program) == _knowledge(program)
         self._host: Program = beside.program if beside and shares_knowledge else program
@@ -169,7 +171,7 @@ class Reifier:
 
     @cached_property
     def _spellings(self) -> dict[str, dict[Reified, list[Reified]]]:
-        """For a column that another program spells otherwise, what each category matches."""
+        """For a column whose input has other spellings, those that each category matches."""
         spellings: dict[str, dict[Reified, list[Reified]]] = {}
         for name, column in self.inputs.items():
             own = self.program.column(name).categories
@@ -190,7 +192,7 @@ class Reifier:
     def _own_gaps(self) -> dict[str, str]:
         guards = {}
         for name, column in self.inputs.items():
-            own = set(gap_codes(self.program.column(name))).difference(gap_codes(column))
+            own = {*gap_codes(self.program.column(name))} - {*gap_codes(column)}
             if codes := sorted(map(terms.value, own)):
                 known = f"test(col({terms.atom(name)}),in({terms.listing(codes)}))"
                 guards[name] = f"not({known})"
@@ -235,9 +237,26 @@ def query_clauses(program: Program) -> str:
     return f":- symrules_{QUERY_LIBRARY}:{offer}.\n"
 
 
-def gap_codes(column: Column) -> tuple[float, ...] | tuple[str, ...]:
+def gap_codes(column: Column) -> tuple[float | str, ...]:
     """The gap codes that the column could otherwise hold as values."""
     return () if column.kind is Kind.BOOLEAN else gap_values(column)
+
+
+def another_spelling(text: str, taken: Collection[str]) -> str:
+    """A text with the same key, which is not `taken`."""
+    spaced = (f"{text[:1]}{' ' * width}{text[1:]}" for width in count(1))
+    spellings = chain([text.lower(), text.title(), text.upper()], spaced)
+    return next(s for s in spellings if s not in taken and category_key(s) == category_key(text))
+
+
+def _apart_from_gaps(column: Column) -> Column:
+    """A gap code is one exact spelling, so a category that is spelled so is met by another."""
+    gaps = column.reading.gaps
+    if column.kind is not Kind.TEXT or not gaps:
+        return column
+    taken = {*column.categories, *gaps}
+    texts = (another_spelling(text, taken) if text in gaps else text for text in column.categories)
+    return replace(column, categories=tuple(texts))
 
 
 def _knowledge(program: Program) -> list[object]:

@@ -74,6 +74,15 @@ def test_no_row_meets_a_dead_rule_or_an_impossible_class(seed):
     assert not is_met or both.query("possible([], c1)")
 
 
+@each_seed
+def test_no_row_breaks_a_ban_that_check_passes_in_silence(seed):
+    first, second, bounds = paraphrases(seed)
+    banned = model(first, more=f"never y = none if {bounds} and {second}")
+    holds = Evaluator(banned.program, ROWS).holds(banned.program.file.bans[0].body)
+    is_doubted = any('"never' in finding.message for finding in banned.check())
+    assert is_doubted or not (holds & (decided(banned) == 1)).any()
+
+
 @pytest.mark.parametrize(
     ("old", "new"),
     [

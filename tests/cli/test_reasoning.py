@@ -16,6 +16,16 @@ def test_explain_counts_rows_from_one(run):
     assert "6 rows" in run("explain", "loans.rules", "loans.csv", "--row", 7, status=2).stderr
 
 
+def test_an_empty_row_keeps_its_number(run, write):
+    write("gap.csv", "age,note\n40,x\n,\n17,x\n")
+    for name, limit in ("old", 18), ("new", 16):
+        write(f"{name}.rules", f"if age < {limit} then y = a\notherwise y = b")
+    assert "age = 17" in run("explain", "old.rules", "gap.csv", "--row", 3).stdout
+    assert "empty" in run("explain", "old.rules", "gap.csv", "--row", 2, status=2).stderr
+    result = json.loads(run("diff", "old.rules", "new.rules", "gap.csv", "--json").stdout)
+    assert [row["row"] for row in result["rows"]] == [3]
+
+
 def test_check_exits_with_one_for_a_fault_but_not_for_a_note(run, write):
     write("noted.rules", loans.RULES.replace("format 1", "never risk = low if age < 18"))
     assert "note:" in run("check", "noted.rules", "loans.csv").stdout

@@ -126,6 +126,12 @@ def test_a_gap_code_is_missing():
     assert values(model, "possible([], X, _Case), classify(_Case, X)") == ["a", "b"]
 
 
+def test_a_category_that_is_spelled_as_a_gap_code_has_other_spellings():
+    model = parse("column c: text (missing none)\nif c = none then y = a\notherwise y = b")
+    assert values(model, "possible([], X, _Case), classify(_Case, X)") == ["a", "b"]
+    assert values(model, "possible([c = none], X) ; possible([c = 'NONE'], X)") == ["b", "a"]
+
+
 def test_a_comparison_of_two_columns_can_be_asked_about_in_turn():
     model = parse("if x > z then y = a\nif x = `z` then y = b\notherwise y = c")
     assert model.query("forall(leads_to(_Class, _If), certain(_If, _Class))") == [{}]
