@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.errors import Position
 from symrules.rules import (
     Compare,
     Condition,
@@ -135,25 +136,31 @@ class Program:
     @cached_property
     def bare_words(self) -> dict[str, Compare]:
         """The values that stand after `=` or `!=` without quotes, and that no column lists."""
-        return {
-            category: test
-            for name, category, test in self.tested_categories()
-            if isinstance(test, Compare)
-            and isinstance(word := test.right, Constant)
-            and word.at is not None
-            and word.at.line_text[word.at.column - 1].isidentifier()
-            and category not in self._listed.get(name, ())
-        }
+        words = {}
+        for test in self._category_tests():
+            match test:
+                case Compare(left, _, Constant(str(word), at=Position() as at)):
+                    name = self._aliased(left.name) if isinstance(left, Name) else None
+                    is_listed = name in self._listed and word in self._listed[name]
+                    if at.line_text[at.column - 1].isidentifier() and not is_listed:
+                        words[word] = test
+        return words
 
     def tested_categories(self) -> Iterator[tuple[str, str, Compare | Member]]:
         """Each column or feature that is compared with a category, the category, and the test."""
+        for test in self._category_tests():
+            sides = children(test)
+            values = [side.value for side in sides if isinstance(side, Constant)]
+            names = [self._aliased(side.name) for side in sides if isinstance(side, Name)]
+            yield from ((n, v, test) for v in values if isinstance(v, str) for n in names)
+
+    def _category_tests(self) -> Iterator[Compare | Member]:
         for expression in (*self.bodies, *self.file.defines.values()):
             for test in walk(expression):
-                if isinstance(test, Compare | Member):
-                    sides = children(test)
-                    texts = [s.value for s in sides if isinstance(s, Constant)]
-                    names = [self._aliased(s.name) for s in sides if isinstance(s, Name)]
-                    yield from ((n, t, test) for t in texts if isinstance(t, str) for n in names)
+                if isinstance(test, Member) or (
+                    isinstance(test, Compare) and test.comparison in ("=", "!=")
+                ):
+                    yield test
 
     def _aliased(self, name: str) -> str:
         while isinstance(defined := self.file.defines.get(name), Name):

@@ -64,6 +64,8 @@ def test_a_bare_word_that_names_a_declared_column_is_refused_unless_it_is_a_cate
     rules = "column shipping: text\nif billing != shipping then y = odd\notherwise y = fine"
     with pytest.raises(RuleError, match="may be a column or a value"):
         parse(f"column billing: text\n{rules}")
+    with pytest.raises(RuleError, match="may be a column or a value"):
+        parse(rules.replace("billing", '"Leeds"'))
     model = parse(f"column billing: shipping, post\n{rules}")
     assert model.predict({"billing": "shipping", "shipping": "x"}).tolist() == ["fine"]
 
