@@ -84,7 +84,8 @@ def _key(cell: Cell, keys: list[str], compared: Collection[str] | None) -> str:
 
 def _replacements(keys: Iterable[str]) -> dict[str, str]:
     """The letters that could be part of a cell with one of these keys, and their own keys."""
-    joined, replacements = " ".join(keys), {}
+    joined = " ".join(keys)
+    replacements: dict[str, str] = {}
     for letter, troubles in _BEFORE_LOWER.items():
         if letter in joined:
             replacements |= troubles

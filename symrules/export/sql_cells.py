@@ -23,7 +23,7 @@ def read_number(cell: Cell, column: Column) -> str:
     # DuckDB and PostgreSQL stop at the cast already, and name the cell.
     stop = f"{as_double(word)} + {spell.stop(word, 'not a plain number')}"
     branches = [
-        (_is_gap(word, column), "NULL"),
+        (_is_gap(cell, word, column), "NULL"),
         (f"{word} IN ('inf', 'infinity')", spell.number(math.inf)),
         (f"{word} IN ('-inf', '-infinity')", spell.number(-math.inf)),
         (f"{marks} NOT IN ('', '.') AND NOT ({exponent})", stop),
@@ -39,7 +39,7 @@ def read_number(cell: Cell, column: Column) -> str:
 
 def read_boolean(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
     word = _word(cell)
-    branches = [(_is_gap(word, column), "NULL")]
+    branches = [(_is_gap(cell, word, column), "NULL")]
     for value in (True, False):
         words = (text for text, meaning in TRUTH_WORDS.items() if meaning is value)
         branches.append((f"{word} IN {spell.strings(words)}", truth[value]))
@@ -54,7 +54,7 @@ def read_date(cell: Cell, column: Column) -> str:
     word, moment = _word(cell), _styled_moment(cell)
     time_alone = f"'1970-01-01 ' || {as_text(f'CAST({moment} AS TIME)')}"
     days_apart = f"COALESCE(CAST({moment} AS DATE) - CAST({_EPOCH} AS DATE), 0)"
-    spelled = spell.case([(_is_gap(word, column), "NULL")], f"COALESCE({time_alone}, {word})")
+    spelled = spell.case([(_is_gap(cell, word, column), "NULL")], f"COALESCE({time_alone}, {word})")
     text = cell.named("text", spelled)
     zone = cell.named("zone", f"LTRIM(SUBSTR({text}, 12), '{DIGITS}:.')")
     iso = _full_spelling(cell, text, zone)
@@ -122,7 +122,7 @@ def _word(cell: Cell) -> str:
     return cell.named("word", f"LOWER({cell.trimmed})")
 
 
-def _is_gap(word: str, column: Column) -> str:
+def _is_gap(cell: Cell, word: str, column: Column) -> str:
     """The words include NaN, which DuckDB and PostgreSQL store, and rank above every number."""
     codes = [
         code
@@ -132,12 +132,12 @@ def _is_gap(word: str, column: Column) -> str:
     if column.kind is Kind.NUMBER:
         # A four-byte float does not equal a code such as -99.9, but is spelled like it.
         codes += (str(code) for code in spelling.gap_values(column) if float(code) % 1)
-    words = [*map(spell.string, sorted(spelling.POSSIBLE_GAPS))]
-    words += (f"LOWER({spell.string(code)})" for code in codes)
-    return f"{word} IN ({', '.join(words)})"
+    words = cell.steps.gap_words
+    tests = [f"{word} = LOWER({spell.string(code)})" for code in codes]
+    return " OR ".join([f"REPLACE({words}, '|' || {word} || '|', '') <> {words}", *tests])
 
 
 def _without_codes(value: str, column: Column) -> str:
-    for code in sorted(spelling.gap_values(column)):
+    for code in spelling.gap_values(column):
         value = f"NULLIF({value}, {spell.number(float(code))})"
     return value

@@ -4,9 +4,11 @@ Naming each value once keeps the SQL short, and within the nesting that SQLite c
 """
 
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import count
 
 from symrules.data.matching import WHITE_SPACE
+from symrules.data.spelling import POSSIBLE_GAPS
 from symrules.export import sql_values as spell
 
 # The three databases share no escape, so these are written as they are. A return goes just before
@@ -24,6 +26,12 @@ class Steps:
         blanks = spell.as_text(spell.string(_WHITE_SPACE))
         self.white_space = self.add(0, blanks, "white_space")
         self.blanks = [f"SUBSTR({self.white_space}, {n + 1}, 1)" for n in range(len(_WHITE_SPACE))]
+
+    @cached_property
+    def gap_words(self) -> str:
+        """The words for a gap among numbers, between bars. DuckDB is slow to plan many long INs."""
+        words = spell.string(f"|{'|'.join(sorted(POSSIBLE_GAPS))}|")
+        return self.add(0, spell.as_text(words), "gap_words")
 
     def add(self, step: int, expression: str, name: str) -> str:
         """Work out a value in this step. The result is the name by which later steps know it."""

@@ -115,7 +115,7 @@ def test_twins_match_only_their_own_spelling(database):
 
 
 def test_a_whole_alphabet_is_blind_to_case(database):
-    word = "".join(map(chr, range(ord("ա"), ord("ֆ") + 1)))
+    word = "".join(map(chr, range(0x561, 0x587)))  # Armenian
     rules = either(f'x = "{word}"', "text")
     assert stored_answers(database, rules, "TEXT", [word.upper(), word[1:]]) == "ab"
 
@@ -207,7 +207,7 @@ def test_dates_do_not_depend_on_the_session(database, style, sql_type):
 )
 def test_text_that_sql_cannot_read_stops_the_query(database, test, declaration, cell):
     databases.fill(database, {"x": ("TEXT", [cell])})
-    with pytest.raises(FAILURES, match="(?i)overflow|out of range|convert|invalid input"):
+    with pytest.raises(FAILURES, match=r"(?i)overflow|out of range|convert|invalid input"):
         database.execute(
             f"SELECT {parse(either(test, declaration)).to_sql()} FROM cases"
         ).fetchall()
@@ -228,9 +228,11 @@ def test_a_column_may_be_named_like_a_step(database):
 
 
 def test_a_row_that_breaks_a_ban_by_rounding_gets_null(database):
-    model = parse(
-        "if x > 0 then y = b\nif x + 1 > 0 then y = a\notherwise y = b\nnever y = a if x + 1 >= 1 and x != 0"
-    )
+    model = parse("""
+        if x > 0 then y = b
+        if x + 1 > 0 then y = a
+        otherwise y = b
+        never y = a if x + 1 >= 1 and x != 0""")
     with pytest.raises(RuleError, match="bans"):
         model.predict({"x": [-1e-30]})
     columns = {"x": ("DOUBLE PRECISION", [-1e-30, -0.5, 1.0])}
@@ -248,6 +250,15 @@ def test_the_check_runs_on_the_cells_as_the_file_has_them(write):
 def test_the_check_finds_a_gap_code_that_the_model_does_not_record(write):
     model, data = parse(either("x < 0")), Source(write("d.csv", "n,x\n1,5\n2,-9\n"), missing="-9")
     assert compare(model.program, data, model.decide(data)).differing.tolist() == [1]
+
+
+def test_check_names_a_cell_that_stops_the_sql():
+    (note,) = parse(either("x > 2")).check({"x": ["3", "$5", None]})
+    assert not note.is_fault and '"$5" in column "x"' in note.message
+
+
+def test_the_help_names_the_databases(run):
+    assert "SQLite, DuckDB and PostgreSQL" in " ".join(run("export", "--help").output.split())
 
 
 def test_a_gap_fails_a_test_but_passes_its_negation(database):
