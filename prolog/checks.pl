@@ -7,6 +7,7 @@
             checked/3,                  % :Closure, ?A, ?B
             checked/4,                  % :Closure, ?A, ?B, ?C
             settled/1,                  % :Goal
+            definite/1,                 % :Goal
             settle_tables/0,
             extended/3                  % +Closure, +Extra, -Goal
           ]).
@@ -25,6 +26,7 @@ well-founded semantics leaves undefined. guards.pl puts them in place.
 
 :- meta_predicate
     settled(0),
+    definite(0),
     checked(1, ?),
     checked(2, ?, ?),
     checked(3, ?, ?, ?).
@@ -37,8 +39,8 @@ well-founded semantics leaves undefined. guards.pl puts them in place.
 
 %!  needs(+Goal, -Check) is semidet.
 %
-%   Goal, of Prolog or its libraries, gives the same answer on every run if
-%   Check passes.
+%   Goal, of Prolog, its libraries or runtime.pl, gives the same answer on
+%   every run if Check passes.
 
 needs(_ is Value, expression(Value)).
 needs(Left < Right, expression(Left-Right)).
@@ -53,6 +55,10 @@ needs(max_list(Values, _), expression(Values)).
 needs(min_list(Values, _), expression(Values)).
 needs(limit(Count, _), expression(Count)).
 needs(offset(Count, _), expression(Count)).
+needs(calculate(Value, _), expression(Value)).
+needs(number_member(Value, Values), expression(Value-Values)).
+needs(epoch_days(Year, Month, Day, _), expression(Year-Month-Day)).
+needs(known_value(Value, _), given(Value)).
 needs(must_be(Type, _), type(Type)).
 needs(is_of_type(Type, _), type(Type)).
 needs(format(_, Format, Values), formatted(Positions, Values)) :-
@@ -83,6 +89,11 @@ aggregation(aggregate_all).
 
 check(expression(Term)) :-
     steady(Term).
+check(given(Value)) :-
+    (   compound(Value)
+    ->  steady(Value)
+    ;   true
+    ).
 check(type(Type)) :-
     forall(( sub_term(Range, Type), subsumes_term(between(_, _), Range) ), steady(Range)).
 check(formatted(Positions, Values)) :-
@@ -104,9 +115,8 @@ check(date(Date)) :-
     (   subsumes_term(date(_, _, _), Date)
     ->  refuse_local_time
     ;   nonvar(Date),
-        Date = date(_, _, _, _, _, _, Offset, Zone, _),
-        ( var(Offset) ; Offset == (-) ),
-        Zone \== 'UTC'
+        Date = date(_, _, _, _, _, _, Offset, _, _),
+        var(Offset)
     ->  refuse_local_time
     ;   true
     ).
@@ -204,13 +214,23 @@ settled(Goal) :-
 settled(Goal, Shown) :-
     (   '$tbl_scc'(_)
     ->  call(Goal)
-    ;   call_delays(Goal, Condition),
-        (   Condition == true
-        ->  true
-        ;   strip_module(Shown, _, Plain),
-            throw(format("~W is undefined: through tnot/1 it rests on its own negation",
-                         [Plain, [quoted(true), max_depth(6)]]))
-        )
+    ;   definite(Goal, Shown)
+    ).
+
+%!  definite(:Goal) is nondet.
+%
+%   As settled/1, even while a table is being filled.
+
+definite(Goal) :-
+    definite(Goal, Goal).
+
+definite(Goal, Shown) :-
+    call_delays(Goal, Condition),
+    (   Condition == true
+    ->  true
+    ;   strip_module(Shown, _, Plain),
+        throw(format("~W is undefined, neither true nor false, under tnot/1",
+                     [Plain, [quoted(true), max_depth(6)]]))
     ).
 
 %!  settle_tables is det.
@@ -242,4 +262,5 @@ delays(undefined).
 
 sandbox:safe_primitive(symrules_checks:check(_)).
 sandbox:safe_primitive(symrules_checks:check_call(_, _)).
+sandbox:safe_meta(symrules_checks:definite(Goal), [Goal]).
 sandbox:safe_meta(symrules_checks:settled(Goal), [Goal]).

@@ -34,7 +34,6 @@ undefined is an error, where Prolog would just succeed.
 guard_knowledge(Module, Trust, Clauses) :-
     keysort(Clauses, Sorted),
     group_pairs_by_key(Sorted, Predicates),
-    maplist(guard_predicate(context(Module, Trust)), Predicates),
     (   member(_-Clause, Clauses),
         rule_body(Clause, Body, _, _),
         sub_term(Goal, Body),
@@ -42,15 +41,17 @@ guard_knowledge(Module, Trust, Clauses) :-
         functor(Goal, Name, _, _),
         delays(Delaying),
         functor(Delaying, Name, _)
-    ->  settle_tables
-    ;   true
-    ).
+    ->  settle_tables,
+        Delays = true
+    ;   Delays = false
+    ),
+    maplist(guard_predicate(context(Module, Trust, Delays)), Predicates).
 
 guard_predicate(Context, Name/Arity-Clauses) :-
     maplist(guarded_clause(Context), Clauses, Guarded),
     (   Guarded == Clauses
     ->  true
-    ;   Context = context(Module, _),
+    ;   Context = context(Module, _, _),
         functor(Head, Name, Arity),
         retractall(Module:Head),
         maplist(add_clause(Module), Guarded)
@@ -70,19 +71,21 @@ rule_body(?=>(Head, Body), Body, ?=>(Head, New), New).
 
 guarded_query(Module, Trust, Goal, Guarded) :-
     refuse_dict_access(Goal),
-    guarded(context(Module, Trust), 0, Goal, Guarded).
+    guarded(context(Module, Trust, false), 0, Goal, Guarded).
 
 %   guarded(+Context, +Mode, +Argument, -Guarded) is det.
 %
 %   Argument has the Mode of a meta_predicate declaration: 0 for a goal.
+%   Context is context(Module, Trust, Delays), with Delays true for knowledge
+%   that can be undefined.
 
 guarded(_, _, Term, Term) :-
     \+ callable(Term),
     !.
-guarded(context(_, Trust), Mode, Module:Term, Module:Guarded) :-
+guarded(context(_, Trust, Delays), Mode, Module:Term, Module:Guarded) :-
     atom(Module),
     !,
-    guarded(context(Module, Trust), Mode, Term, Guarded).
+    guarded(context(Module, Trust, Delays), Mode, Term, Guarded).
 guarded(Context, ^, Term, Guarded) :-
     !,
     (   Term = Variable^Goal
@@ -105,7 +108,7 @@ guarded(Context, Count, Closure, Guarded) :-
     integer(Count),
     length(Extra, Count),
     extended(Closure, Extra, Goal),
-    Context = context(Module, _),
+    Context = context(Module, _, _),
     \+ is_own(Module, Goal),
     !,
     with_guarded_arguments(Context, Goal, Whole),
@@ -118,7 +121,9 @@ guarded(_, _, Term, Term).
 
 is_own(Module, Goal) :-
     predicate_property(Module:Goal, implementation_module(Module)),
-    module_property(Module, class(temporary)).
+    module_property(Module, class(temporary)),
+    functor(Goal, Name, Arity, _),
+    \+ memberchk(Name/Arity, [calculate/2, epoch_days/4, known_value/2, number_member/2]).
 
 shortened(Goal, Count, Closure) :-
     Goal =.. All,
@@ -127,13 +132,14 @@ shortened(Goal, Count, Closure) :-
     Closure =.. Parts.
 
 with_guarded_arguments(Context, Goal, Guarded) :-
-    Context = context(Module, _),
+    Context = context(Module, _, _),
     (   compound(Goal),
         compound_name_arguments(Goal, Name, Arguments),
         argument_modes(Module, Goal, Modes)
     ->  maplist(guarded(Context), Modes, Arguments, Inner),
         compound_name_arguments(Whole, Name, Inner),
-        with_template_check(Context, Whole, Guarded)
+        with_template_check(Context, Whole, Checked),
+        with_definite_goals(Context, Checked, Guarded)
     ;   Guarded = Goal
     ).
 
@@ -154,7 +160,7 @@ argument_modes(Module, Goal, Modes) :-
     predicate_property(Module:Goal, meta_predicate(Declaration)),
     Declaration =.. [_|Modes].
 
-with_template_check(context(_, Trust), Goal, Guarded) :-
+with_template_check(context(_, Trust, _), Goal, Guarded) :-
     Goal =.. [Name, Template|Arguments],
     (   Trust \== true,
         aggregation(Name),
@@ -175,7 +181,33 @@ followed(Goal, Test, Both) :-
     ;   Both = (Goal, Test)
     ).
 
-with_check(context(Module, Trust), Goal, Guarded) :-
+% These would take an undefined answer for a true one, and leave no trace of that.
+with_definite_goals(context(Module, _, Delays), Goal, Guarded) :-
+    (   Delays == true,
+        Goal =.. [Name|Arguments],
+        two_valued(Name, Modes),
+        maplist(made_definite(Module), Modes, Arguments, Inner)
+    ->  Guarded =.. [Name|Inner]
+    ;   Guarded = Goal
+    ).
+
+two_valued(\+, [0]).
+two_valued(not, [0]).
+two_valued(->, [0, ?]).
+two_valued(forall, [0, 0]).
+two_valued(Name, [?, 0, ?]) :-
+    member(Name, [aggregate, aggregate_all, bagof, findall, setof]).
+
+made_definite(_, ?, Term, Term).
+made_definite(Module, 0, Goal, Definite) :-
+    (   nonvar(Goal),
+        Goal = Variable^Inner
+    ->  Definite = Variable^Rest,
+        made_definite(Module, 0, Inner, Rest)
+    ;   Definite = symrules_checks:definite(Module:Goal)
+    ).
+
+with_check(context(Module, Trust, _), Goal, Guarded) :-
     (   delays(Goal)
     ->  Guarded = symrules_checks:settled(Module:Goal)
     ;   Trust \== true,
@@ -186,7 +218,7 @@ with_check(context(Module, Trust), Goal, Guarded) :-
     ;   Guarded = Goal
     ).
 
-with_closure_check(context(Module, Trust), Goal, Closure, Guarded) :-
+with_closure_check(context(Module, Trust, _), Goal, Closure, Guarded) :-
     (   Trust \== true,
         needs(Goal, _)
     ->  Guarded = symrules_checks:checked(Module:Closure)
@@ -212,34 +244,29 @@ and_number(Variable, Tests, (number(Variable), Tests)).
 unguarded(Guarded, Goal) :-
     mapsubterms(without_check, Guarded, Goal).
 
-without_check(Term, Plain) :-
-    (   Term = (Test, Goal),
-        is_test(Test)
-    ;   Term = (Goal, Test),
-        is_test(Test)
-    ;   subsumes_term(symrules_checks:_, Term),
-        Term = _:Wrapper,
-        arg(1, Wrapper, _:Goal)
-    ),
-    !,
+without_check((Test, Goal), Plain), is_test(Test) =>
     unguarded(Goal, Plain).
+without_check((Goal, Test), Plain), is_test(Test) =>
+    unguarded(Goal, Plain).
+without_check(symrules_checks:Wrapper, Plain), arg(1, Wrapper, _:Goal) =>
+    unguarded(Goal, Plain).
+without_check(_, _) =>
+    fail.
 
 %!  is_test(+Goal) is semidet.
 %
 %   Goal was put in here, and is not the user's.
 
-is_test(Test) :-
-    (   subsumes_term(( _ -> true ; symrules_checks:check(_) ), Test)
-    ;   subsumes_term(symrules_checks:check(_), Test)
-    ),
-    !.
+is_test(( _ -> true ; symrules_checks:check(_) )) => true.
+is_test(symrules_checks:check(_)) => true.
+is_test(_) => fail.
 
 %!  check_early(+Module, +Clause) is det.
 %
 %   Throw now if the text of Clause shows that a check cannot pass.
 
 check_early(Module, Clause) :-
-    \+ \+ ( guarded_clause(context(Module, false), Clause, Guarded),
+    \+ \+ ( guarded_clause(context(Module, false, false), Clause, Guarded),
             rule_body(Clause, Body, _, _),
             term_singletons(Clause, Unbound),
             apply_equations(Body),
@@ -247,7 +274,7 @@ check_early(Module, Clause) :-
             maplist(assume_bound(Unbound), Variables),
             forall(( acyclic_term(Guarded),
                      sub_term(Test, Guarded),
-                     subsumes_term(symrules_checks:check(_), Test)
+                     is_test(Test)
                    ),
                    Test)
           ).

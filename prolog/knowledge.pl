@@ -22,7 +22,7 @@ Unless Trust is true, nothing in a file runs while it is read and vetted.
 :- use_module(guards).
 :- use_module(respelling).
 :- use_module(singletons).
-:- use_module(library(apply), [maplist/3, foldl/5]).
+:- use_module(library(apply), [maplist/3, foldl/4, foldl/5]).
 :- use_module(library(lists), [member/2, nth0/3, append/2, append/3, list_to_set/2]).
 
 max_term_depth(2000).
@@ -314,12 +314,26 @@ edit(Module, clause(place(File, _, _), _, Head, Body, Source), NewHead-NewBody) 
     ->  []
     ;   { Source = source(From-To, _, Bindings, Added),
           rebuilt(Added, NewHead, NewBody, Clause),
-          with_output_to(string(Lines),
-                         portray_clause(current_output, Clause,
-                                        [variable_names(Bindings), module(Module)])),
-          split_string(Lines, "", "\n", [Text])
+          term_variables(Clause, Variables),
+          foldl(with_name, Variables, Bindings, Names),
+          with_output_to(string(Line),
+                         write_term(Clause,
+                                    [ quoted(true), spacing(next_argument), fullstop(true),
+                                      variable_names(Names), module(Module)
+                                    ])),
+          split_string(Line, "", " ", [Text])
         },
         [File-edit(From, To, Text)]
+    ).
+
+% A variable without a name is anonymous, or was added to a grammar rule.
+with_name(Variable, Names, All) :-
+    (   member(_=Named, Names),
+        Named == Variable
+    ->  All = Names
+    ;   length(Names, Count),
+        atom_concat('_V', Count, Name),
+        All = [Name=Variable|Names]
     ).
 
 rebuilt(Old, Head, Body, Clause) :-
@@ -328,6 +342,8 @@ rebuilt(Old, Head, Body, Clause) :-
     ->  Clause = ((Head, Guard) => Right)
     ;   Old = (_ => _)
     ->  Clause = (Head => Body)
+    ;   Body == true
+    ->  Clause = Head
     ;   Clause = (Head :- Body)
     ).
 

@@ -49,9 +49,10 @@ cell_spelling(String, Atom) :-
     string(String),
     atom_string(Atom, String).
 cell_spelling(Date, Days) :-
-    subsumes_term(date(_, _, _), Date),
+    nonvar(Date),
+    Date = date(_, _, _),
     forall(arg(_, Date, Part), integer(Part)),
-    known_value(Date, Days).
+    catch(known_value(Date, Days), error(domain_error(date, _), _), fail).
 cell_spelling(Float, Integer) :-
     float(Float),
     abs(Float) =< 2 ** 53,

@@ -68,7 +68,7 @@ def outlines(knowledge: tuple[PrologFile, ...]) -> Iterator[Outline]:
 
 def _edited(text: str, edits: Iterable[Compound], start: int, stop: int) -> str:
     """A span of the text, after those edits that lie in it and not inside another."""
-    pieces = []
+    pieces: list[str] = []
     for first, last, replacement in sorted(edit.arguments for edit in edits):
         if start <= first < stop:
             pieces += text[start:first], replacement

@@ -38,6 +38,8 @@ EVALUATIONS = [
     "phrase(([], {_ is E}), [])",
     "freeze(V, _ is V), V = E",
     "limit(E, true)",
+    "calculate(E, _)",
+    "known_value(date(E, 1, 1), _)",
     "must_be(between(E, 99), 99)",
     "format(atom(_), '~w ~2f', [a, E])",
 ]
@@ -98,6 +100,7 @@ def test_guards_hold_in_a_pickle_a_large_table_and_a_summing_table(with_concept)
         "E = random(3), X is E",
         "sum_list([cputime], X)",
         "date_time_stamp(date(2024, 1, 1, 0, 0, 0, _, _, _), X)",
+        "date_time_stamp(date(2024, 1, 1, 0, 0, 0, _, 'UTC', -), X)",
         "date_time_stamp(date(2024, 1, 1), X)",
         "stamp_date_time(X, _, local)",
         "format_time(atom(X), '%H', 0)",
@@ -141,6 +144,18 @@ def test_pure_code_runs_and_exports(with_concept, write, body, more):
     assert decisions(model, 1, 0) == exported_decisions(model, write, 1, 0) == ["yes", "no"]
 
 
+@pytest.mark.parametrize("value", ["random_float", "random(9)", "pi"])
+def test_a_rule_does_not_evaluate_what_a_feature_gives(write, value):
+    write("k.pl", f"feature(f).\nf(_, {value}).")
+    with pytest.raises(KnowledgeError, match="number"):
+        decisions(parse('use "k.pl" if f > 0.5 then y = a otherwise y = b'), 1)
+
+
+def test_a_long_list_is_respelt(with_concept):
+    model = with_concept("rates(L), memberchk(X, L)", f"rates({[*map(float, range(30_000))]}).")
+    assert decisions(model, 29_999, 30_000) == ["yes", "no"]
+
+
 def test_trusted_code_may_draw_random_numbers(with_concept):
     assert decisions(with_concept("E = random(3), E < X", trust=True), 3) == ["yes"]
 
@@ -172,6 +187,16 @@ def test_an_undefined_goal_is_an_error(with_concept, body, expected, trust):
     for goal in "classify([x=a], _)", f"X = a, {body}":
         with pytest.raises(PrologError, match="is undefined"):
             model.query(goal)
+
+
+@pytest.mark.parametrize(
+    "goal", ["\\+ \\+ win(X)", "findall(1, win(X), [_])", "setof(1, win(X), _)"]
+)
+def test_a_table_does_not_hide_an_undefined_goal(with_concept, goal):
+    model = with_concept("p(X)", f":- table p/1.\np(X) :- {goal}.\n{GAME}")
+    assert decisions(model, "c", "e") == ["yes", "no"]
+    with pytest.raises(KnowledgeError, match="is undefined"):
+        decisions(model, "a")
 
 
 def test_a_tabled_concept_that_is_undefined_stops_learning(write, run):
