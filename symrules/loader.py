@@ -40,7 +40,21 @@ def link(file: RuleFile, path: Path, trust: bool = False) -> Program:
         raise RuleError(f'{path} has no rules; the least model is "otherwise TARGET = CLASS"')
     inliner = Inliner(path.parent, file.target_name)
     whole = replace(file, statements=inliner.inline(file.statements, path))
-    return check_file(replace(whole, target_name=inliner.target_name), inliner.knowledge(trust))
+    knowledge = inliner.knowledge(trust)
+    if file.format == 1:
+        knowledge = tuple(map(_as_in_format_1, knowledge))
+    return check_file(replace(whole, target_name=inliner.target_name), knowledge)
+
+
+def _as_in_format_1(source: PrologFile) -> PrologFile:
+    """A file of the first format must go on deciding as it did, so its knowledge is not respelt."""
+    if source.original is None:
+        return source
+    notice(
+        f'{source.path.name} has values such as "ann" or 2.0, which match no cell in format 1; '
+        'change the model\'s line "format 1" to "format 2", and recount it'
+    )
+    return replace(source, text=source.original, original=None)
 
 
 def relative_path(path: Path, folder: Path) -> str:

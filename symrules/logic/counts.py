@@ -95,7 +95,7 @@ def _logic(file: RuleFile) -> str:
 
 
 def _fingerprint(program: Program, logic: str) -> str:
-    parts = [logic, *(source.as_written for source in program.knowledge)]
+    parts = [logic, *(source.text for source in program.knowledge)]
     if program.file.format > 1:
         # Gap codes move rows between rules, and each class has a share in Laplace's estimate.
         subjects = (program.target, *program.columns.values())

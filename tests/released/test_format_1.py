@@ -83,3 +83,11 @@ def test_a_word_that_names_a_column_is_still_a_value():
     model = parse("if billing != shipping then y = a\notherwise y = b\nformat 1")
     with pytest.warns(SymrulesNotice, match="`shipping`"):
         assert model.predict({"billing": "x", "shipping": "x"}).tolist() == ["a"]
+
+
+def test_a_string_in_knowledge_still_matches_no_cell(write):
+    write("k.pl", 'concept(vip).\nlisted("ann").\nvip(C) :- value(C, name, N), listed(N).\n')
+    rules = 'use "k.pl"\nif vip then y = a\notherwise y = b\nformat '
+    with pytest.warns(SymrulesNotice, match="match no cell in format 1"):
+        assert parse(f"{rules}1").predict({"name": "ann"}).tolist() == ["b"]
+    assert parse(f"{rules}2").predict({"name": "ann"}).tolist() == ["a"]
