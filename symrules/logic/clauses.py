@@ -183,6 +183,11 @@ class _Body:
         if name not in self.program.features:
             return [self._call(name, result)]
         goals = self._first_solution(name, found := self._variable("found"))
+        if result != "_" and self.program.features[name].kind.is_ordered:
+            # A comparison would evaluate an atom such as pi or random_float.
+            error = f"throw(error(type_error(number, {result}), _))"
+            check = f"( number({result}) -> true ; {error} )"
+            return [*goals, f"known_value({found}, {result})", check]
         if result == "_" or not self.shared.categories(name).names:
             return [*goals, f"known_value({found}, {result})"]
         known = self._variable("known")
