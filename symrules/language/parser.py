@@ -206,7 +206,7 @@ class _FileReader(ExpressionReader):
         for setting in settings.children if settings else ():
             if setting.data == "gap":
                 gaps.append(self.constant(setting.children[0]).category)
-            elif (words := " ".join(setting.children)) not in choices:
+            elif (words := " ".join(map(str, setting.children))) not in choices:
                 hint = suggestion(words, [*choices, "missing CODE"])
                 message = f"a {kind} column has no setting {quoted(words)}{hint}"
                 raise RuleError(message, self.at(setting))

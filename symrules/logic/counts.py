@@ -15,7 +15,7 @@ from symrules.language.checker import check_file
 from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.program import Program
 from symrules.rules import FORMAT_VERSION, ROWS, Blank, Rule, RuleFile, Use
-from symrules.schema import Label, label_key
+from symrules.schema import Column, Label, Target, label_key
 
 
 @collector_paused()
@@ -98,7 +98,7 @@ def _fingerprint(program: Program, logic: str) -> str:
     parts = [logic, *(source.text for source in program.knowledge)]
     if program.file.format > 1:
         # Gap codes move rows between rules, and each class has a share in Laplace's estimate.
-        subjects = (program.target, *program.columns.values())
+        subjects: list[Column | Target] = [program.target, *program.columns.values()]
         parts += sorted(f"{each.name} {code}" for each in subjects for code in each.reading.gaps)
         parts += sorted(map(print_label, program.target.classes))
         parts += (" ".join(sorted(map(repr, rule.counts or ()))) for rule in program.rules)

@@ -10,9 +10,7 @@ WEIGHTS_AS_REPEATS = {
         "a random split can part the copies of a repeated row, but not a weighted row"
     )
 }
-LIKELIEST_CLASS = {
-    "check_classifiers_train": "BruteDL rates a rule on all the rows that it covers"
-}
+LIKELIEST_CLASS = {"check_classifiers_train": "BruteDL rates a rule on all the rows that it covers"}
 NAMES = [name for name in symrules.__all__ if name.endswith(("Classifier", "Regressor"))]
 DETERMINISTIC = {"OneRClassifier", "C45Classifier", "C45RulesClassifier", "BruteDLClassifier"}
 
