@@ -12,6 +12,7 @@ from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion
 from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
+from symrules.learners.examples import Examples, encode
 from symrules.logic import counts
 from symrules.logic.evaluator import Evaluator
 from symrules.model import Model
@@ -19,7 +20,6 @@ from symrules.prior import Prior
 from symrules.program import Program
 from symrules.rules import ALWAYS, Rule
 from symrules.schema import Target
-from symrules.search.examples import Examples, encode
 
 Weights = NDArray[np.float64] | None
 

@@ -7,13 +7,13 @@ from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.language.printer import print_rule
 from symrules.learners.base import UNLIMITED, Caps
+from symrules.learners.bitsets import pack
+from symrules.learners.covering.growing import Grower, Growth
+from symrules.learners.covering.holdout import Splitter
+from symrules.learners.covering.task import Task
+from symrules.learners.examples import encode
 from symrules.learners.registry import make_learner
-from symrules.search.bitsets import pack
-from symrules.search.covering.growing import Grower, Growth
-from symrules.search.covering.splitting import Splitter
-from symrules.search.covering.task import Task
-from symrules.search.examples import encode
-from symrules.search.weights import row_weights
+from symrules.learners.weights import row_weights
 
 # Quinlan's weather table, with numbers as in Witten and Frank's "Data Mining".
 WEATHER = {

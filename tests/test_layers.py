@@ -17,7 +17,6 @@ LAYERS = [
     {"loader", "saving"},
     {"analysis", "export"},
     {"learners"},
-    {"search"},
     {"logic"},
     {"language"},
     {"data"},
@@ -43,5 +42,5 @@ def test_imports_follow_the_layers(part):
             assert library != "pyswip" or path == PACKAGE / "logic/engine.py"
             if library == "symrules" and inside[0] in DEPTH and part != "__init__":
                 assert DEPTH[inside[0]] >= DEPTH[part], f"{path.name} imports {inside[0]}"
-                if part in ("learners", "search"):
+                if part == "learners":
                     assert inside[0] not in ("logic", "language"), path.name

@@ -1,21 +1,31 @@
 """An estimator for each learner, which gives it its parameters and its docstring."""
 
+import sys
 from dataclasses import dataclass
 
 from sklearn.utils import Tags
 
 from symrules.estimators.fitting import RuleClassifier, RuleRegressor
-from symrules.learners.brutedl import BruteDL
-from symrules.learners.c45 import C45
-from symrules.learners.c45rules import C45Rules
-from symrules.learners.compact import CompactRules
-from symrules.learners.grow import Grow
-from symrules.learners.irep import IREP
-from symrules.learners.irep_star import IREPStar
-from symrules.learners.oner import OneR
-from symrules.learners.recla import Recla
-from symrules.learners.rep import REP
-from symrules.learners.ripper import Ripper
+from symrules.learners.brutedl.brutedl import BruteDL
+from symrules.learners.c45.c45 import C45
+from symrules.learners.c45.c45rules import C45Rules
+from symrules.learners.compact.compact import CompactRules
+from symrules.learners.covering.grow import Grow
+from symrules.learners.covering.irep import IREP
+from symrules.learners.covering.irep_star import IREPStar
+from symrules.learners.covering.rep import REP
+from symrules.learners.covering.ripper import Ripper
+from symrules.learners.oner.oner import OneR
+from symrules.learners.recla.recla import Recla
+
+# Estimators pickled by version 0.1.0 name these modules. Unpickling one imports this file first.
+_MOVED = {
+    "symrules.search.buckets": "symrules.learners.oner.buckets",
+    "symrules.search.examples": "symrules.learners.examples",
+    "symrules.search.regression.features": "symrules.learners.recla.features",
+    "symrules.learners.wrapped": "symrules.learners.recla.wrapped",
+}
+sys.modules.update({old: sys.modules[new] for old, new in _MOVED.items()})
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -1,1 +1,1 @@
-"""The learning algorithms, a file each."""
+"""The learning algorithms, in a folder for each family; beside the folders, what they share."""

@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.errors import OptionError
+from symrules.learners.examples import Examples
 from symrules.rules import Rule
 from symrules.schema import Label
-from symrules.search.examples import Examples
 
 UNLIMITED = 2**31 - 1
 

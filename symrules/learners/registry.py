@@ -13,18 +13,18 @@ if TYPE_CHECKING:
 
 # Name: module, class, and the options that the name implies.
 LEARNERS: dict[str, tuple[str, str, dict[str, Any]]] = {
-    "oner": ("oner", "OneR", {}),
-    "rep": ("rep", "REP", {}),
-    "grow": ("grow", "Grow", {}),
-    "irep": ("irep", "IREP", {}),
-    "irep-star": ("irep_star", "IREPStar", {}),
-    "ripper": ("ripper", "Ripper", {}),
-    "c45": ("c45", "C45", {}),
-    "c45rules": ("c45rules", "C45Rules", {}),
-    "brutedl": ("brutedl", "BruteDL", {}),
-    "brutedl-all": ("brutedl", "BruteDL", {"store": "all"}),
-    "compact": ("compact", "CompactRules", {}),
-    "recla": ("recla", "Recla", {}),
+    "oner": ("oner.oner", "OneR", {}),
+    "rep": ("covering.rep", "REP", {}),
+    "grow": ("covering.grow", "Grow", {}),
+    "irep": ("covering.irep", "IREP", {}),
+    "irep-star": ("covering.irep_star", "IREPStar", {}),
+    "ripper": ("covering.ripper", "Ripper", {}),
+    "c45": ("c45.c45", "C45", {}),
+    "c45rules": ("c45.c45rules", "C45Rules", {}),
+    "brutedl": ("brutedl.brutedl", "BruteDL", {}),
+    "brutedl-all": ("brutedl.brutedl", "BruteDL", {"store": "all"}),
+    "compact": ("compact.compact", "CompactRules", {}),
+    "recla": ("recla.recla", "Recla", {}),
 }
 
 

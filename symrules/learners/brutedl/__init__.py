@@ -1,0 +1,1 @@
+"""BruteDL, and its search of every short rule."""

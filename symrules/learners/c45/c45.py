@@ -1,0 +1,63 @@
+"""C4.5: a pruned decision tree, read as an ordered rule list."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from symrules.learners.base import FLAG, Caps, Learned, Learner, between, option, whole
+from symrules.learners.c45.paths import as_rule_list
+from symrules.learners.c45.tree import Tree, grow_tree, prune_tree
+from symrules.learners.c45.walks import Confidence
+from symrules.learners.decoding import decode
+from symrules.learners.examples import Examples
+from symrules.learners.rule_lists import RuleList, within_caps
+from symrules.learners.weights import as_cases
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class C45(Learner):
+    """C4.5, release 8 (Quinlan 1993, *C4.5: Programs for Machine Learning*).
+
+    Each leaf becomes a rule. A node's heaviest branch comes last and omits its test, so the rules
+    are short, but mean what the tree means only in their order. The details are `tree_size` and
+    `unpruned_tree_size`, in nodes.
+
+    Departures from C4.5:
+
+    - At prediction, a missing or unseen value goes down the heaviest branch, not down all.
+    - Any two distinct numbers can be cut apart, not only those more than 1e-5 apart.
+    - A test that leaves over 100 branches without rows treats their values as unseen, and one that
+      would copy the average row over 100 times sends its gaps down the heaviest branch.
+    - In a tree hundreds of levels deep, pruning stops raising branches after a set amount of work.
+    - Under a cap, the rules that save the fewest training errors are removed.
+
+    Parameters
+    ----------
+    min_cases
+        The weight that at least two branches of every test must have.
+    confidence
+        The confidence level of the pessimistic error. A lower one prunes more.
+    prune
+        Whether to prune the tree.
+    """
+
+    min_cases: int = option(2, whole(1))
+    confidence: float = option(0.25, between(0, 1))
+    prune: bool = option(True, FLAG)
+
+    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+        unpruned = grow_tree(as_cases(examples), self.min_cases)
+        tree = self._pruned(unpruned)
+        sizes = {"tree_size": tree.size, "unpruned_tree_size": unpruned.size}
+        return Learned(decode(examples, *_read(tree, caps)), sizes)
+
+    def coded_rules(self, examples: Examples, caps: Caps) -> RuleList:
+        """What `learn` returns, undecoded, for a caller that fits many trees and reads none."""
+        return _read(self._pruned(grow_tree(as_cases(examples), self.min_cases)), caps)
+
+    def _pruned(self, tree: Tree) -> Tree:
+        return prune_tree(tree, Confidence.of(self.confidence)) if self.prune else tree
+
+
+def _read(tree: Tree, caps: Caps) -> RuleList:
+    return within_caps(tree.examples, as_rule_list(tree), caps.rules, caps.conditions)

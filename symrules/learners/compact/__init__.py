@@ -1,0 +1,1 @@
+"""The compact learner: its teaching ensemble, and its search of whole rule lists."""

@@ -1,0 +1,55 @@
+"""The columns and the tests that are worth a search, as the splits of randomised trees show."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import numpy as np
+
+from symrules.learners.compact.ensemble import poll_trees
+from symrules.learners.compact.forest import Splits
+from symrules.learners.compact.sampling import thin
+from symrules.learners.examples import MISSING, Examples, Operator, Test
+
+MOST_COLUMNS = 100
+MOST_TESTS = 480
+SCREENED_ROWS = 2000
+MOST_TRIES = 100
+
+
+def screen_columns(
+    examples: Examples, favoured: Collection[str], rng: np.random.Generator
+) -> Examples:
+    """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
+    n_columns, n_concepts = len(examples.columns), len(examples.concepts)
+    sample = thin(examples, SCREENED_ROWS, rng)
+    _, splits = poll_trees(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
+    gains = np.bincount(splits.columns, splits.gains, n_columns).astype(np.float64)
+    gains[[column.name in favoured for column in examples.columns]] += gains.max() + 1
+    gains[:n_concepts] = np.inf
+    kept = np.sort(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + n_concepts])
+    return replace(
+        examples,
+        columns=tuple(examples.columns[column] for column in kept),
+        codes=examples.codes[kept],
+        levels=tuple(examples.levels[column] for column in kept),
+        n_levels=examples.n_levels[kept],
+    )
+
+
+def useful_tests(examples: Examples, splits: Splits) -> list[Test]:
+    """The splits that gained most, the concepts, and tests for their gaps; in column order."""
+    # One test and its negation serve both values of a two-valued column.
+    is_second_of_two = (examples.n_levels[splits.columns] == 2) & (splits.codes == 2)
+    keys = splits.columns << 32 | splits.codes - is_second_of_two
+    keys, key_of = np.unique(keys, return_inverse=True)
+    best = keys[np.argsort(-np.bincount(key_of, splits.gains), kind="stable")[:MOST_TESTS]]
+    pairs = {divmod(key, 2**32) for key in best.tolist()}
+    pairs |= {(column, 1) for column in range(len(examples.concepts))}
+    has_gaps, is_ordered = examples.codes.min(axis=1) == MISSING, examples.is_ordered
+    pairs |= {(column, MISSING) for column, _ in pairs if has_gaps[column]}
+    return [
+        Test(column, Operator.AT_MOST if is_ordered[column] else Operator.EQUAL, code)
+        if code != MISSING
+        else Test(column, Operator.IS_MISSING)
+        for column, code in sorted(pairs)
+    ]

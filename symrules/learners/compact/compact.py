@@ -1,0 +1,92 @@
+"""The compact learner: a short rule list, annealed as a whole and taught by an ensemble."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from symrules.learners.base import Caps, Learned, Learner, between, option
+from symrules.learners.compact.annealing import Effort, Listed, anneal
+from symrules.learners.compact.bit_matrix import lay_out, weight_of
+from symrules.learners.compact.candidates import MOST_COLUMNS, screen_columns
+from symrules.learners.compact.polishing import polish, supported
+from symrules.learners.compact.sampling import perplexity, thin
+from symrules.learners.compact.sweeps import Terms
+from symrules.learners.compact.teaching import Lesson, teach
+from symrules.learners.covering.ripper import Ripper
+from symrules.learners.decoding import decode
+from symrules.learners.examples import Examples
+from symrules.rules import names_in
+
+MOST_ROWS = 65_000
+SCOUTED_ROWS = 10_000
+STARTS, SWEEPS = 4, 100
+LEAST_WORK, WORK_PER_ROW, MOST_WORK = 3e9, 1e6, 8e9
+BASE_PRICE, BASE_ROWS, NOISE_PRICE, DOUBT = 0.025, 1000, 0.035, 2
+SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CompactRules(Learner):
+    """A short ordered rule list that minimises its errors plus a price for each condition.
+
+    An ensemble of randomised trees and rule lists labels synthetic rows near the real ones, and
+    simulated annealing fits the whole list to both kinds. The method is symrules' own.
+    The price follows from the rows, the classes and the ensemble's out-of-bag error.
+
+    Parameters
+    ----------
+    detail
+        Divides the price of a condition: 2 gives a longer list, and 0.5 a shorter one.
+    """
+
+    detail: float = option(1.0, between(0.001, 1000))
+
+    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+        examples = replace(examples, weights=examples.weights / examples.weights.max())
+        class_weights = examples.class_weights()
+        if not examples.columns or np.count_nonzero(class_weights) == 1:
+            return Learned(decode(examples, [], int(class_weights.argmax())))
+        if len(examples.columns) > MOST_COLUMNS:
+            examples = screen_columns(examples, _tested_by_ripper(examples, rng), rng)
+        sample = thin(examples, MOST_ROWS, rng)
+        lesson = teach(sample, rng)
+        price = _price(sample, lesson.noise) / float(self.detail)
+        rules, default = _search(lesson, price, caps, _effort(sample), rng)
+        judges = lesson.examples if sample is examples else examples
+        rules = polish(judges, rules, default, SLACK * price * class_weights.sum())
+        return Learned(decode(examples, supported(examples, rules), default))
+
+
+def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[str]:
+    """Among very many idle columns, random trees miss some that an exact search finds."""
+    rules = Ripper().learn(thin(examples, SCOUTED_ROWS, rng), Caps(), rng).rules
+    return {name for rule in rules for name in names_in(rule.body)}
+
+
+def _price(examples: Examples, noise: float) -> float:
+    """The share of the rows that a condition must put right.
+
+    Chance gains grow as the root of the number of noisy rows, and shrink with more classes.
+    Where the teachers hardly beat the commonest class, most gains are chance.
+    """
+    class_weights = examples.class_weights()
+    n_rows, n_classes = perplexity(examples.weights), max(2, perplexity(class_weights))
+    rows = BASE_PRICE * math.sqrt(min(n_rows, BASE_ROWS)) + NOISE_PRICE * math.sqrt(noise * n_rows)
+    default_error = 1 - class_weights.max() / class_weights.sum()
+    unexplained = noise / default_error if noise < default_error else 1
+    return rows / n_rows * math.sqrt(2 / n_classes) * (1 + DOUBT * unexplained**4)
+
+
+def _effort(examples: Examples) -> Effort:
+    return Effort(SWEEPS, min(max(WORK_PER_ROW * examples.n_rows, LEAST_WORK), MOST_WORK))
+
+
+def _search(
+    lesson: Lesson, price: float, caps: Caps, effort: Effort, rng: np.random.Generator
+) -> tuple[list[Listed], int]:
+    board = lay_out(lesson.examples, lesson.tests)
+    terms = Terms(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
+    commonest = np.argsort(-lesson.examples.class_weights(), kind="stable")
+    draft, _ = anneal(board, terms, np.resize(commonest, STARTS), effort, rng)
+    return draft.listed(lesson.examples, lesson.tests), draft.default

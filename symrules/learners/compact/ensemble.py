@@ -1,0 +1,109 @@
+"""The compact learner's teachers: randomised trees and quick rule lists, which vote on rows.
+
+Each takes the examples and `codes`, which holds their rows and then any others. It gives a line
+of votes for each voter, with `NO_VOTE` on the rows that the voter learned from.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.kernels import kernel
+from symrules.learners.bitsets import cover, unpack
+from symrules.learners.compact.annealing import Effort, anneal
+from symrules.learners.compact.bit_matrix import lay_out, restrict, weight_of
+from symrules.learners.compact.forest import Ground, Splits, grow_tree
+from symrules.learners.compact.sampling import draw, perplexity
+from symrules.learners.compact.sweeps import Terms
+from symrules.learners.examples import Examples, Test
+
+Votes = NDArray[np.signedinteger[Any]]
+
+NO_VOTE = -1
+SEEN = 0.8  # The share of the rows that a voter learns from.
+
+FEWEST_TREES, MOST_TREES = 32, 100
+ROWS_IN_ONE_TREE, ROWS_IN_ALL_TREES = 20_000, 400_000
+
+MOST_LISTS = 20
+LIST_EFFORT = Effort(sweeps=4, work=5e8)
+WORK_ON_ALL_LISTS = 1.2e9
+# A condition costs so many rows, plus so many times the root of the rows that the trees get wrong.
+LIST_PRICE, LIST_NOISE_PRICE = 0.5, 0.05
+
+
+def poll_trees(
+    examples: Examples, codes: NDArray[np.uint32], tries: int, rng: np.random.Generator
+) -> tuple[Votes, Splits]:
+    """The votes of trees that try so many splits at each node, and all the splits that won."""
+    ground = Ground(codes, examples.is_ordered, examples.labels, examples.n_classes)
+    size = min(math.ceil(SEEN * perplexity(examples.weights)), ROWS_IN_ONE_TREE)
+    votes = _blank(examples, codes, min(max(ROWS_IN_ALL_TREES // size, FEWEST_TREES), MOST_TREES))
+    splits = []
+    for line in votes:
+        sample, is_unseen = draw(examples.weights, size, rng), np.ones(len(line), np.bool_)
+        is_unseen[sample] = False
+        unseen, ballot = np.flatnonzero(is_unseen).astype(np.uint32), line.astype(np.int32)
+        splits.append(grow_tree(ground, sample, unseen, ballot, tries, rng))
+        line[:] = ballot
+    return votes, Splits(*map(np.concatenate, zip(*splits, strict=True)))
+
+
+def poll_lists(
+    examples: Examples,
+    codes: NDArray[np.uint32],
+    tests: Sequence[Test],
+    noise: float,
+    rng: np.random.Generator,
+) -> Votes:
+    """The votes of lists learned from real rows alone: fewer lists, if they take much work."""
+    n_rows = perplexity(examples.weights)
+    terms = Terms(weight_of((LIST_PRICE + LIST_NOISE_PRICE * math.sqrt(noise * n_rows)) / n_rows))
+    board, votes, work = lay_out(examples, tests), _blank(examples, codes, MOST_LISTS), 0
+    asked = replace(examples, codes=codes, labels=np.empty(codes.shape[1], np.int32))
+    commonest = np.argsort(-examples.class_weights(), kind="stable")
+    for index, line in enumerate(votes):
+        if work > WORK_ON_ALL_LISTS:
+            return votes[:index]
+        is_seen = rng.random(examples.n_rows) < SEEN
+        defaults = [commonest[index % 2]]
+        draft, spent = anneal(restrict(board, is_seen), terms, defaults, LIST_EFFORT, rng)
+        work += spent
+        line[:] = draft.default
+        for body, label in reversed(draft.listed(examples, tests)):
+            np.putmask(line, unpack(cover(asked, body), len(line)), label)
+        line[np.flatnonzero(is_seen)] = NO_VOTE
+    return votes
+
+
+def _blank(examples: Examples, codes: NDArray[np.uint32], n_voters: int) -> Votes:
+    return np.full((n_voters, codes.shape[1]), NO_VOTE, np.min_scalar_type(-examples.n_classes))
+
+
+@kernel
+def count_votes(
+    votes: Votes, voices: NDArray[np.int64], n_classes: int
+) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
+    """Each row's winning class or `NO_VOTE`, and its lead, when each voter has so many voices.
+
+    A tie goes to the class that got there first.
+    """
+    n_rows = votes.shape[1]
+    winners, leads = np.empty(n_rows, np.int32), np.empty(n_rows, np.int64)
+    counts = np.zeros(n_classes + 1, np.int64)  # NO_VOTE counts in the last place.
+    for row in range(n_rows):
+        winner, most, second = NO_VOTE, 0, 0
+        for voter, label in enumerate(votes[:, row]):
+            counts[label] += voices[voter]
+            if counts[label] > most and label != NO_VOTE:
+                winner, most = label, counts[label]
+        counts[winner] = counts[NO_VOTE] = 0
+        for label in votes[:, row]:
+            second = max(second, counts[label])
+            counts[label] = 0
+        winners[row], leads[row] = winner, most - second
+    return winners, leads

@@ -1,0 +1,84 @@
+"""Synthetic rows near the real ones, labelled by a panel of trees and rule lists."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.learners.compact.candidates import useful_tests
+from symrules.learners.compact.ensemble import (
+    MOST_LISTS,
+    NO_VOTE,
+    count_votes,
+    poll_lists,
+    poll_trees,
+)
+from symrules.learners.compact.sampling import draw
+from symrules.learners.examples import Examples, Test
+
+FEWEST_SYNTHETIC, SYNTHETIC_PER_ROW, MOST_SYNTHETIC = 16_000, 8, 32_000
+SWAPPED = 0.3  # The share of a synthetic row's values that come from a second row.
+SAME_CLASS = 0.5  # How often that row is of the same class.
+TRIES = 2.5  # The splits that a tree tries at a node, times the root of the number of columns.
+
+# The synthetic rows weigh up to so many times the real ones. They weigh less where there is little
+# noise to see through, or where the real rows are many, since they also add the teachers' errors.
+MOST_WEIGHT, WEIGHT_PER_NOISE, WEIGHT_AMONG_MANY = 12, 100, 2.5
+FEW_ROWS = 1000
+LEAD_STEPS = 4  # Few distinct weights, so that rows fill the words of a board.
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """The real rows, then the synthetic; the tests to try; and the panel's out-of-bag error."""
+
+    examples: Examples
+    tests: list[Test]
+    noise: float
+
+
+def teach(examples: Examples, rng: np.random.Generator) -> Lesson:
+    """Add synthetic rows, weighted by the lead of their class in the vote, up to a real row."""
+    n_real = examples.n_rows
+    n_synthetic = min(max(SYNTHETIC_PER_ROW * n_real, FEWEST_SYNTHETIC), MOST_SYNTHETIC)
+    codes = _with_synthetic_rows(examples, n_synthetic, rng)
+
+    trees, splits = poll_trees(examples, codes, round(TRIES * math.sqrt(len(codes))), rng)
+    tests = useful_tests(examples, splits)
+    winners, _ = count_votes(trees[:, :n_real].copy(), np.full(len(trees), 1), examples.n_classes)
+    lists = poll_lists(examples, codes, tests, _error(examples, winners), rng)
+    # A full set of lists has as much say as the trees.
+    voices = np.repeat([MOST_LISTS, len(trees)], [len(trees), len(lists)])
+    winners, leads = count_votes(np.concatenate([trees, lists]), voices, examples.n_classes)
+
+    noise = _error(examples, winners[:n_real])
+    by_rows = max(MOST_WEIGHT * FEW_ROWS / n_real, WEIGHT_AMONG_MANY)
+    share = min(MOST_WEIGHT, WEIGHT_PER_NOISE * noise, by_rows, n_synthetic / n_real)
+    certainty = np.round(leads[n_real:] / voices.sum() * LEAD_STEPS) / LEAD_STEPS
+    full_weight = share * examples.weights.sum() / n_synthetic
+    weights = np.concatenate([examples.weights, certainty * full_weight]) / (1 + share)
+    labels = np.concatenate([examples.labels, winners[n_real:]])
+    taught = replace(examples, codes=codes, labels=labels, weights=weights)
+    return Lesson(taught.take(np.flatnonzero(weights)), tests, noise)
+
+
+def _with_synthetic_rows(
+    examples: Examples, count: int, rng: np.random.Generator
+) -> NDArray[np.uint32]:
+    """The real rows' codes, then copies of rows that take some values from one other row."""
+    parents, donors = draw(examples.weights, count, rng), draw(examples.weights, count, rng)
+    # Both draws hold the classes in like shares, so sorting them pairs rows of one class.
+    for rows in parents, donors:
+        kin = rows[: round(SAME_CLASS * count)]
+        kin[:] = kin[np.argsort(examples.labels[kin], kind="stable")]
+    codes = np.empty((len(examples.columns), examples.n_rows + count), np.uint32)
+    for line, real in zip(codes, examples.codes, strict=True):
+        sources = np.where(rng.random(count) < SWAPPED, donors, parents)
+        np.concatenate([real, real[sources]], out=line)
+    return codes
+
+
+def _error(examples: Examples, winners: NDArray[np.int32]) -> float:
+    is_wrong = (winners != examples.labels) & (winners != NO_VOTE)
+    return float(np.average(is_wrong, weights=examples.weights))

@@ -1,0 +1,142 @@
+"""The bits needed to send a class's rules and their exceptions (Quinlan 1995; Cohen 1995)."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.kernels import kernel
+from symrules.learners.bitsets import Bits
+from symrules.learners.covering.coverage import Clause
+from symrules.learners.covering.task import Task
+
+# Rules may add this many bits to the shortest description so far before covering ends.
+SLACK = 64
+# Tests are redundant, so a theory is charged this part of its naive cost.
+_REDUNDANCY = 0.5
+_LEAST_PROBABILITY = 1e-12
+
+
+class DescriptionLength:
+    """Measures rule sets on the rows of one task."""
+
+    def __init__(self, task: Task) -> None:
+        self._task, examples = task, task.examples
+        self._n_possible_tests = int(examples.n_levels @ (1 + examples.is_ordered))
+        self._frame = (task.share, *task.count(task.rows))
+
+    def theory(self, clause: Clause) -> float:
+        return theory_bits(len(clause.body), self._n_possible_tests)
+
+    def exceptions(self, uncovered: Bits) -> float:
+        """The cost of the mistakes of rules that leave these rows uncovered."""
+        (_, P, N), (p_left, n_left) = self._frame, self._task.count(uncovered)
+        return _exceptions(self._frame, P - p_left, N - n_left)
+
+    def shortest(
+        self, clauses: Sequence[Clause], position: int, rivals: Sequence[Clause]
+    ) -> Clause:
+        """The first of the rivals for a position that costs least, once later rules that it
+        makes harmful are deleted.
+        """
+        if len(rivals) == 1:
+            return rivals[0]
+        covers, theories = self._tabulate(clauses)
+
+        def cost(rival: Clause) -> float:
+            covers[position] = rival.cover
+            credits, harmful = self._task.credits(covers), np.zeros(len(clauses), np.bool_)
+            later = position + 1, len(clauses), 1
+            return self.theory(rival) + _sweep(self._frame, credits, theories, *later, harmful)
+
+        return min(rivals, key=cost)
+
+    def without_harmful(self, clauses: Sequence[Clause]) -> list[Clause]:
+        """Delete, last to first, each rule that lengthens the description or is mostly wrong."""
+        if not clauses:
+            return []
+        covers, theories = self._tabulate(clauses)
+        credits, harmful = self._task.credits(covers), np.zeros(len(clauses), np.bool_)
+        _sweep(self._frame, credits, theories, len(clauses) - 1, -1, -1, harmful)
+        return [clause for clause, goes in zip(clauses, harmful, strict=True) if not goes]
+
+    def _tabulate(self, clauses: Sequence[Clause]) -> tuple[Bits, NDArray[np.float64]]:
+        return np.array([c.cover for c in clauses]), np.array([self.theory(c) for c in clauses])
+
+
+class LengthLimit:
+    """Follows the description as rules are added, to say when it has grown too long."""
+
+    def __init__(self, length: DescriptionLength) -> None:
+        self._length, self._excess = length, 0.0
+
+    def is_passed_by(self, clause: Clause, uncovered: Bits) -> bool:
+        """Add a rule to those that leave these rows uncovered."""
+        before, after = map(self._length.exceptions, (uncovered, uncovered & ~clause.cover))
+        self._excess = max(0.0, self._excess + self._length.theory(clause) + after - before)
+        return self._excess > SLACK
+
+
+@lru_cache(maxsize=256)
+def theory_bits(k: int, n_possible: int) -> float:
+    """The cost of a rule with k tests: of k itself, then of which tests they are."""
+    if k == 0:
+        return 0.0
+    k_bits = math.log2(k) + 2 * math.log2(math.log2(k)) if k > 1 else 0.0
+    return _REDUNDANCY * (k_bits + _subset_bits(float(n_possible), float(k), k / n_possible))
+
+
+@kernel
+def _subset_bits(t: float, k: float, q: float) -> float:
+    """The cost of picking k out of t, when each is picked with probability q."""
+    q = min(max(q, _LEAST_PROBABILITY), 1 - _LEAST_PROBABILITY)
+    return -k * math.log2(q) - (t - k) * math.log2(1 - q)
+
+
+@kernel
+def _exceptions(frame: tuple[float, float, float], p: float, n: float) -> float:
+    """The cost of the mistakes of rules that cover (p, n).
+
+    The frame has the part of the mistakes expected to be false positives, and all the rows (P, N).
+    """
+    share, P, N = frame
+    covered, missed, false_positives, false_negatives = p + n, P + N - p - n, n, P - p
+    errors = false_positives + false_negatives
+    bits = math.log2(P + N + 1)
+    if covered:
+        expected = share * errors if covered > missed else false_positives
+        bits += _subset_bits(covered, false_positives, expected / covered)
+    if missed:
+        expected = false_negatives if covered > missed else (1 - share) * errors
+        bits += _subset_bits(missed, false_negatives, expected / missed)
+    return bits
+
+
+@kernel
+def _sweep(
+    frame: tuple[float, float, float],
+    credits: NDArray[np.float64],
+    theories: NDArray[np.float64],
+    start: int,
+    stop: int,
+    step: int,
+    harmful: NDArray[np.bool_],
+) -> float:
+    """Mark the harmful rules in a range; return the exceptions then left, less the bits saved.
+
+    As in JRip, a marked rule's rows pass to no later rule, and saved exceptions count twice.
+    """
+    p = n = saved = 0.0
+    for rule in range(len(credits)):
+        p, n = p + credits[rule, 0], n + credits[rule, 1]
+    bits = _exceptions(frame, p, n)
+    for rule in range(start, stop, step):
+        own_p, own_n = credits[rule, 0], credits[rule, 1]
+        bits_without = _exceptions(frame, p - own_p, n - own_n)
+        saving = bits + theories[rule] - bits_without
+        if saving >= 0 or own_n >= own_p:
+            harmful[rule] = True
+            p, n, bits, saved = p - own_p, n - own_n, bits_without, saved + saving
+    return bits - saved

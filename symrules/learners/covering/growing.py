@@ -1,0 +1,304 @@
+"""Growing a rule: add the test with the highest FOIL gain until no negative is covered.
+
+The search is exact, though it counts rows by bin. The edges of the bins give a gain to beat,
+and only a coarse bin that could hold a better test is walked row by row.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from symrules.data.threads import THREADS, in_threads
+from symrules.kernels import kernel
+from symrules.learners.bitsets import Bits, count, lowest_bit, popcount, within
+from symrules.learners.covering.binning import Bins, make_bins
+from symrules.learners.covering.coverage import TOP, Spans
+from symrules.learners.examples import Examples
+from symrules.learners.intrinsics import prefetch
+
+_ONE = np.uint64(1)
+_AT_LEAST, _EQUAL, _AT_MOST = 1, 0, -1
+# Tests that one call of the kernel may add, so that Ctrl-C is heard.
+_TESTS_PER_CALL = 32
+# Columns counted in one pass over the rows, so that their bins stay in the cache.
+_COLUMNS_PER_PASS = 32
+# A covered row's bins are seldom next to the last one's, so they are fetched this far ahead.
+_ROWS_AHEAD = 24
+# Counting fewer rows than these takes less time than starting threads.
+_FEWEST_SHARED = 2**16
+
+# Gain, -column, -code, direction, p. The greatest is the best, and so ties go to the earliest
+# column, then the lowest code, then >= before <=.
+_Candidate = tuple[float, int, int, int, float]
+# The smoothing, the smoothed precision before the test, and its logarithm.
+_Prior = tuple[float, float, float]
+
+
+class Growth(NamedTuple):
+    """`smoothing` is added to p in each precision; growth ends if the best test has a p below
+    `min_cover`. The defaults give FOIL's own gain.
+    """
+
+    smoothing: float = 0.0
+    min_cover: float = 1.0
+
+
+class _Histogram(NamedTuple):
+    """The weight in each bin, and the rows so counted: of the positives, then the negatives.
+
+    Knowing its rows, it can follow a change by the rows that came and went.
+    """
+
+    counts: NDArray[np.float64]
+    counted: Bits
+
+
+class Grower:
+    """Grows rules on one set of examples."""
+
+    def __init__(self, examples: Examples, weights: NDArray[np.float64], growth: Growth) -> None:
+        self._codes, self._weights, self._bins = examples.codes, weights, make_bins(examples)
+        self._growth = float(growth.smoothing), float(growth.min_cover)
+        n_bins, n_words = len(self._bins.extents), (examples.n_rows + 63) // 64
+        self._pool, self._covered = (
+            _Histogram(np.zeros((2, n_bins)), np.zeros((2, n_words), np.uint64)) for _ in range(2)
+        )
+        self._listed, self._doubts = np.empty(examples.n_rows, np.uint32), np.empty((2 * n_bins, 5))
+
+    def start_from(self, pool: Bits, positives: Bits) -> None:
+        """Prepare to grow on most of `pool`, which changes little from one rule to the next."""
+        self._recount(self._pool, pool, positives)
+        self._covered.counts[:], self._covered.counted[:] = self._pool
+
+    def grow(self, body: Spans, rows: Bits, positives: Bits) -> Spans:
+        """`body` with more tests. `rows` are the growing rows that it covers, and are used up."""
+        while True:
+            tests = np.empty((_TESTS_PER_CALL, 3), np.int64)
+            if len(self._listed) > _FEWEST_SHARED and count(rows) > _FEWEST_SHARED:
+                self._recount(self._covered, rows, positives)  # Here threads can share the work.
+                tests = tests[:1]
+            n_tests = _grow(
+                tests, rows, positives, self._weights, self._codes,
+                self._bins, *self._covered, self._listed, self._doubts, *self._growth,
+            )  # fmt: skip
+            body = np.concatenate((body, tests[:n_tests]))
+            if n_tests < len(tests):
+                return body
+
+    def _recount(self, histogram: _Histogram, rows: Bits, positives: Bits) -> None:
+        for side in range(2):
+            totals, counted = histogram.counts[side], histogram.counted[side]
+            n_changes = _list_changes(totals, counted, rows, positives, side, self._listed)
+            changes = self._listed[:n_changes]
+            source = counted, self._weights, self._bins.of_row, self._bins.first
+            if n_changes < _FEWEST_SHARED:
+                _add_rows(totals, changes, *source)
+            else:
+                shares = np.zeros((THREADS, len(totals)))
+                jobs = [
+                    (*job, *source)
+                    for job in zip(shares, np.array_split(changes, THREADS), strict=True)
+                ]
+                list(in_threads(lambda job: _add_rows(*job), jobs))
+                totals += shares.sum(axis=0)
+
+
+@kernel
+def _grow(
+    tests: Spans,
+    rows: Bits,
+    positives: Bits,
+    weights: NDArray[np.float64],
+    codes: NDArray[Any],
+    bins: Bins,
+    counts: NDArray[np.float64],
+    counted: Bits,
+    listed: NDArray[np.uint32],
+    doubts: NDArray[np.float64],
+    smoothing: float,
+    min_cover: float,
+) -> int:
+    """Fill `tests`, narrowing `rows` by each; return how many were worth adding."""
+    if len(codes) == 0:
+        return 0
+    for n_tests in range(len(tests)):
+        for side in range(2):
+            n_changes = _list_changes(counts[side], counted[side], rows, positives, side, listed)
+            changes = listed[:n_changes]
+            _add_rows(counts[side], changes, counted[side], weights, bins.of_row, bins.first)
+        p = n = 0.0
+        for each in range(bins.first[1]):  # Any one column's bins hold all the rows.
+            p, n = p + counts[0, each], n + counts[1, each]
+        if p == 0 or n == 0:
+            return n_tests
+        precision = (p + smoothing) / (p + n + smoothing)
+        prior = smoothing, precision, math.log(precision)
+        best, n_doubts = _best_edge(bins, counts, p, n, prior, doubts)
+        best = _refine(best, doubts[:n_doubts], bins, codes, counts, counted, weights, prior)
+        gain, column, code, direction = best[0], -best[1], -best[2], best[3]
+        if gain <= 0 or best[4] < min_cover:
+            return n_tests
+        low, high = 1 if direction == _AT_MOST else code, TOP if direction == _AT_LEAST else code
+        tests[n_tests, 0], tests[n_tests, 1], tests[n_tests, 2] = column, low, high
+        tested = codes[column]
+        for word in range(len(rows)):
+            if rows[word]:
+                rows[word] &= within(tested, word, low, high)
+    return len(tests)
+
+
+@kernel
+def _list_changes(
+    totals: NDArray[np.float64],
+    counted: Bits,
+    rows: Bits,
+    positives: Bits,
+    side: int,
+    listed: NDArray[np.uint32],
+) -> int:
+    """Make one side of `rows` the counted rows, and list those that `totals` must gain or lose.
+
+    It empties `totals` first if that makes the list shorter, and returns the list's length.
+    """
+    flip, n_wanted, n_changed = np.uint64(-side), 0, 0
+    for word in range(len(rows)):
+        wanted = rows[word] & (positives[word] ^ flip)
+        n_wanted += popcount(wanted)
+        n_changed += popcount(wanted ^ counted[word])
+    if n_wanted < n_changed:
+        totals.fill(0)
+        counted.fill(0)
+    n_listed = 0
+    for word in range(len(rows)):
+        wanted = rows[word] & (positives[word] ^ flip)
+        changed, counted[word] = wanted ^ counted[word], wanted
+        while changed:
+            listed[np.uint64(n_listed)] = 64 * word + lowest_bit(changed)
+            n_listed, changed = n_listed + 1, changed & (changed - _ONE)
+    return n_listed
+
+
+@kernel
+def _add_rows(
+    totals: NDArray[np.float64],
+    listed: NDArray[np.uint32],
+    counted: Bits,
+    weights: NDArray[np.float64],
+    of_row: NDArray[Any],
+    first: NDArray[np.uint64],
+) -> None:
+    """Add the listed rows to their bins if they are now counted, and take them out if not."""
+    for start in range(0, of_row.shape[1], _COLUMNS_PER_PASS):
+        stop = min(start + _COLUMNS_PER_PASS, of_row.shape[1])
+        for index in range(len(listed)):
+            ahead = np.int64(listed[np.uint64(min(index + _ROWS_AHEAD, len(listed) - 1))])
+            prefetch(of_row, ahead * of_row.shape[1] + start)
+            prefetch(of_row, ahead * of_row.shape[1] + stop - 1)
+            row = np.uint64(listed[index])
+            sign = 2 * np.int64(counted[row >> np.uint64(6)] >> (row & np.uint64(63)) & _ONE) - 1
+            weight = sign * (weights[row] if len(weights) else 1.0)
+            for column in range(np.uint64(start), np.uint64(stop)):
+                totals[first[column] + of_row[row, column]] += weight
+
+
+@kernel
+def _best_edge(
+    bins: Bins,
+    counts: NDArray[np.float64],
+    p_all: float,
+    n_all: float,
+    prior: _Prior,
+    doubts: NDArray[np.float64],
+) -> tuple[_Candidate, int]:
+    """The best test that cuts between bins, and the number of coarse bins left in doubt.
+
+    Each direction starts from its widest test and gives up a bin at a time. A doubt notes the
+    column, the bin, the direction, and p and n before the bin is given up.
+    """
+    best: _Candidate = (0.0, 1, 0, 0, 0.0)
+    n_doubts = 0
+    extents, p_in, n_in = bins.extents, counts[0], counts[1]
+    for column in range(len(bins.is_ordered)):
+        gaps, stop = np.int64(bins.first[column]), np.int64(bins.first[column + 1])
+        if not bins.is_ordered[column]:
+            for code in range(1, stop - gaps):
+                p, n = p_in[gaps + code], n_in[gaps + code]
+                if _may_reach(best[0], p, n, prior):
+                    best = _better(best, (_gain(p, n, prior), -column, -code, _EQUAL, p))
+            continue
+        for direction in (_AT_LEAST, _AT_MOST):
+            p, n = p_all - p_in[gaps], n_all - n_in[gaps]
+            each = np.uint64(gaps + 1 if direction == _AT_LEAST else stop - 1)
+            while p > 0 and p * -prior[2] >= best[0]:  # Even a pure test gains no more.
+                if _may_reach(best[0], p, n - n_in[each], prior) & (p_in[each] > 0):
+                    gain, code = _gain(p, n, prior), extents[each, 0]
+                    if extents[each, 1] < extents[each, 2]:
+                        code = TOP  # Loses the tie to the exact code, which refining finds.
+                        doubts[n_doubts, 0], doubts[n_doubts, 1] = column, each
+                        doubts[n_doubts, 2], doubts[n_doubts, 3] = direction, p
+                        doubts[n_doubts, 4] = n
+                        n_doubts += 1
+                    best = _better(best, (gain, -column, -code, direction, p))
+                p, n = p - p_in[each], n - n_in[each]
+                each += np.uint64(direction)
+    return best, n_doubts
+
+
+@kernel
+def _refine(
+    best: _Candidate,
+    doubts: NDArray[np.float64],
+    bins: Bins,
+    codes: NDArray[Any],
+    counts: NDArray[np.float64],
+    counted: Bits,
+    weights: NDArray[np.float64],
+    prior: _Prior,
+) -> _Candidate:
+    """The best test, after trying each threshold in the bins that could still hold it."""
+    members = bins.members
+    for doubt in range(len(doubts)):
+        column, each = np.int64(doubts[doubt, 0]), np.int64(doubts[doubt, 1])
+        direction, p, n = np.int64(doubts[doubt, 2]), doubts[doubt, 3], doubts[doubt, 4]
+        if (_gain(p, n - counts[1, each], prior), -column) < best[:2]:
+            continue
+        start, stop = bins.extents[each, 1], bins.extents[each, 2]
+        previous = -1  # The last covered row given up.
+        for step in range(stop - start):
+            row = np.uint64(members[start + step if direction == _AT_LEAST else stop - 1 - step])
+            word, place = row >> np.uint64(6), row & np.uint64(63)
+            is_positive = np.int64(counted[0, word] >> place & _ONE)
+            is_negative = np.int64(counted[1, word] >> place & _ONE)
+            if not is_positive | is_negative:
+                continue
+            if _may_reach(best[0], p, n, prior):
+                code = int(np.int64(codes[column, row]))
+                if previous < 0 or codes[column, previous] != code:
+                    best = _better(best, (_gain(p, n, prior), -column, -code, direction, p))
+            weight = weights[row] if len(weights) else 1.0
+            p, n, previous = p - weight * is_positive, n - weight * is_negative, int(np.int64(row))
+    return best
+
+
+@kernel
+def _gain(p: float, n: float, prior: _Prior) -> float:
+    """FOIL's gain in nats: p (log precision after - log precision before)."""
+    smoothing, _, log_precision = prior
+    return p * (math.log((p + smoothing) / (p + n + smoothing)) - log_precision)
+
+
+@kernel
+def _may_reach(gain: float, p: float, n: float, prior: _Prior) -> bool:
+    """False only if (p, n) gains less, by log r <= (r - 1) / sqrt(r), which needs no logarithm."""
+    smoothing, precision, _ = prior
+    found, expected = p + smoothing, (p + n + smoothing) * precision
+    lift = p * (found - expected)
+    return lift * abs(lift) > (1 - 1e-6) * gain * gain * found * expected
+
+
+@njit(inline="always")
+def _better(best: _Candidate, other: _Candidate) -> _Candidate:
+    return other if other > best else best

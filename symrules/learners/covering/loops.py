@@ -1,0 +1,64 @@
+"""Separate and conquer: a class at a time, rarest first, and within it a rule at a time."""
+
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from symrules.learners.bitsets import Bits, pack
+from symrules.learners.covering.coverage import Clause, Spans
+from symrules.learners.covering.growing import Grower, Growth
+from symrules.learners.covering.holdout import Splitter
+from symrules.learners.covering.prefixes import SpanList
+from symrules.learners.covering.task import Task
+from symrules.learners.examples import Examples
+from symrules.learners.weights import row_weights
+
+
+def cover_classes(
+    examples: Examples,
+    learn_class: Callable[[Task], list[Clause]],
+    growth: Growth,
+    rng: np.random.Generator,
+) -> SpanList:
+    """Rules for each class against the commoner ones; the commonest is the default."""
+    weights = row_weights(examples)
+    totals = np.bincount(examples.labels, weights if len(weights) else None)
+    *order, default = (label for label in totals.argsort(kind="stable").tolist() if totals[label])
+    grower, splitter = Grower(examples, weights, growth), Splitter(rng)
+    rows, remaining = pack(np.ones(examples.n_rows, np.bool_)), totals.sum()
+    rules: list[tuple[Spans, int]] = []
+    for label in order:
+        positives, share = pack(examples.labels == label), float(totals[label] / remaining)
+        task = Task(examples, rows, positives, share, weights, grower, splitter)
+        clauses = learn_class(task)
+        if not all(len(clause.body) for clause in clauses):
+            return SpanList(rules, label)  # A rule without tests takes every row that is left.
+        rules += [(clause.body, label) for clause in clauses]
+        rows, remaining = task.uncovered(clauses), remaining - totals[label]
+    return SpanList(rules, default)
+
+
+def cover_positives(
+    task: Task, rows: Bits, next_rule: Callable[[Bits], Clause | None]
+) -> Iterator[Clause]:
+    """Ask for a rule on the rows left and remove those that it covers, while positives remain.
+
+    It also ends if there is no rule, or one that covers no positive.
+    """
+    p_left, _ = task.count(rows)
+    while p_left and (clause := next_rule(rows)):
+        rows = rows & ~clause.cover
+        p_before, (p_left, _) = p_left, task.count(rows)
+        if p_left == p_before:
+            return
+        yield clause
+
+
+def overfit(task: Task, growing: Bits) -> list[Spans]:
+    """Unpruned rules for all the positives of these rows that tests can set apart."""
+
+    def next_rule(rows: Bits) -> Clause | None:
+        body = task.grow(rows, rows)
+        return task.clause(body) if len(body) else None
+
+    return [clause.body for clause in cover_positives(task, growing, next_rule)]

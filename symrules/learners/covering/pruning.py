@@ -1,0 +1,52 @@
+"""Pruning one rule: the values that judge it on the pruning rows, and the cuts that they guide.
+
+A value is a function of the positives and negatives that a rule covers (p, n), out of all the
+pruning rows (P, N). Higher is better, and it is defined for a rule that covers nothing.
+"""
+
+from collections.abc import Callable
+
+from symrules.learners.bitsets import Bits
+from symrules.learners.covering.coverage import Spans
+from symrules.learners.covering.task import Task
+
+Value = Callable[[float, float, float, float], float]
+
+
+def accuracy(p: float, n: float, P: float, N: float) -> float:
+    """IREP's value, and RIPPER's while it optimises."""
+    return (p + N - n) / (P + N) if P + N else 0.0
+
+
+def margin(p: float, n: float, P: float, N: float) -> float:
+    """IREP*'s value."""
+    return (p - n) / (p + n) if p + n else 0.0
+
+
+def precision(p: float, n: float, P: float, N: float) -> float:
+    """RIPPER's value while it adds rules, with Laplace's correction."""
+    return (p + 1) / (p + n + 2)
+
+
+def prune_final_tests(
+    task: Task, body: Spans, rows: Bits, value: Value, *, may_empty: bool = False
+) -> Spans:
+    """The best prefix of a body, and the shortest of equals.
+
+    The empty prefix, if it may win, is judged by `precision` whatever the value.
+    """
+    (P, N), *counts = task.prefix_counts(body, rows)
+    if not counts or P + N == 0:
+        return body
+    values = [precision(P, N, P, N) if may_empty else -float("inf")]
+    values += [value(p, n, P, N) for p, n in counts]
+    return body[: values.index(max(values))]
+
+
+def prune_last_test(task: Task, body: Spans, rows: Bits, value: Value) -> Spans:
+    """A body without its last test, again and again while that does no harm."""
+    (P, N), *counts = task.prefix_counts(body, rows)
+    values = [value(p, n, P, N) for p, n in counts]
+    while P + N and len(values) > 1 and values[-2] >= values[-1]:
+        values.pop()
+    return body[: len(values)]

@@ -1,0 +1,177 @@
+"""Training rows encoded once as small integers, and the tests that learners put to them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.table import Cells, Table
+from symrules.data.threads import map_columns
+from symrules.learners.ranking import Ranking, list_by_rank, rank
+from symrules.schema import Column, Label
+
+MISSING = 0
+
+
+class Operator(IntEnum):
+    """All but the last fail on a missing value."""
+
+    EQUAL = 0
+    NOT_EQUAL = 1
+    AT_MOST = 2
+    AT_LEAST = 3
+    IS_MISSING = 4
+
+
+class Test(NamedTuple):
+    """A comparison of one column's codes with `code`.
+
+    The rule shows the value that has this code, unless `threshold` gives another that splits
+    the training rows alike. `strict` shows `<` or `>` that threshold.
+    """
+
+    column: int
+    operator: Operator
+    code: int = MISSING
+    threshold: float | None = None
+    strict: bool = False
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The rows that a learner sees.
+
+    Attributes
+    ----------
+    columns
+        Concepts come first, so that a learner that keeps the earliest column prefers them.
+    codes : uint8, uint16 or uint32 of shape (n_columns, n_rows)
+        0 is missing. A category has its index plus 1; an ordered value has its rank among the
+        column's distinct values, from 1.
+    levels
+        For an ordered column, its distinct values in order: code c is `levels[column][c - 1]`.
+    n_levels : int64 of shape (n_columns,)
+        The highest code that each column can have.
+    labels : int32 of shape (n_rows,)
+        Indices into `classes`. In regression the classes are the distinct targets, in order.
+    weights : float64 of shape (n_rows,)
+        All positive.
+    concepts
+        The Boolean columns that stand for concepts, each with the conditions that it counts as.
+    """
+
+    columns: tuple[Column, ...]
+    codes: NDArray[Any]
+    levels: Sequence[NDArray[np.float64]]
+    n_levels: NDArray[np.int64]
+    labels: NDArray[np.int32]
+    classes: tuple[Label, ...]
+    weights: NDArray[np.float64]
+    concepts: Mapping[str, int]
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.labels)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes)
+
+    @property
+    def is_ordered(self) -> NDArray[np.bool_]:
+        return np.array([column.kind.is_ordered for column in self.columns], dtype=np.bool_)
+
+    @property
+    def costs(self) -> NDArray[np.int64]:
+        """The conditions that a test on each column counts as."""
+        return np.array([self.concepts.get(c.name, 1) for c in self.columns], dtype=np.int64)
+
+    def class_weights(self) -> NDArray[np.float64]:
+        return np.bincount(self.labels, self.weights, self.n_classes).astype(np.float64)
+
+    def take(self, rows: NDArray[np.integer[Any]]) -> Examples:
+        """Some of the rows, with the same codes; so a level may then have no row."""
+        codes = self.codes.take(rows, axis=1)
+        return replace(self, codes=codes, labels=self.labels[rows], weights=self.weights[rows])
+
+    def outline(self, column: int, levels: NDArray[np.float64]) -> Examples:
+        """One column with these levels and no rows: enough to decode tests on it."""
+        return Examples(
+            columns=(self.columns[column],),
+            codes=np.empty((1, 0), np.uint8),
+            levels=(levels,),
+            n_levels=np.array([len(levels) or self.n_levels[column]]),
+            labels=np.empty(0, np.int32),
+            classes=self.classes,
+            weights=np.empty(0),
+            concepts=self.concepts,
+        )
+
+
+def encode(
+    table: Table,
+    labels: NDArray[np.int32],
+    classes: tuple[Label, ...],
+    weights: NDArray[np.float64] | None = None,
+    concepts: Mapping[str, int] | None = None,
+) -> Examples:
+    """Encode a table whose rows all have a label and a positive weight."""
+    cells = list(table.cells.values())
+    codes = np.empty((len(cells), table.n_rows), np.uint8)
+    n_levels, levels = np.empty(len(cells), np.int64), []
+    for column, (ranks, highest, distinct) in enumerate(map_columns(_rank, cells, table.n_rows)):
+        if highest >> 8 * codes.itemsize:
+            narrow, codes = codes, np.empty(codes.shape, np.min_scalar_type(highest))
+            codes[:column] = narrow[:column]
+            del narrow
+        codes[column], n_levels[column] = ranks, highest
+        levels.append(distinct)
+    return Examples(
+        columns=table.columns,
+        codes=codes,
+        levels=_Levels(levels, cells, codes, n_levels),
+        n_levels=n_levels,
+        labels=labels,
+        classes=classes,
+        weights=np.ones(table.n_rows) if weights is None else weights,
+        concepts=concepts or {},
+    )
+
+
+def _rank(cells: Cells) -> Ranking:
+    if cells.column.kind.is_ordered:
+        return rank(cells.array)
+    return Ranking(cells.array + 1, len(cells.column.categories), np.empty(0))
+
+
+@dataclass(frozen=True)
+class _Levels(Sequence[NDArray[np.float64]]):
+    """Lists a column's many levels only when asked: together they would be a second table."""
+
+    listed: list[NDArray[np.float64] | None]
+    cells: Sequence[Cells]
+    codes: NDArray[Any]
+    n_levels: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.listed)
+
+    def __getitem__(self, column: Any) -> Any:
+        self.listed[column] = self._list(column)
+        return self.listed[column]
+
+    def __iter__(self) -> Iterator[NDArray[np.float64]]:
+        """Keeps none of those that it lists."""
+        return map(self._list, range(len(self)))
+
+    def _list(self, column: int) -> NDArray[np.float64]:
+        if (levels := self.listed[column]) is not None:
+            return levels
+        by_code = np.empty(self.n_levels[column] + 1)
+        list_by_rank(self.cells[column].array, self.codes[column], by_code)
+        return by_code[1:]

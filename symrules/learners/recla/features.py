@@ -1,0 +1,58 @@
+"""A raw table as the matrix of finite numbers that a scikit-learn classifier needs."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.table import Cells, Table
+from symrules.learners.examples import Examples
+
+_MOST_CATEGORIES = 100
+
+
+def table_of(examples: Examples) -> Table:
+    """The values that the codes stand for."""
+
+    def cells_of(index: int) -> Cells:
+        column, codes = examples.columns[index], examples.codes[index]
+        if column.kind.is_ordered:
+            return Cells(column, np.append(np.nan, examples.levels[index])[codes])
+        return Cells(column, codes.astype(np.int32) - 1)
+
+    return Table.of(map(cells_of, range(len(examples.columns))), examples.n_rows)
+
+
+@dataclass(frozen=True)
+class Features:
+    """By column, the median that fills its gaps, or the commonest categories, which go one-hot."""
+
+    learned: dict[str, Any]
+
+    @classmethod
+    def of(cls, table: Table) -> Features:
+        return cls({name: _summary(cells) for name, cells in table.cells.items()})
+
+    def matrix(self, table: Table) -> NDArray[np.float64]:
+        """Of shape (n_rows, n_features); one constant feature if there is no other."""
+        blocks = [_block(table.cells[name], summary) for name, summary in self.learned.items()]
+        matrix = np.hstack([np.empty((table.n_rows, 0)), *blocks])
+        return matrix if matrix.shape[1] else np.zeros((table.n_rows, 1))
+
+
+def _summary(cells: Cells) -> Any:
+    if cells.column.kind.is_ordered:
+        finite = cells.array[np.isfinite(cells.array)]
+        return np.median(finite) if len(finite) else 0.0
+    codes, counts = np.unique(cells.array[cells.known], return_counts=True)
+    return np.sort(codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]])
+
+
+def _block(cells: Cells, summary: Any) -> NDArray[Any]:
+    values = cells.array[:, None]
+    if cells.column.kind.is_ordered:
+        return np.where(np.isfinite(values), values, summary)
+    return values == summary

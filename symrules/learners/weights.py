@@ -1,0 +1,34 @@
+"""Sample weights on a scale where a row counts as about one, as the papers' formulas assume."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.learners.examples import Examples
+
+_WEIGHT_STEP = 2.0**-20
+_MOST_REPEATS = 2**24
+
+
+def row_weights(examples: Examples) -> NDArray[np.float64]:
+    """The weights scaled to a mean of 1; or empty if all are equal, so kernels can count words.
+
+    They are whole multiples of a power of two, so their sums are exact in any order.
+    """
+    if examples.weights.min() == (heaviest := examples.weights.max()):
+        return np.empty(0)
+    shares = examples.weights / heaviest
+    return np.maximum(np.rint(shares / (shares.mean() * _WEIGHT_STEP)), 1) * _WEIGHT_STEP
+
+
+def case_weights(examples: Examples) -> NDArray[np.float64]:
+    """Whole-number weights from 1 up count as repeated rows; others are as `row_weights` gives."""
+    given, scaled = examples.weights, row_weights(examples)
+    are_small = len(scaled) and given.min() == 1 and given.max() <= _MOST_REPEATS
+    return given if are_small and (given == given.round()).all() else scaled
+
+
+def as_cases(examples: Examples) -> Examples:
+    weights = case_weights(examples)
+    return replace(examples, weights=weights if len(weights) else np.ones(examples.n_rows))

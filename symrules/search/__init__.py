@@ -1,1 +1,0 @@
-"""What learners share: encoding, kernels, growing, pruning and covering."""

@@ -1,1 +1,0 @@
-"""The compact learner's teachers, and its search of whole rule lists."""

@@ -1,1 +1,0 @@
-"""Separate and conquer: the parts of REP, Grow, IREP and RIPPER."""

@@ -1,1 +1,0 @@
-"""BruteDL's search of every short rule."""

@@ -1,1 +1,0 @@
-"""RECLA's intervals, and its trials of them."""

@@ -1,1 +1,0 @@
-"""C4.5's trees, and the rules made from them."""

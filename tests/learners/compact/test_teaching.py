@@ -1,0 +1,54 @@
+"""Drawing rows, the forest's votes, and the lesson that comes of them."""
+
+import numpy as np
+import pytest
+from encoded import examples_of
+
+from symrules.learners.compact.ensemble import NO_VOTE, count_votes
+from symrules.learners.compact.sampling import draw, perplexity, thin
+from symrules.learners.compact.teaching import teach
+from symrules.learners.examples import Operator
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def test_each_row_is_drawn_within_one_of_its_share(rng):
+    weights = rng.exponential(size=50)
+    counts = np.bincount(draw(weights, 120, rng), minlength=50)
+    assert counts.sum() == 120
+    assert np.abs(counts - 120 * weights / weights.sum()).max() < 1
+
+
+def test_weightless_rows_add_nothing_to_perplexity():
+    assert perplexity(np.array([3.0, 3.0, 0.0, 3.0])) == pytest.approx(3)
+
+
+def test_thinning_keeps_a_rare_class_and_the_weight_of_each_class(rng):
+    y = np.arange(50_000) < 10
+    thinned = thin(examples_of({"x": np.arange(50_000)}, y), 2000, rng)
+    assert thinned.n_rows < 2200
+    assert np.count_nonzero(thinned.labels) == 10
+    assert thinned.class_weights() == pytest.approx([49_990, 10], rel=0.1)
+
+
+def test_votes_give_a_winner_and_its_lead():
+    by_row = [[2, 0, 2, 2], [1, 0, 0, 1], [NO_VOTE, NO_VOTE, NO_VOTE, 1], [NO_VOTE] * 4]
+    winners, leads = count_votes(np.array(by_row, np.int8).T.copy(), np.array([1, 1, 2, 2]), 3)
+    assert winners.tolist() == [2, 0, 1, NO_VOTE]
+    assert leads.tolist() == [4, 0, 2, 0]
+
+
+def test_the_forest_sees_through_noise_and_measures_it(rng):
+    x = rng.integers(100, size=(1000, 3))
+    examples = examples_of(x, (x[:, 1] >= 30) ^ (rng.random(1000) < 0.1))
+    lesson = teach(examples, rng)
+    assert 0.08 < lesson.noise < 0.16
+    assert (1, Operator.AT_MOST, 30) in [test[:3] for test in lesson.tests]
+    taught = lesson.examples
+    assert (taught.codes[:, :1000] == examples.codes).all()
+    assert (taught.labels[:1000] == examples.labels).all()
+    is_true = (taught.labels == (taught.codes[1] > 30))[1000:]
+    assert np.average(is_true, weights=taught.weights[1000:]) > 0.94
