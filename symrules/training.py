@@ -12,6 +12,7 @@ from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion
 from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
+from symrules.learners.decoding import decode
 from symrules.learners.examples import Examples, encode
 from symrules.logic import counts
 from symrules.logic.evaluator import Evaluator
@@ -158,23 +159,25 @@ def _learn_within_caps(
     room = np.where(limits == UNLIMITED, limits, limits - _size(prior.program))
     while True:
         caps = Caps(*np.maximum(room, 0).tolist())
-        learned = Learned((Rule(ALWAYS, preference[0]),))
         if examples is not None:
             learned = learner.learn(examples, caps, _generator(learner.random_state))
-        if not learned.rules:
+            rules = decode(examples, learned)
+        else:
+            learned, rules = Learned(None), (Rule(ALWAYS, preference[0]),)
+        if not rules:
             if learner.knowledge:
                 raise OptionError("knowledge needs a rule learner, not a scikit-learn classifier")
             return None, learned
-        program = prior.joined_with(learned.rules, preference)
+        program = prior.joined_with(rules, preference)
         excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
         if not excess.any():
             return program, learned
-        if len(learned.rules) == 1:
+        if len(rules) == 1:
             raise OptionError(
                 "the expert rules and bans alone need {} rules and {} conditions; "
                 "raise max_rules or max_conditions".format(*_size(program))
             )
-        own = _size(replace(program, file=replace(program.file, statements=learned.rules)))
+        own = _size(replace(program, file=replace(program.file, statements=rules)))
         # Each rule dropped takes its share of the bans with it, so shrink in proportion.
         room = np.where(excess > 0, np.minimum(own, room) * limits // (limits + excess), room)
 

@@ -1,16 +1,19 @@
 """Small tables as a learner sees them, and what it learns as text."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.language.printer import print_rule
-from symrules.learners.base import UNLIMITED, Caps
+from symrules.learners.base import UNLIMITED, Caps, Learned
 from symrules.learners.bitsets import pack
 from symrules.learners.covering.growing import Grower, Growth
 from symrules.learners.covering.holdout import Splitter
 from symrules.learners.covering.task import Task
+from symrules.learners.decoding import decode
 from symrules.learners.examples import encode
 from symrules.learners.registry import make_learner
 from symrules.learners.weights import row_weights
@@ -25,6 +28,11 @@ WEATHER = {
 PLAY = ["yes" if answer == "y" else "no" for answer in "nnyyynynyyyyyn"]
 
 
+class Decoded(NamedTuple):
+    rules: tuple
+    details: dict
+
+
 def examples_of(columns, y, weights=None, concepts=None):
     labels = to_labels(y)
     weights = None if weights is None else np.asarray(weights, float)
@@ -34,7 +42,12 @@ def examples_of(columns, y, weights=None, concepts=None):
 
 def learn(name, examples, *, rules=UNLIMITED, conditions=UNLIMITED, seed=0, **options):
     learner = make_learner(name, **options)
-    return learner.learn(examples, Caps(rules, conditions), np.random.default_rng(seed))
+    learned = learner.learn(examples, Caps(rules, conditions), np.random.default_rng(seed))
+    return Decoded(decode(examples, learned), learned.details)
+
+
+def decoded(examples, rule_list):
+    return Decoded(decode(examples, Learned(rule_list)), {})
 
 
 def lines(learned):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symrules.errors import OptionError
 from symrules.learners.examples import Examples
-from symrules.rules import Rule
+from symrules.learners.rule_lists import RuleList
 from symrules.schema import Label
 
 UNLIMITED = 2**31 - 1
@@ -89,13 +89,23 @@ class Caps:
 
 @dataclass(frozen=True)
 class Learned:
-    """Rules that end with a default. An estimator shows each detail as the attribute `name_`.
+    """What a learner returns. Training decodes it into rules that people read.
 
-    A learner that knows which rule `decided` each row may say so, to save evaluating them again.
+    Attributes
+    ----------
+    rule_list
+        None only if `details` holds a predictor instead.
+    details
+        An estimator shows each as the attribute `name_`.
+    outcomes
+        What the rules' labels index, if not the classes of the examples.
+    decided
+        The position of the rule that decides each row, if known; it saves evaluating the rules.
     """
 
-    rules: tuple[Rule, ...]
+    rule_list: RuleList | None
     details: dict[str, Any] = field(default_factory=dict)
+    outcomes: tuple[Label, ...] = ()
     decided: NDArray[np.intp] | None = field(default=None, compare=False)
 
 
@@ -143,5 +153,5 @@ class Learner:
                 raise OptionError(f"{each.name} cannot be {value!r}; give {allowed.wording}")
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        """Rules for at least one row, within the caps, drawing only on `rng` for chance."""
+        """Coded rules within the caps. There is at least one row; all chance comes from `rng`."""
         raise NotImplementedError

@@ -80,6 +80,10 @@ def unpack(bits: Bits, n_rows: int) -> NDArray[np.bool_]:
     return np.unpackbits(octets, axis=-1, count=n_rows, bitorder="little").view(np.bool_)
 
 
+def all_rows(examples: Examples) -> Bits:
+    return pack(np.ones(examples.n_rows, np.bool_))
+
+
 def passes(examples: Examples, test: Test) -> NDArray[np.bool_]:
     """Whether each row passes a test."""
     codes, code = examples.codes[test.column], int(test.code)

@@ -1,11 +1,12 @@
 """From a learner's tests on codes to rules that people read."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, partial
 
 from symrules.collector import collector_paused
-from symrules.learners.examples import Examples, Operator, Test
+from symrules.learners.base import Learned
+from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.thresholds import plain_bound
 from symrules.rules import (
     ALWAYS,
@@ -28,11 +29,14 @@ Body = Sequence[Test]
 
 
 @collector_paused()
-def decode(examples: Examples, rules: Iterable[tuple[Body, int]], default: int) -> tuple[Rule, ...]:
-    """Rules from (tests, class index) pairs, then the default. No body may be empty."""
-    classes, merge = examples.classes, cache(partial(_merge, examples))
-    decoded = (Rule(_conjunction(body, merge), classes[label]) for body, label in rules)
-    return *decoded, Rule(ALWAYS, classes[default])
+def decode(examples: Examples, learned: Learned) -> tuple[Rule, ...]:
+    """The learned rules and then the default, or nothing if there is no list."""
+    if learned.rule_list is None:
+        return ()
+    rules, default = learned.rule_list
+    outcomes, merge = learned.outcomes or examples.classes, cache(partial(_merge, examples))
+    decoded = (Rule(_conjunction(body, merge), outcomes[label]) for body, label in rules)
+    return *decoded, Rule(ALWAYS, outcomes[default])
 
 
 def condition_of(examples: Examples, body: Body) -> Condition:
@@ -50,6 +54,8 @@ def _conjunction(body: Body, merge: Callable[..., list[Condition]]) -> Condition
 def _merge(examples: Examples, *tests: Test) -> list[Condition]:
     column = examples.columns[tests[0].column]
     name = Name(column.name)
+    if tests[0][1:3] == (Operator.NOT_EQUAL, MISSING) and len(tests) == 1:
+        return [Missing(name, negated=True)]
     by_operator: tuple[list[Test], ...] = [], [], [], [], []
     for test in dict.fromkeys(tests):
         by_operator[test.operator].append(test)

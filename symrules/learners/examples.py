@@ -33,6 +33,7 @@ class Test(NamedTuple):
 
     The rule shows the value that has this code, unless `threshold` gives another that splits
     the training rows alike. `strict` shows `<` or `>` that threshold.
+    NOT_EQUAL to MISSING, alone on its column, shows as `is not missing`.
     """
 
     column: int
@@ -94,10 +95,23 @@ class Examples:
     def class_weights(self) -> NDArray[np.float64]:
         return np.bincount(self.labels, self.weights, self.n_classes).astype(np.float64)
 
+    def commonest(self) -> list[int]:
+        """The labels from the heaviest class to the lightest; ties keep their order."""
+        return np.argsort(-self.class_weights(), kind="stable").tolist()
+
     def take(self, rows: NDArray[np.integer[Any]]) -> Examples:
         """Some of the rows, with the same codes; so a level may then have no row."""
         codes = self.codes.take(rows, axis=1)
         return replace(self, codes=codes, labels=self.labels[rows], weights=self.weights[rows])
+
+    def select(self, columns: Sequence[int]) -> Examples:
+        return replace(
+            self,
+            columns=tuple(self.columns[column] for column in columns),
+            codes=self.codes[columns],
+            levels=tuple(self.levels[column] for column in columns),
+            n_levels=self.n_levels[columns],
+        )
 
     def outline(self, column: int, levels: NDArray[np.float64]) -> Examples:
         """One column with these levels and no rows: enough to decode tests on it."""

@@ -1,19 +1,19 @@
 import numpy as np
 import pytest
-from encoded import examples_of, random_examples
+from encoded import decoded, examples_of, lines, random_examples
 
+from symrules import parse
 from symrules.learners import examples as coded
-from symrules.learners.decoding import decode
+from symrules.learners.base import Caps
 from symrules.learners.examples import Operator
-from symrules.learners.recla.recoding import deciding_rules
+from symrules.learners.recla.features import table_of
 from symrules.learners.rule_lists import (
     CodedRule,
     RuleList,
-    deciding,
+    tightest,
     with_default,
-    within_caps,
-    without_harmful,
 )
+from symrules.learners.trimming import within_caps, without_harmful
 
 
 def random_rules(examples, seed):
@@ -29,7 +29,7 @@ def random_rules(examples, seed):
 
 
 def errors(examples, rule_list):
-    predicted = rule_list.outcomes[deciding(examples, rule_list.rules)]
+    predicted = rule_list.predict(examples)
     return examples.weights @ (predicted != examples.labels)
 
 
@@ -54,9 +54,11 @@ def test_the_first_harmful_rule_goes_until_none_is_left(seed):
 @pytest.mark.parametrize("seed", range(6))
 def test_decoded_rules_decide_the_rows_that_coded_ones_do(seed):
     examples = random_examples(seed, 200)
-    rules = random_rules(examples, seed)
-    decoded = decode(examples, rules, 0)
-    assert deciding_rules(examples, decoded).tolist() == deciding(examples, rules).tolist()
+    is_known = CodedRule((coded.Test(0, Operator.NOT_EQUAL, coded.MISSING),), 1)
+    rule_list = RuleList([*random_rules(examples, seed), is_known], 0)
+    model = parse("\n".join(["target y: 0, 1", *lines(decoded(examples, rule_list))]))
+    decided = model.decide(table_of(examples), "numpy")
+    assert decided.tolist() == rule_list.decide(examples).tolist()
 
 
 def test_the_default_is_the_commonest_class_left_and_then_overall():
@@ -68,5 +70,22 @@ def test_the_default_is_the_commonest_class_left_and_then_overall():
 def test_a_cap_keeps_the_rules_that_differ_from_the_best_default():
     examples = examples_of({"word": list("aaaabbbbccccddd")}, [0] * 12 + [1] * 3)
     rule_list = RuleList([word_is(1, 0), word_is(2, 0), word_is(3, 0), word_is(4, 1)], 1)
-    assert within_caps(examples, rule_list, 4, 4) is rule_list
-    assert within_caps(examples, rule_list, 2, 4) == RuleList([word_is(4, 1)], 0)
+    assert within_caps(examples, rule_list, Caps(4, 4)) is rule_list
+    assert within_caps(examples, rule_list, Caps(2, 4)) == RuleList([word_is(4, 1)], 0)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_list_one_condition_too_long_gets_the_best_deletion_or_shortening(seed):
+    examples = random_examples(seed, 200)
+    whole = RuleList(random_rules(examples, seed), 0)
+    rules, default = within_caps(examples, whole, Caps(rules=4))
+    edits = (
+        RuleList([*rules[:i], *kept, *rules[i + 1 :]], default)
+        for i, (body, label) in enumerate(rules)
+        for kept in ([], [CodedRule(body[:1], label)])
+    )
+    cap = sum(len(tightest(rule.body)) for rule in rules) - 1
+    trimmed = within_caps(examples, RuleList(rules, default), Caps(conditions=cap))
+    assert sum(len(tightest(rule.body)) for rule in trimmed.rules) <= cap
+    fitting = (each for each in edits if sum(len(tightest(r.body)) for r in each.rules) <= cap)
+    assert errors(examples, trimmed) <= min(errors(examples, each) for each in fitting)

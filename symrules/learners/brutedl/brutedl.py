@@ -19,9 +19,10 @@ from symrules.learners.brutedl.pool import (
     refuted_by_pool,
 )
 from symrules.learners.brutedl.space import Space, candidate_tests, make_space
-from symrules.learners.decoding import condition_of, decode
+from symrules.learners.decoding import condition_of
 from symrules.learners.examples import Examples, Test
-from symrules.learners.rule_lists import CodedRule, RuleList, tightest, within_caps
+from symrules.learners.rule_lists import CodedRule, RuleList, tightest
+from symrules.learners.trimming import within_caps
 from symrules.learners.weights import as_cases
 from symrules.rules import Rule
 
@@ -39,7 +40,7 @@ class BruteDL(Learner):
 
     This is no exact reproduction. The chi-squared test, its level, the depth and the choice of
     thresholds are ours, and by default homogeneity is judged among the stored rules, as Lin (1996)
-    describes it. Under a cap, the rules that save the fewest training errors are removed.
+    describes it. Under a cap, it loses the rules and final tests that help least.
 
     Parameters
     ----------
@@ -82,10 +83,10 @@ class BruteDL(Learner):
         pool, removals = self._search(space, min(self.max_depth, caps.conditions))
         removed = {removal.rule for removal in removals}
         rules = [_coded(space, tests, found) for found in pool.rules if found not in removed]
-        rule_list = RuleList(rules, int(examples.class_weights().argmax()))
-        rule_list = within_caps(examples, rule_list, caps.rules, caps.conditions)
+        rule_list = RuleList(rules, examples.commonest()[0])
         reasons = [_reason(examples, space, tests, removal) for removal in removals]
-        return Learned(decode(examples, *rule_list), {"depth": pool.depth, "removed": reasons})
+        details = {"depth": pool.depth, "removed": reasons}
+        return Learned(within_caps(examples, rule_list, caps), details)
 
     def _search(self, space: Space, depth: int) -> tuple[Pool, list[Removal]]:
         critical = NormalDist().inv_cdf(self.alpha / 2) ** 2

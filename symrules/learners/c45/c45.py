@@ -6,11 +6,10 @@ import numpy as np
 
 from symrules.learners.base import FLAG, Caps, Learned, Learner, between, option, whole
 from symrules.learners.c45.paths import as_rule_list
-from symrules.learners.c45.tree import Tree, grow_tree, prune_tree
+from symrules.learners.c45.tree import grow_tree, prune_tree
 from symrules.learners.c45.walks import Confidence
-from symrules.learners.decoding import decode
 from symrules.learners.examples import Examples
-from symrules.learners.rule_lists import RuleList, within_caps
+from symrules.learners.trimming import within_caps
 from symrules.learners.weights import as_cases
 
 
@@ -29,7 +28,7 @@ class C45(Learner):
     - A test that leaves over 100 branches without rows treats their values as unseen, and one that
       would copy the average row over 100 times sends its gaps down the heaviest branch.
     - In a tree hundreds of levels deep, pruning stops raising branches after a set amount of work.
-    - Under a cap, the rules that save the fewest training errors are removed.
+    - Under a cap, the list loses the rules and final tests that save the fewest training errors.
 
     Parameters
     ----------
@@ -47,17 +46,6 @@ class C45(Learner):
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         unpruned = grow_tree(as_cases(examples), self.min_cases)
-        tree = self._pruned(unpruned)
+        tree = prune_tree(unpruned, Confidence.of(self.confidence)) if self.prune else unpruned
         sizes = {"tree_size": tree.size, "unpruned_tree_size": unpruned.size}
-        return Learned(decode(examples, *_read(tree, caps)), sizes)
-
-    def coded_rules(self, examples: Examples, caps: Caps) -> RuleList:
-        """What `learn` returns, undecoded, for a caller that fits many trees and reads none."""
-        return _read(self._pruned(grow_tree(as_cases(examples), self.min_cases)), caps)
-
-    def _pruned(self, tree: Tree) -> Tree:
-        return prune_tree(tree, Confidence.of(self.confidence)) if self.prune else tree
-
-
-def _read(tree: Tree, caps: Caps) -> RuleList:
-    return within_caps(tree.examples, as_rule_list(tree), caps.rules, caps.conditions)
+        return Learned(within_caps(examples, as_rule_list(tree), caps), sizes)

@@ -12,15 +12,13 @@ from symrules.learners.c45.simplification import Rated, simplify
 from symrules.learners.c45.subsets import best_subset, bits_per_test, candidates_of
 from symrules.learners.c45.tree import grow_tree
 from symrules.learners.c45.walks import Confidence
-from symrules.learners.decoding import decode
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import (
     CodedRule,
     covers_of,
     with_default,
-    within_caps,
-    without_harmful,
 )
+from symrules.learners.trimming import within_caps, without_harmful
 from symrules.learners.weights import as_cases
 
 _LEAST_LEAF_WEIGHT = 1 - 1e-9
@@ -36,8 +34,8 @@ class C45Rules(Learner):
     Departures from C4.5rules, beside those of the tree (see `C45`):
 
     - A path of over 100 tests first loses the bounds that later ones imply.
-    - Under a cap, no simplified rule is longer than the cap, and the rules that save the fewest
-      training errors are removed.
+    - Under a cap, no simplified rule is longer than the cap, and the list loses the rules and
+      final tests that save the fewest training errors.
 
     Parameters
     ----------
@@ -68,9 +66,8 @@ class C45Rules(Learner):
             subsets = _choose_subsets(examples, rated, self.redundancy, rng)
             rule_list = with_default(examples, _order_classes(examples, subsets))
             rule_list = without_harmful(examples, rule_list)
-        rule_list = within_caps(examples, rule_list, caps.rules, caps.conditions)
         details = {"unpruned_tree_size": tree.size, "n_simplified": len(rated)}
-        return Learned(decode(examples, *rule_list), details)
+        return Learned(within_caps(examples, rule_list, caps), details)
 
 
 def _by_accuracy(rated: list[Rated]) -> list[CodedRule]:

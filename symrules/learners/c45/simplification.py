@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, lowest_bit, pack, passes, popcount
+from symrules.learners.bitsets import Bits, all_rows, lowest_bit, pack, passes, popcount
 from symrules.learners.c45.walks import Confidence, pessimistic_rates
 from symrules.learners.examples import Examples, Test
 from symrules.learners.rule_lists import CodedRule
@@ -56,7 +56,7 @@ def _simplify_batch(
     labels, classes = np.unique([rule.label for rule in rules], return_inverse=True)
     failing = np.array([~pack(passes(examples, test)) for test in tests])
     members = pack(examples.labels == labels[:, None])
-    everyone = pack(np.ones(examples.n_rows, np.bool_))
+    everyone = all_rows(examples)
     weights = examples.weights[: 0 if (examples.weights == 1).all() else None]
     costs = np.append(examples.costs[[test.column for test in tests]], 0)  # _DELETED costs 0.
     results, live = np.empty((len(rules), 2)), np.arange(len(rules))

@@ -21,8 +21,7 @@ from symrules.learners.compact.sweeps import (
     sweep,
 )
 from symrules.learners.examples import Examples, Test
-
-Listed = tuple[list[Test], int]
+from symrules.learners.rule_lists import CodedRule, RuleList
 
 # The price starts high, so that the rules that matter most come first and fill the caps.
 FIRST_PRICE = 10.0
@@ -49,13 +48,14 @@ class Draft(NamedTuple):
     def loss(self, price: float) -> float:
         return self.errors + price * self.rules[:, LENGTH].sum()
 
-    def listed(self, examples: Examples, tests: Sequence[Test]) -> list[Listed]:
-        """Each rule's tests and class, given the tests that the board was laid out for."""
-        bodies = (rule[BODY : BODY + rule[LENGTH]].tolist() for rule in self.rules)
-        return [
-            ([literal_test(examples, tests, literal) for literal in body], label)
-            for body, label in zip(bodies, self.rules[:, LABEL].tolist(), strict=True)
-        ]
+    def rule_list(self, examples: Examples, tests: Sequence[Test]) -> RuleList:
+        """The same list, given the tests that the bit matrix was made for."""
+        rules = []
+        for rule in self.rules.tolist():
+            literals = rule[BODY : BODY + rule[LENGTH]]
+            body = tuple(literal_test(examples, tests, literal) for literal in literals)
+            rules.append(CodedRule(body, rule[LABEL]))
+        return RuleList(rules, self.default)
 
 
 def anneal(

@@ -1,7 +1,6 @@
 """The columns and the tests that are worth a search, as the splits of randomised trees show."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 
@@ -16,24 +15,17 @@ SCREENED_ROWS = 2000
 MOST_TRIES = 100
 
 
-def screen_columns(
-    examples: Examples, favoured: Collection[str], rng: np.random.Generator
-) -> Examples:
+def useful_columns(
+    examples: Examples, favoured: Collection[int], rng: np.random.Generator
+) -> list[int]:
     """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
     n_columns, n_concepts = len(examples.columns), len(examples.concepts)
     sample = thin(examples, SCREENED_ROWS, rng)
     _, splits = poll_trees(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
     gains = np.bincount(splits.columns, splits.gains, n_columns).astype(np.float64)
-    gains[[column.name in favoured for column in examples.columns]] += gains.max() + 1
+    gains[list(favoured)] += gains.max() + 1
     gains[:n_concepts] = np.inf
-    kept = np.sort(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + n_concepts])
-    return replace(
-        examples,
-        columns=tuple(examples.columns[column] for column in kept),
-        codes=examples.codes[kept],
-        levels=tuple(examples.levels[column] for column in kept),
-        n_levels=examples.n_levels[kept],
-    )
+    return sorted(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + n_concepts].tolist())
 
 
 def useful_tests(examples: Examples, splits: Splits) -> list[Test]:

@@ -6,17 +6,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
-from symrules.learners.compact.annealing import Effort, Listed, anneal
+from symrules.learners.compact.annealing import Effort, anneal
 from symrules.learners.compact.bit_matrix import lay_out, weight_of
-from symrules.learners.compact.candidates import MOST_COLUMNS, screen_columns
+from symrules.learners.compact.candidates import MOST_COLUMNS, useful_columns
 from symrules.learners.compact.polishing import polish, supported
 from symrules.learners.compact.sampling import perplexity, thin
 from symrules.learners.compact.sweeps import Terms
 from symrules.learners.compact.teaching import Lesson, teach
 from symrules.learners.covering.ripper import Ripper
-from symrules.learners.decoding import decode
 from symrules.learners.examples import Examples
-from symrules.rules import names_in
+from symrules.learners.rule_lists import CodedRule, RuleList
 
 MOST_ROWS = 65_000
 SCOUTED_ROWS = 10_000
@@ -44,24 +43,34 @@ class CompactRules(Learner):
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         examples = replace(examples, weights=examples.weights / examples.weights.max())
-        class_weights = examples.class_weights()
-        if not examples.columns or np.count_nonzero(class_weights) == 1:
-            return Learned(decode(examples, [], int(class_weights.argmax())))
-        if len(examples.columns) > MOST_COLUMNS:
-            examples = screen_columns(examples, _tested_by_ripper(examples, rng), rng)
+        if not examples.columns or np.count_nonzero(examples.class_weights()) == 1:
+            return Learned(RuleList([], examples.commonest()[0]))
+        if len(examples.columns) <= MOST_COLUMNS:
+            return Learned(self._rule_list(examples, caps, rng))
+        columns = useful_columns(examples, _tested_by_ripper(examples, rng), rng)
+        rules, default = self._rule_list(examples.select(columns), caps, rng)
+        return Learned(RuleList([_renumbered(rule, columns) for rule in rules], default))
+
+    def _rule_list(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> RuleList:
         sample = thin(examples, MOST_ROWS, rng)
         lesson = teach(sample, rng)
         price = _price(sample, lesson.noise) / float(self.detail)
-        rules, default = _search(lesson, price, caps, _effort(sample), rng)
-        judges = lesson.examples if sample is examples else examples
-        rules = polish(judges, rules, default, SLACK * price * class_weights.sum())
-        return Learned(decode(examples, supported(examples, rules), default))
+        rule_list = _search(lesson, price, caps, _effort(sample), rng)
+        # Where only a sample was searched, all the real rows place a threshold more exactly.
+        judged = lesson.examples if sample is examples else examples
+        slack = SLACK * price * examples.class_weights().sum()
+        return supported(examples, polish(judged, rule_list, slack))
 
 
-def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[str]:
-    """Among very many idle columns, random trees miss some that an exact search finds."""
-    rules = Ripper().learn(thin(examples, SCOUTED_ROWS, rng), Caps(), rng).rules
-    return {name for rule in rules for name in names_in(rule.body)}
+def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[int]:
+    """Among very many useless columns, random trees miss some that an exact search finds."""
+    rule_list = Ripper().learn(thin(examples, SCOUTED_ROWS, rng), Caps(), rng).rule_list
+    assert rule_list is not None
+    return {test.column for rule in rule_list.rules for test in rule.body}
+
+
+def _renumbered(rule: CodedRule, columns: list[int]) -> CodedRule:
+    return CodedRule(tuple(t._replace(column=columns[t.column]) for t in rule.body), rule.label)
 
 
 def _price(examples: Examples, noise: float) -> float:
@@ -84,9 +93,9 @@ def _effort(examples: Examples) -> Effort:
 
 def _search(
     lesson: Lesson, price: float, caps: Caps, effort: Effort, rng: np.random.Generator
-) -> tuple[list[Listed], int]:
+) -> RuleList:
     board = lay_out(lesson.examples, lesson.tests)
     terms = Terms(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
-    commonest = np.argsort(-lesson.examples.class_weights(), kind="stable")
-    draft, _ = anneal(board, terms, np.resize(commonest, STARTS), effort, rng)
-    return draft.listed(lesson.examples, lesson.tests), draft.default
+    defaults = np.resize(lesson.examples.commonest(), STARTS)
+    draft, _ = anneal(board, terms, defaults, effort, rng)
+    return draft.rule_list(lesson.examples, lesson.tests)

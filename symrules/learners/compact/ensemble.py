@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import cover, unpack
 from symrules.learners.compact.annealing import Effort, anneal
 from symrules.learners.compact.bit_matrix import lay_out, restrict, weight_of
 from symrules.learners.compact.forest import Ground, Splits, grow_tree
@@ -65,7 +64,7 @@ def poll_lists(
     terms = Terms(weight_of((LIST_PRICE + LIST_NOISE_PRICE * math.sqrt(noise * n_rows)) / n_rows))
     board, votes, work = lay_out(examples, tests), _blank(examples, codes, MOST_LISTS), 0
     asked = replace(examples, codes=codes, labels=np.empty(codes.shape[1], np.int32))
-    commonest = np.argsort(-examples.class_weights(), kind="stable")
+    commonest = examples.commonest()
     for index, line in enumerate(votes):
         if work > WORK_ON_ALL_LISTS:
             return votes[:index]
@@ -73,9 +72,7 @@ def poll_lists(
         defaults = [commonest[index % 2]]
         draft, spent = anneal(restrict(board, is_seen), terms, defaults, LIST_EFFORT, rng)
         work += spent
-        line[:] = draft.default
-        for body, label in reversed(draft.listed(examples, tests)):
-            np.putmask(line, unpack(cover(asked, body), len(line)), label)
+        line[:] = draft.rule_list(examples, tests).predict(asked)
         line[np.flatnonzero(is_seen)] = NO_VOTE
     return votes
 

@@ -7,59 +7,61 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.learners.bitsets import Bits, cover, pack, unpack
-from symrules.learners.compact.annealing import Listed
 from symrules.learners.examples import MISSING, Examples, Operator, Test
+from symrules.learners.rule_lists import CodedRule, RuleList
 from symrules.schema import Kind
 
 _FLOAT_DIGITS = 17
 
 
-def polish(examples: Examples, rules: Sequence[Listed], default: int, slack: float) -> list[Listed]:
+def polish(examples: Examples, rule_list: RuleList, slack: float) -> RuleList:
     """Move each threshold to its best place among all values, then shorten it.
 
     A shorter threshold may cost up to `slack` in the weight of errors.
     """
-    right = [pack(examples.labels == default)]
+    rules, default = rule_list
+    right = [pack(examples.labels == default)]  # The rows that each tail of the list gets right.
     for body, label in reversed(rules):
         covered = cover(examples, body)
         right.append(covered & pack(examples.labels == label) | ~covered & right[-1])
     reach, polished = cover(examples, ()), []
     for (body, label), right_after in zip(rules, reversed(right[:-1]), strict=True):
         stake = reach & (pack(examples.labels == label) ^ right_after)
-        polished.append((_polish_body(examples, body, label, stake, slack), label))
-        reach &= ~cover(examples, polished[-1][0])
-    return polished
+        polished.append(CodedRule(_polish_body(examples, body, label, stake, slack), label))
+        reach &= ~cover(examples, polished[-1].body)
+    return RuleList(polished, default)
 
 
-def supported(examples: Examples, rules: Sequence[Listed]) -> Iterator[Listed]:
-    """The rules that decide at least one row rightly."""
-    reach = cover(examples, ())
-    for body, label in rules:
-        decided = reach & cover(examples, body)
-        if (decided & pack(examples.labels == label)).any():
+def supported(examples: Examples, rule_list: RuleList) -> RuleList:
+    """Only the rules that decide at least one row rightly."""
+    reach, kept = cover(examples, ()), []
+    for rule in rule_list.rules:
+        decided = reach & cover(examples, rule.body)
+        if (decided & pack(examples.labels == rule.label)).any():
             reach &= ~decided
-            yield body, label
+            kept.append(rule)
+    return RuleList(kept, rule_list.default)
 
 
 def _polish_body(
-    examples: Examples, body: list[Test], label: int, stake: Bits, slack: float
-) -> list[Test]:
-    body, covers = list(body), [cover(examples, [test]) for test in body]
+    examples: Examples, tests: Sequence[Test], label: int, stake: Bits, slack: float
+) -> tuple[Test, ...]:
+    """`stake` has the rows that the rule would put right or wrong by covering them."""
+    body, covers = list(tests), [cover(examples, [test]) for test in tests]
     for slot, test in enumerate(body):
         if test.operator in (Operator.AT_MOST, Operator.AT_LEAST):
-            swayed = np.bitwise_and.reduce([stake, *covers[:slot], *covers[slot + 1 :]])
-            rows = np.flatnonzero(unpack(swayed, examples.n_rows))
+            pass_others = np.bitwise_and.reduce([stake, *covers[:slot], *covers[slot + 1 :]])
+            rows = np.flatnonzero(unpack(pass_others, examples.n_rows))
             gains = np.where(examples.labels[rows] == label, 1, -1) * examples.weights[rows]
-            low, high = _best_gap(examples, test, rows, gains, slack)
-            body[slot] = _shortest_test(examples, test, low, high)
+            body[slot] = polish_bound(examples, test, rows, gains, slack)
             covers[slot] = cover(examples, [body[slot]])
-    return sorted(body, key=lambda test: test.column)
+    return tuple(sorted(body, key=lambda test: test.column))
 
 
-def _best_gap(
+def polish_bound(
     examples: Examples, test: Test, rows: NDArray[np.intp], gains: NDArray[np.float64], slack: float
-) -> tuple[float, float]:
-    """Two values between which any cut gains within `slack` of the most."""
+) -> Test:
+    """The plainest bound like `test` within `slack` of the best, given what each row gains."""
     codes = examples.codes[test.column, rows]
     is_known = codes != MISSING
     ends = [1, examples.n_levels[test.column]]
@@ -67,12 +69,11 @@ def _best_gap(
     below = np.bincount(places[len(ends) :], gains[is_known], len(distinct)).cumsum()[:-1]
     by_cut = below if test.operator is Operator.AT_MOST else -below
     best, worse = by_cut.argmax(), np.flatnonzero(by_cut < by_cut.max() - slack)
-    first, last = (
-        worse[worse < best].max(initial=-1) + 1,
-        worse[worse > best].min(initial=len(below)),
-    )
+    first = worse[worse < best].max(initial=-1) + 1
+    last = worse[worse > best].min(initial=len(below))
     levels = examples.levels[test.column]
-    return float(levels[distinct[first] - 1]), float(levels[distinct[last] - 1])
+    low, high = float(levels[distinct[first] - 1]), float(levels[distinct[last] - 1])
+    return _shortest_test(examples, test, low, high)
 
 
 def _shortest_test(examples: Examples, test: Test, low: float, high: float) -> Test:

@@ -23,7 +23,7 @@ class Clause(NamedTuple):
     cover: Bits
 
 
-def tests_of(examples: Examples, body: Spans) -> list[Test]:
+def tests_of(examples: Examples, body: Spans) -> tuple[Test, ...]:
     def test_of(column: int, low: int, high: int) -> Test:
         if not examples.columns[column].kind.is_ordered:
             return Test(column, Operator.EQUAL, low)
@@ -31,7 +31,7 @@ def tests_of(examples: Examples, body: Spans) -> list[Test]:
             return Test(column, Operator.AT_LEAST, low)
         return Test(column, Operator.AT_MOST, high)
 
-    return [test_of(*span) for span in body.tolist()]
+    return tuple(test_of(*span) for span in body.tolist())
 
 
 @kernel

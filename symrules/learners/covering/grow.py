@@ -1,15 +1,11 @@
 """Grow: overfit, then build a new rule set from the best generalisations of those rules."""
 
-from dataclasses import dataclass
-
 from symrules.learners.covering.coverage import Clause
-from symrules.learners.covering.learner import CoveringLearner
-from symrules.learners.covering.loops import overfit
+from symrules.learners.covering.loops import CoveringLearner, overfit
 from symrules.learners.covering.prefixes import Prefixes
 from symrules.learners.covering.task import Task
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class Grow(CoveringLearner):
     """Grow, from W. W. Cohen, "Efficient Pruning Methods for Separate-and-Conquer Rule Learning
     Systems", IJCAI 1993.
@@ -22,9 +18,9 @@ class Grow(CoveringLearner):
 
     def _learn_class(self, task: Task) -> list[Clause]:
         growing, pruning = task.split(task.rows)
-        rules = Prefixes.of_class(task, overfit(task, growing), pruning, present=False)
+        rules = Prefixes(task, overfit(task, growing), pruning, present=False)
         while True:
             gains = rules.gains()
             helpful = rules.generalisations() & (gains > 0)
             if not rules.make_best(helpful, gains, -rules.n_tests):
-                return [task.clause(body) for body, _ in rules.kept().rules]
+                return rules.kept()

@@ -6,8 +6,7 @@ from functools import partial
 from symrules.learners.base import one_of, option
 from symrules.learners.bitsets import Bits
 from symrules.learners.covering.coverage import Clause
-from symrules.learners.covering.learner import CoveringLearner
-from symrules.learners.covering.loops import cover_positives
+from symrules.learners.covering.loops import CoveringLearner, cover_positives
 from symrules.learners.covering.pruning import accuracy, prune_final_tests, prune_last_test
 from symrules.learners.covering.task import Task
 

@@ -1,17 +1,13 @@
 """IREP*: IREP with a better pruning value, which stops by description length."""
 
-from dataclasses import dataclass
-
 from symrules.learners.bitsets import Bits
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
-from symrules.learners.covering.learner import CoveringLearner
-from symrules.learners.covering.loops import cover_positives
+from symrules.learners.covering.loops import CoveringLearner, cover_positives
 from symrules.learners.covering.pruning import margin, prune_final_tests
 from symrules.learners.covering.task import Task
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class IREPStar(CoveringLearner):
     """IREP*, from W. W. Cohen, "Fast Effective Rule Induction", ICML 1995.
 

@@ -4,14 +4,36 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from symrules.learners.bitsets import Bits, pack
-from symrules.learners.covering.coverage import Clause, Spans
+from symrules.learners.base import Caps, Learned, Learner
+from symrules.learners.bitsets import Bits, all_rows, pack
+from symrules.learners.covering.coverage import Clause, Spans, tests_of
 from symrules.learners.covering.growing import Grower, Growth
 from symrules.learners.covering.holdout import Splitter
-from symrules.learners.covering.prefixes import SpanList
 from symrules.learners.covering.task import Task
 from symrules.learners.examples import Examples
+from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.trimming import within_caps
 from symrules.learners.weights import row_weights
+
+
+class CoveringLearner(Learner):
+    """Learns rules for each class against the commoner ones, from the rarest up.
+
+    Tests are `=` on categories, and `<=` or `>=` a value seen in training. Weights count only
+    in proportion to each other: they are scaled to a mean of 1. A list that outgrows a cap loses
+    the rules and final tests that the training rows miss least.
+    """
+
+    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+        # Stopping at the caps would spend them all on the rarest classes, which come first.
+        rule_list = cover_classes(examples, self._learn_class, self._growth(), rng)
+        return Learned(within_caps(examples, rule_list, caps))
+
+    def _growth(self) -> Growth:
+        return Growth()
+
+    def _learn_class(self, task: Task) -> list[Clause]:
+        raise NotImplementedError
 
 
 def cover_classes(
@@ -19,23 +41,23 @@ def cover_classes(
     learn_class: Callable[[Task], list[Clause]],
     growth: Growth,
     rng: np.random.Generator,
-) -> SpanList:
+) -> RuleList:
     """Rules for each class against the commoner ones; the commonest is the default."""
     weights = row_weights(examples)
     totals = np.bincount(examples.labels, weights if len(weights) else None)
     *order, default = (label for label in totals.argsort(kind="stable").tolist() if totals[label])
     grower, splitter = Grower(examples, weights, growth), Splitter(rng)
-    rows, remaining = pack(np.ones(examples.n_rows, np.bool_)), totals.sum()
-    rules: list[tuple[Spans, int]] = []
+    rows, remaining = all_rows(examples), totals.sum()
+    rules: list[CodedRule] = []
     for label in order:
         positives, share = pack(examples.labels == label), float(totals[label] / remaining)
         task = Task(examples, rows, positives, share, weights, grower, splitter)
         clauses = learn_class(task)
         if not all(len(clause.body) for clause in clauses):
-            return SpanList(rules, label)  # A rule without tests takes every row that is left.
-        rules += [(clause.body, label) for clause in clauses]
+            return RuleList(rules, label)  # A rule without tests takes every row that is left.
+        rules += [CodedRule(tests_of(examples, clause.body), label) for clause in clauses]
         rows, remaining = task.uncovered(clauses), remaining - totals[label]
-    return SpanList(rules, default)
+    return RuleList(rules, default)
 
 
 def cover_positives(

@@ -1,15 +1,11 @@
 """REP: overfit, then simplify the whole rule set for as long as that does no harm."""
 
-from dataclasses import dataclass
-
 from symrules.learners.covering.coverage import Clause
-from symrules.learners.covering.learner import CoveringLearner
-from symrules.learners.covering.loops import overfit
+from symrules.learners.covering.loops import CoveringLearner, overfit
 from symrules.learners.covering.prefixes import Prefixes
 from symrules.learners.covering.task import Task
 
 
-@dataclass(kw_only=True, eq=False, repr=False)
 class REP(CoveringLearner):
     """Reduced error pruning, from C. A. Brunk and M. J. Pazzani, "An Investigation of
     Noise-Tolerant Relational Concept Learning Algorithms", ML 1991.
@@ -21,9 +17,9 @@ class REP(CoveringLearner):
 
     def _learn_class(self, task: Task) -> list[Clause]:
         growing, pruning = task.split(task.rows)
-        rules = Prefixes.of_class(task, overfit(task, growing), pruning, present=True)
+        rules = Prefixes(task, overfit(task, growing), pruning, present=True)
         while True:
             gains = rules.gains()
             harmless = rules.simplifications() & (gains >= 0)
             if not rules.make_best(harmless, gains, rules.tests_removed()):
-                return [task.clause(body) for body, _ in rules.kept().rules]
+                return rules.kept()

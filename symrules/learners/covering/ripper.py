@@ -9,8 +9,7 @@ from symrules.learners.bitsets import Bits
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.growing import Growth
-from symrules.learners.covering.learner import CoveringLearner
-from symrules.learners.covering.loops import cover_positives
+from symrules.learners.covering.loops import CoveringLearner, cover_positives
 from symrules.learners.covering.pruning import accuracy, precision, prune_final_tests
 from symrules.learners.covering.task import Task
 

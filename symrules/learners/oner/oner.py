@@ -16,9 +16,10 @@ from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option
 from symrules.learners.decoding import condition_of
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.oner.buckets import Buckets, make_buckets
+from symrules.learners.rule_lists import CodedRule, RuleList
 from symrules.learners.thresholds import split_between
 from symrules.learners.weights import case_weights
-from symrules.rules import ALWAYS, Condition, Missing, Name, Rule
+from symrules.rules import Condition
 from symrules.schema import Label
 
 _CLASSES = Allowed(
@@ -65,10 +66,11 @@ class OneR(Learner):
             if buckets.spans[-1, 1] != MISSING
         )
         best = max(attributes, key=lambda attribute: attribute.gain(caps), default=None)
-        otherwise, details = Rule(ALWAYS, examples.classes[default]), {"attributes": attributes}
+        details = {"attributes": attributes}
         if best is None or best.gain(caps) == 0:
-            return Learned((otherwise,), details)
-        return Learned((*best.rules(caps), otherwise), details, best.decide(examples, caps))
+            return Learned(RuleList([], default), details, examples.classes)
+        rule_list = RuleList(best.rules(examples, caps), default)
+        return Learned(rule_list, details, examples.classes, best.decide(examples, caps))
 
     def _reorder_classes(self, examples: Examples) -> Examples:
         if (wanted := self.class_order) is None:
@@ -127,19 +129,22 @@ class Attribute:
     @cached_property
     def branches(self) -> tuple[Branch, ...]:
         """The gaps if there were any, then the values or intervals in order."""
-        buckets, classes = self._buckets, self._outline.classes
-        gaps = [Missing(Name(self.name))] * self._n_gaps
-        outcomes = [classes[label] for label in buckets.labels.tolist()]
+        buckets, outline, spans = self._buckets, self._outline, self._buckets.spans.copy()
+        if self._is_ordered:  # The outline's levels are just the two ends of each interval.
+            spans[self._n_gaps :] = np.arange(len(outline.levels[0])).reshape(-1, 2) + 1
+        conditions = [condition_of(outline, body) for body in _bodies(outline, 0, spans)]
+        outcomes = [outline.classes[label] for label in buckets.labels.tolist()]
         counts = buckets.errors.tolist(), buckets.total.tolist()
-        return tuple(map(Branch, [*gaps, *self._conditions()], outcomes, *counts))
+        return tuple(map(Branch, conditions, outcomes, *counts))
 
     def gain(self, caps: Caps) -> float:
         """The rows that its rules get right, beyond those that the default would."""
         return float(self._buckets.gains[self._kept(caps)].sum())
 
     @collector_paused()
-    def rules(self, caps: Caps) -> list[Rule]:
-        return [Rule(*self.branches[index][:2]) for index in self._kept(caps)]
+    def rules(self, examples: Examples, caps: Caps) -> list[CodedRule]:
+        bodies, labels = _bodies(examples, self._column, self._buckets.spans), self._buckets.labels
+        return [CodedRule(bodies[i], labels.item(i)) for i in self._kept(caps).tolist()]
 
     def decide(self, examples: Examples, caps: Caps) -> NDArray[np.intp]:
         """The position of each training row's rule: a look-up, however many rules there are."""
@@ -166,13 +171,15 @@ class Attribute:
                 room -= sizes[index]
         return np.array(sorted(kept), np.intp)
 
-    def _conditions(self) -> list[Condition]:
-        outline, codes = self._outline, self._buckets.spans[self._n_gaps :, 0].tolist()
-        if not self._is_ordered:
-            return [condition_of(outline, [Test(0, Operator.EQUAL, code)]) for code in codes]
-        if len(codes) == 1:
-            return [Missing(Name(self.name), negated=True)]
-        # The outline's levels are the two ends of each interval.
-        cuts = [split_between(outline, 0, 2 * i, 2 * i + 1) for i in range(1, len(codes))]
-        inner = ((above, below) for (_, above), (below, _) in pairwise(cuts))
-        return [condition_of(outline, body) for body in (cuts[0][:1], *inner, cuts[-1][1:])]
+
+def _bodies(examples: Examples, column: int, spans: NDArray[np.int64]) -> list[tuple[Test, ...]]:
+    """The tests of each branch, from its lowest and highest code."""
+    known = [(low, high) for low, high in spans.tolist() if low != MISSING]
+    gaps = [(Test(column, Operator.IS_MISSING),)] * (len(spans) - len(known))
+    if not examples.columns[column].kind.is_ordered:
+        return [*gaps, *((Test(column, Operator.EQUAL, code),) for code, _ in known)]
+    if len(known) == 1:
+        return [*gaps, (Test(column, Operator.NOT_EQUAL, MISSING),)]
+    cuts = [split_between(examples, column, end, start) for (_, end), (start, _) in pairwise(known)]
+    inner = ((above, below) for (_, above), (below, _) in pairwise(cuts))
+    return [*gaps, cuts[0][:1], *inner, cuts[-1][1:]]

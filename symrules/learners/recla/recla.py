@@ -1,7 +1,7 @@
 """RECLA: regression by classification, with a search for the intervals that serve as classes."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 from typing import Any
@@ -33,8 +33,8 @@ from symrules.learners.recla.intervals import (
 from symrules.learners.recla.trials import LOSSES, Judge, Trial, by_interval, targets_of
 from symrules.learners.recla.wrapped import wrap
 from symrules.learners.registry import LEARNERS
+from symrules.learners.rule_lists import RuleList
 from symrules.learners.weights import as_cases
-from symrules.rules import ALWAYS, Rule
 
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")
@@ -117,7 +117,7 @@ class Recla(Learner):
         options: dict[str, Any] = {}
         if len(targets.values) == 1:
             only = Trial([], [targets.median()], [0.0], 0.0)
-            return Learned((Rule(ALWAYS, only.medians[0]),), _details([_line("", only)], options))
+            return Learned(RuleList([], 0), _details([_line("", only)], options), (*only.medians,))
         folds = rng.permutation(examples.n_rows) % self.folds
         with Parallel(self.n_jobs, max_nbytes=None) as parallel:
             judge_of = partial(Judge, examples, folds, self.measure, parallel)
@@ -126,7 +126,7 @@ class Recla(Learner):
                 classifier = wrapped(C45(**options))
             details = _details(list(self._trace(judge_of(classifier.predict), targets)), options)
         learned = classifier.learn(by_interval(examples, np.array(details["cuts"])))
-        return Learned(learned.rules, details | learned.details)
+        return replace(learned, details=details | learned.details)
 
     def _trace(self, judge: Judge, targets: Targets) -> Iterator[dict[str, Any]]:
         for splitting, search in product(_SPLITTINGS, _SEARCHES):

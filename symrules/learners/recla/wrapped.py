@@ -1,21 +1,18 @@
 """The classifiers that RECLA wraps, each turned from classes that are medians to numbers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.data.table import Table
 from symrules.errors import OptionError
 from symrules.learners.base import Caps, Learned, Learner
-from symrules.learners.c45.c45 import C45
 from symrules.learners.examples import Examples
 from symrules.learners.recla.features import Features, table_of
 from symrules.learners.recla.intervals import Floats, cheapest
-from symrules.learners.recla.recoding import deciding_rules
 from symrules.learners.registry import make_learner
-from symrules.learners.rule_lists import deciding
+from symrules.learners.rule_lists import CodedRule, RuleList
 
 # Training applies these, and only for the outermost learner.
 _OUTER_OPTIONS = ("class_weight", "knowledge", "ignore")
@@ -55,30 +52,23 @@ class WrappedLearner:
     seed: int
 
     def learn(self, training: Examples) -> Learned:
-        rules = self.learner.learn(training, self.caps, np.random.default_rng(self.seed)).rules
-        outcomes = [rule.outcome for rule in rules]
-        values = self._values(training, deciding_rules(training, rules), outcomes).tolist()
-        return Learned(tuple(replace(r, outcome=v) for r, v in zip(rules, values, strict=True)))
+        """Each rule gets its own median or, with costs, the cheapest for the rows it decides."""
+        learned = self.learner.learn(training, self.caps, np.random.default_rng(self.seed))
+        coded = learned.rule_list
+        assert coded is not None
+        values = np.array(learned.outcomes or training.classes)[coded.labels]
+        if self.costs:
+            counts = np.zeros((len(values), training.n_classes))
+            np.add.at(counts, (coded.decide(training), training.labels), training.weights)
+            by_cost = np.array(training.classes)[cheapest(counts)]
+            values = np.where(counts.any(axis=1), by_cost, values)
+        rules = [CodedRule(rule.body, position) for position, rule in enumerate(coded.rules)]
+        return Learned(RuleList(rules, len(rules)), outcomes=tuple(values.tolist()))
 
     def predict(self, training: Examples, held_out: Examples) -> Floats:
-        if not isinstance(self.learner, C45):
-            rules = self.learn(training).rules
-            return np.array([rule.outcome for rule in rules])[deciding_rules(held_out, rules)]
-        # Decoding a large tree would take longer than growing it.
-        coded = self.learner.coded_rules(training, self.caps)
-        outcomes = [training.classes[label] for label in coded.outcomes]
-        values = self._values(training, deciding(training, coded.rules), outcomes)
-        return values[deciding(held_out, coded.rules)]
-
-    def _values(
-        self, training: Examples, decided: NDArray[np.int64], outcomes: list[Any]
-    ) -> Floats:
-        """Each rule's own median or, with costs, the cheapest for the rows that it decides."""
-        if not self.costs:
-            return np.array(outcomes)
-        counts = np.zeros((len(outcomes), training.n_classes))
-        np.add.at(counts, (decided, training.labels), training.weights)
-        return np.where(counts.any(axis=1), np.array(training.classes)[cheapest(counts)], outcomes)
+        learned = self.learn(training)
+        assert learned.rule_list is not None
+        return np.array(learned.outcomes)[learned.rule_list.decide(held_out)]
 
 
 def _seeded_copy(estimator: Any, seed: int) -> Any:
@@ -121,7 +111,7 @@ class WrappedEstimator:
     costs: bool
 
     def learn(self, training: Examples) -> Learned:
-        return Learned((), {"predictor": self._fit(training)})
+        return Learned(None, {"predictor": self._fit(training)})
 
     def predict(self, training: Examples, held_out: Examples) -> Floats:
         return self._fit(training).predict(table_of(held_out))

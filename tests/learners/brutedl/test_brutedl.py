@@ -3,7 +3,7 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from encoded import examples_of, learn, lines, random_examples
+from encoded import decoded, examples_of, learn, lines, random_examples
 from monks import monks
 
 from symrules import BruteDLClassifier, SymrulesNotice
@@ -12,8 +12,7 @@ from symrules.learners.bitsets import passes
 from symrules.learners.brutedl.conjunctions import chi_squared
 from symrules.learners.brutedl.pool import laplace
 from symrules.learners.brutedl.space import candidate_tests
-from symrules.learners.decoding import decode
-from symrules.learners.rule_lists import tightest
+from symrules.learners.rule_lists import RuleList, tightest
 
 CRITICAL = 3.8414588
 
@@ -57,7 +56,7 @@ def enumerated(examples, store, homogeneity, max_depth, max_cuts):
             b for b in pool if not any(set(b) < set(s) and differs(s, b, label[b]) for s in pool)
         ]
     rules = [(tightest(tests[index] for index in body), label[body]) for body in pool]
-    return decode(examples, rules, int(examples.class_weights().argmax()))
+    return decoded(examples, RuleList(rules, int(examples.class_weights().argmax()))).rules
 
 
 @pytest.mark.parametrize("seed", range(3))

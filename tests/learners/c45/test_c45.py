@@ -7,12 +7,11 @@ from sklearn.datasets import load_iris
 
 from symrules import C45Classifier, C45RulesClassifier
 from symrules.learners.bitsets import passes
-from symrules.learners.c45.paths import paths
+from symrules.learners.c45.paths import as_rule_list, paths
 from symrules.learners.c45.simplification import simplify
 from symrules.learners.c45.subsets import bits_per_test, candidates_of, subset_lengths
 from symrules.learners.c45.tree import grow_tree, prune_tree
 from symrules.learners.c45.walks import Confidence
-from symrules.learners.recla.recoding import deciding_rules
 
 USUAL = Confidence.of(0.25)
 
@@ -86,8 +85,7 @@ def test_the_rules_decide_as_the_tree_does_with_gaps_going_down_the_heaviest_bra
             taken = [c for c in children if passes(examples, tree.test(node, c.value))[row]]
             node = taken[0] if taken else max(children, key=lambda child: child.weight)
         expected.append(node.label)
-    rules = learn("c45", examples).rules
-    assert [rules[index].outcome for index in deciding_rules(examples, rules)] == expected
+    assert as_rule_list(tree).predict(examples).tolist() == expected
 
 
 def test_a_missing_or_unseen_value_goes_down_the_heaviest_branch():

@@ -2,12 +2,11 @@ from datetime import date
 
 import numpy as np
 import pytest
-from encoded import examples_of, lines
+from encoded import decoded, examples_of, lines
 
 from symrules.learners import examples as encoding
-from symrules.learners.base import Learned
 from symrules.learners.compact.polishing import polish, supported
-from symrules.learners.decoding import decode
+from symrules.learners.rule_lists import CodedRule, RuleList
 
 AT_MOST, AT_LEAST = encoding.Operator.AT_MOST, encoding.Operator.AT_LEAST
 
@@ -15,8 +14,10 @@ AT_MOST, AT_LEAST = encoding.Operator.AT_MOST, encoding.Operator.AT_LEAST
 def polished(x, y, operator, slack=0.0):
     """The one test of a rule for the last class, which starts at the wrong place."""
     examples = examples_of({"x": x}, y)
-    rules = polish(examples, [([encoding.Test(0, operator, 2)], 1)], 0, slack)
-    return lines(Learned(decode(examples, rules, 0)))[0].removeprefix("if ").partition(" then")[0]
+    rule_list = polish(
+        examples, RuleList([CodedRule((encoding.Test(0, operator, 2),), 1)], 0), slack
+    )
+    return lines(decoded(examples, rule_list))[0].removeprefix("if ").partition(" then")[0]
 
 
 @pytest.mark.parametrize(
@@ -46,6 +47,6 @@ def test_a_threshold_moves_to_its_best_place_and_gives_up_only_the_slack():
 
 def test_a_rule_that_gets_no_row_right_is_dropped():
     examples = examples_of({"x": [1, 2, 3, 4]}, [1, 1, 0, 0])
-    up_to_2, up_to_3 = ([encoding.Test(0, AT_MOST, code)] for code in (2, 3))
-    rules = [(up_to_2, 1), (up_to_3, 1), (up_to_3, 0)]
-    assert list(supported(examples, rules)) == [(up_to_2, 1), (up_to_3, 0)]
+    up_to_2, up_to_3 = ((encoding.Test(0, AT_MOST, code),) for code in (2, 3))
+    rules = [CodedRule(up_to_2, 1), CodedRule(up_to_3, 1), CodedRule(up_to_3, 0)]
+    assert supported(examples, RuleList(rules, 0)).rules == [(up_to_2, 1), (up_to_3, 0)]

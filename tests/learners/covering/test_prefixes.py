@@ -4,8 +4,7 @@ from encoded import passing, random_examples, task_of, weights_of
 
 from symrules.learners.bitsets import pack
 from symrules.learners.covering.loops import overfit
-from symrules.learners.covering.prefixes import Prefixes, SpanList
-from symrules.learners.weights import row_weights
+from symrules.learners.covering.prefixes import Prefixes
 
 
 @pytest.mark.parametrize("present", [True, False])
@@ -13,16 +12,15 @@ from symrules.learners.weights import row_weights
 def test_gains_stay_equal_to_a_full_recount(seed, present):
     examples, rng = random_examples(seed, 150, n_classes=3), np.random.default_rng(seed)
     task, judged = task_of(examples), rng.random(150) < 0.7
-    rules = [(body, rng.integers(3)) for body in overfit(task, task.rows)[:6]]
-    data = examples.codes, examples.labels, row_weights(examples), pack(judged)
-    prefixes = Prefixes(SpanList(rules, 0), *data, present=present)
+    rules = overfit(task, task.rows)[:6]
+    prefixes = Prefixes(task, rules, pack(judged), present=present)
 
     def right(lengths):
-        predicted = np.zeros(150)
-        for (body, label), length in zip(rules[::-1], lengths[::-1], strict=True):
+        covered = np.zeros(150, bool)
+        for body, length in zip(rules, lengths, strict=True):
             if length != prefixes.absent:
-                predicted[passing(examples, body[:length])] = label
-        return weights_of(examples)[judged & (predicted == examples.labels)].sum()
+                covered |= passing(examples, body[:length])
+        return weights_of(examples)[judged & (covered == (examples.labels == 2))].sum()
 
     for _ in range(8):
         changes = np.argwhere(prefixes.simplifications() | prefixes.generalisations())

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -147,7 +146,7 @@ def test_an_inner_interval_counts_as_two_conditions():
 def test_the_table_keeps_no_training_rows():
     x = np.arange(30_000) / 7
     learned = learn("oner", examples_of({"x": x}, x > 9))
-    assert len(stored := pickle.dumps(replace(learned, decided=None))) < 5000
+    assert len(stored := pickle.dumps(learned)) < 5000
     assert table_of(pickle.loads(stored)) == table_of(learned)
 
 

@@ -11,8 +11,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from symrules import C45Classifier, DataError, OptionError, ReclaRegressor, RipperClassifier
+from symrules import DataError, OptionError, ReclaRegressor, RipperClassifier
 from symrules.learners.c45.c45 import C45
+from symrules.learners.oner.oner import OneR
 from symrules.learners.registry import LEARNERS
 
 QUICK = {"splitting": "km", "search": "vni", "engine": "numpy"}
@@ -89,10 +90,10 @@ def test_any_learner_serves_as_the_classifier(name):
     assert fitted.model_.n_rules and fresh_error(fitted) < 3
 
 
-def test_the_shortcut_for_trees_gives_what_decoded_rules_do(monkeypatch):
-    shortcut = fit(classifier=C45Classifier(min_cases=3))
-    monkeypatch.setattr("symrules.learners.recla.wrapped.C45", type(None))
-    assert fit(classifier=C45(min_cases=3)).trace_ == shortcut.trace_
+def test_a_classifier_that_reorders_the_classes_keeps_their_values():
+    y = np.where(X["ward"] == "a", 2.0, 7.0)
+    fitted = fit(y, classifier=OneR(class_order=[7.0]), costs=False)
+    assert fitted.predict(X).tolist() == y.tolist()
 
 
 def test_only_a_tree_given_by_name_is_tuned():
