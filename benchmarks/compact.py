@@ -19,11 +19,11 @@ DETAILS = (0.25, 0.5, 1, 2)
 
 # What to replace in symrules, and with what, to do without each part.
 WITHOUT = {
-    "synthetic rows": ("search.teaching.MOST_WEIGHT", 0),
-    "lists in panel": ("search.panel.MOST_LISTS", 0),
-    "adaptive price": ("learners.compact._price", lambda *_: 0.0015),
-    "long search": ("learners.compact.SWEEPS", 8),
-    "polishing": ("learners.compact.polish", lambda _examples, rules, *_: rules),
+    "synthetic rows": ("learners.compact.teaching.MOST_WEIGHT", 0),
+    "lists in ensemble": ("learners.compact.ensemble.MOST_LISTS", 0),
+    "adaptive price": ("learners.compact.compact._price", lambda *_: 0.0015),
+    "long search": ("learners.compact.compact.SWEEPS", 8),
+    "polishing": ("learners.compact.compact.polish", lambda _examples, rules, *_: rules),
 }
 
 folder_argument = click.argument("folder", type=click.Path(exists=True, path_type=Path))

@@ -11,7 +11,7 @@ from symrules.language.printer import print_rule
 from symrules.learners.base import UNLIMITED, Caps, Learned
 from symrules.learners.bitsets import pack
 from symrules.learners.covering.growing import Grower, Growth
-from symrules.learners.covering.holdout import Splitter
+from symrules.learners.covering.holdout import Holdout
 from symrules.learners.covering.task import Task
 from symrules.learners.decoding import decode
 from symrules.learners.examples import encode
@@ -58,8 +58,8 @@ def task_of(examples, *, smoothing=0, min_cover=0):
     """The last class against the rest."""
     weights, is_last = row_weights(examples), examples.labels == examples.n_classes - 1
     grower = Grower(examples, weights, Growth(smoothing, min_cover))
-    rows, splitter = pack(np.ones(examples.n_rows, bool)), Splitter(np.random.default_rng(0))
-    return Task(examples, rows, pack(is_last), is_last.mean(), weights, grower, splitter)
+    rows, holdout = pack(np.ones(examples.n_rows, bool)), Holdout(np.random.default_rng(0))
+    return Task(examples, rows, pack(is_last), is_last.mean(), weights, grower, holdout)
 
 
 def random_examples(seed, n_rows, n_classes=2):

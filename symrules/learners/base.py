@@ -7,9 +7,9 @@ from os import PathLike
 from typing import Any, ClassVar, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.errors import OptionError
+from symrules.learners.arrays import Integers
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import RuleList
 from symrules.schema import Label
@@ -106,7 +106,7 @@ class Learned:
     rule_list: RuleList | None
     details: dict[str, Any] = field(default_factory=dict)
     outcomes: tuple[Label, ...] = ()
-    decided: NDArray[np.intp] | None = field(default=None, compare=False)
+    decided: Integers | None = field(default=None, compare=False)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

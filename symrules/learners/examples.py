@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
 from symrules.data.threads import map_columns
+from symrules.learners.arrays import Array, Flags, Floats, Int32s, Integers
 from symrules.learners.ranking import Ranking, list_by_rank, rank
 from symrules.schema import Column, Label
 
@@ -67,12 +68,12 @@ class Examples:
     """
 
     columns: tuple[Column, ...]
-    codes: NDArray[Any]
-    levels: Sequence[NDArray[np.float64]]
-    n_levels: NDArray[np.int64]
-    labels: NDArray[np.int32]
+    codes: Array
+    levels: Sequence[Floats]
+    n_levels: Integers
+    labels: Int32s
     classes: tuple[Label, ...]
-    weights: NDArray[np.float64]
+    weights: Floats
     concepts: Mapping[str, int]
 
     @property
@@ -84,15 +85,15 @@ class Examples:
         return len(self.classes)
 
     @property
-    def is_ordered(self) -> NDArray[np.bool_]:
+    def is_ordered(self) -> Flags:
         return np.array([column.kind.is_ordered for column in self.columns], dtype=np.bool_)
 
     @property
-    def costs(self) -> NDArray[np.int64]:
+    def costs(self) -> Integers:
         """The conditions that a test on each column counts as."""
         return np.array([self.concepts.get(c.name, 1) for c in self.columns], dtype=np.int64)
 
-    def class_weights(self) -> NDArray[np.float64]:
+    def class_weights(self) -> Floats:
         return np.bincount(self.labels, self.weights, self.n_classes).astype(np.float64)
 
     def commonest(self) -> list[int]:
@@ -113,7 +114,7 @@ class Examples:
             n_levels=self.n_levels[columns],
         )
 
-    def outline(self, column: int, levels: NDArray[np.float64]) -> Examples:
+    def outline(self, column: int, levels: Floats) -> Examples:
         """One column with these levels and no rows: enough to decode tests on it."""
         return Examples(
             columns=(self.columns[column],),
@@ -129,9 +130,9 @@ class Examples:
 
 def encode(
     table: Table,
-    labels: NDArray[np.int32],
+    labels: Int32s,
     classes: tuple[Label, ...],
-    weights: NDArray[np.float64] | None = None,
+    weights: Floats | None = None,
     concepts: Mapping[str, int] | None = None,
 ) -> Examples:
     """Encode a table whose rows all have a label and a positive weight."""
@@ -164,13 +165,13 @@ def _rank(cells: Cells) -> Ranking:
 
 
 @dataclass(frozen=True)
-class _Levels(Sequence[NDArray[np.float64]]):
-    """Lists a column's many levels only when asked: together they would be a second table."""
+class _Levels(Sequence[Floats]):
+    """Levels that are listed on demand, since all together could be as large as the table."""
 
-    listed: list[NDArray[np.float64] | None]
+    listed: list[Floats | None]
     cells: Sequence[Cells]
-    codes: NDArray[Any]
-    n_levels: NDArray[np.int64]
+    codes: Array
+    n_levels: Integers
 
     def __len__(self) -> int:
         return len(self.listed)
@@ -179,11 +180,11 @@ class _Levels(Sequence[NDArray[np.float64]]):
         self.listed[column] = self._list(column)
         return self.listed[column]
 
-    def __iter__(self) -> Iterator[NDArray[np.float64]]:
-        """Keeps none of those that it lists."""
+    def __iter__(self) -> Iterator[Floats]:
+        """Unlike indexing, this does not cache, so one pass needs little memory."""
         return map(self._list, range(len(self)))
 
-    def _list(self, column: int) -> NDArray[np.float64]:
+    def _list(self, column: int) -> Floats:
         if (levels := self.listed[column]) is not None:
             return levels
         by_code = np.empty(self.n_levels[column] + 1)

@@ -1,11 +1,65 @@
-"""A hint to the processor, for kernels that know which memory they will read next."""
+"""Processor instructions that numba has no name for. Only kernels can call them."""
 
 from typing import Any
 
 from llvmlite import ir
-from numba import int64, void
-from numba.core import cgutils
+from numba import boolean, int64, uint64, void
 from numba.extending import intrinsic
+
+_ADDRESS = ir.IntType(8).as_pointer()
+
+
+@intrinsic
+def popcount(_: Any, word: Any) -> Any:
+    """The bits set in a uint64, as an int64."""
+    return int64(word), lambda _context, builder, _signature, words: builder.ctpop(words[0])
+
+
+@intrinsic
+def lowest_bit(_: Any, word: Any) -> Any:
+    """The place of the lowest bit set in a uint64, as an int64."""
+
+    def emit(context: Any, builder: Any, _signature: Any, words: Any) -> Any:
+        return builder.cttz(words[0], context.get_constant(boolean, False))
+
+    return int64(word), emit
+
+
+@intrinsic
+def within(_: Any, codes: Any, word: Any, low: Any, high: Any) -> Any:
+    """One word of the set of rows with `low <= codes[row] <= high`.
+
+    `codes` is contiguous, and the bounds are cut to its width. Bits past its end are arbitrary.
+    It takes one vector comparison, which the compiler does not find in a loop over 64 rows.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, arguments[0])
+        code = ir.IntType(codes.dtype.bitwidth)
+        vector, index = ir.VectorType(code, 64), ir.IntType(64)
+        start = builder.mul(arguments[1], index(64))
+        source, n_left = builder.gep(array.data, [start]), builder.sub(array.nitems, start)
+        is_last = builder.icmp_signed("<", n_left, index(64))
+        with builder.goto_entry_block():
+            padded = builder.alloca(vector)
+            builder.store(vector(None), padded)
+        with builder.if_then(is_last, likely=False):
+            ends = [builder.bitcast(end, _ADDRESS) for end in (padded, source)]
+            memcpy = builder.module.declare_intrinsic("llvm.memcpy", [_ADDRESS, _ADDRESS, index])
+            n_bytes, is_volatile = builder.mul(n_left, index(code.width // 8)), ir.IntType(1)(0)
+            builder.call(memcpy, [*ends, n_bytes, is_volatile])
+        address = builder.select(is_last, padded, builder.bitcast(source, padded.type))
+        values = builder.load(address, align=1, typ=vector)
+
+        def repeated(bound: Any) -> Any:
+            first = builder.insert_element(vector(None), builder.trunc(bound, code), index(0))
+            return builder.shuffle_vector(first, first, ir.VectorType(ir.IntType(32), 64)(None))
+
+        above = builder.icmp_unsigned(">=", values, repeated(arguments[2]))
+        below = builder.icmp_unsigned("<=", values, repeated(arguments[3]))
+        return builder.bitcast(builder.and_(above, below), index)
+
+    return (uint64(codes, int64, int64, int64), emit) if codes.layout == "C" else None
 
 
 @intrinsic
@@ -14,10 +68,10 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
-        read, keep_close, is_data = map(cgutils.int32_t, (0, 3, 1))
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), _ADDRESS)
+        read, keep_close, is_data = map(ir.IntType(32), (0, 3, 1))
+        kind = ir.FunctionType(ir.VoidType(), [_ADDRESS, *[read.type] * 3])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
         builder.call(function, [address, read, keep_close, is_data])
 
     return void(array, int64), emit

@@ -1,16 +1,17 @@
 """A column of numbers as ranks among its distinct values, from 1, with 0 for a gap."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
+from symrules.learners.arrays import Array, Floats, Integers, UInt32s
 
 # Hashing beats sorting while the distinct values are few enough to stay in the cache.
 _MOST_HASHED = 2**14
-_ROWS_PER_CHECK = 256
-_HASH_BITS = 16
+_ROWS_PER_CHECK = 256  # More make a faster loop; fewer give up sooner on a fraction.
+_HASH_BITS = 16  # Four slots for each value keep the chains short.
 _SIGN = np.uint64(2**63)
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
 # A longer chain means values that defeat the hash, which would take quadratic time.
@@ -20,12 +21,12 @@ _LONGEST_CHAIN = 64
 class Ranking(NamedTuple):
     """`distinct` has the values in order, or is None if they are many."""
 
-    ranks: NDArray[Any]
+    ranks: Array
     highest: int
-    distinct: NDArray[np.float64] | None
+    distinct: Floats | None
 
 
-def rank(values: NDArray[np.float64]) -> Ranking:
+def rank(values: Floats) -> Ranking:
     values = values.view()
     values.flags.writeable = False  # One signature for the kernels, whoever made the array.
     places, distinct = np.empty(len(values), np.uint16), np.empty(_MOST_HASHED + 1)
@@ -40,7 +41,7 @@ def rank(values: NDArray[np.float64]) -> Ranking:
     return Ranking(places, n_distinct, distinct[order])
 
 
-def _rank_by_sorting(values: NDArray[np.float64]) -> Ranking:
+def _rank_by_sorting(values: Floats) -> Ranking:
     """Sorts keys of a value's leading bits and its row, which is much faster than argsort."""
     row_mask = np.uint64(2 ** len(values).bit_length() - 1)
     keys, ranks = np.empty(len(values), np.uint64), np.zeros(len(values), np.uint32)
@@ -52,10 +53,8 @@ def _rank_by_sorting(values: NDArray[np.float64]) -> Ranking:
 
 
 @kernel
-def _rank_whole_numbers(
-    values: NDArray[np.float64], ranks: NDArray[np.uint16], distinct: NDArray[np.float64]
-) -> int:
-    """Whole numbers near the first need no hash or sort. Their number, or else 0."""
+def _rank_whole_numbers(values: Floats, ranks: NDArray[np.uint16], distinct: Floats) -> int:
+    """Rank whole numbers in a small range by counting. Returns how many differ, or else 0."""
     origin, lowest, highest = np.floor(values[0]) - _MOST_HASHED // 2, _MOST_HASHED, 0
     for start in range(0, len(values), _ROWS_PER_CHECK):
         fit = True
@@ -80,12 +79,9 @@ def _rank_whole_numbers(
 
 @kernel
 def _hash(
-    values: NDArray[np.float64],
-    table: NDArray[np.uint16],
-    places: NDArray[np.uint16],
-    distinct: NDArray[np.float64],
+    values: Floats, table: NDArray[np.uint16], places: NDArray[np.uint16], distinct: Floats
 ) -> int:
-    """List the distinct values from place 1, and each row's place. Their number, or else -1."""
+    """List the distinct values from place 1, and each row's place. Returns how many, or -1."""
     n_distinct = 0
     distinct[0] = np.nan
     for row in range(len(values)):
@@ -110,7 +106,7 @@ def _hash(
 
 @kernel
 def _places_to_ranks(
-    places: NDArray[np.uint16], order: NDArray[np.intp], ranks: NDArray[np.uint16]
+    places: NDArray[np.uint16], order: Integers, ranks: NDArray[np.uint16]
 ) -> None:
     for position in range(len(order)):
         ranks[order[position] + 1] = position + 1
@@ -119,8 +115,8 @@ def _places_to_ranks(
 
 
 @kernel
-def _make_keys(values: NDArray[np.float64], row_mask: np.uint64, keys: NDArray[np.uint64]) -> int:
-    """A key for each known value, whose leading bits sort as the values do. Their number."""
+def _make_keys(values: Floats, row_mask: np.uint64, keys: NDArray[np.uint64]) -> int:
+    """Make a key for each known value that sorts by its leading bits. Returns how many."""
     n_keys = 0
     for row in range(len(values)):
         value = np.float64(values[row] + 0.0)
@@ -131,9 +127,7 @@ def _make_keys(values: NDArray[np.float64], row_mask: np.uint64, keys: NDArray[n
 
 
 @kernel
-def _settle_ties(
-    values: NDArray[np.float64], row_mask: np.uint64, keys: NDArray[np.uint64]
-) -> bool:
+def _settle_ties(values: Floats, row_mask: np.uint64, keys: NDArray[np.uint64]) -> bool:
     """Order the keys that share their leading bits, by insertion; False if that takes too long."""
     moves_left = len(keys)
     for start in range(1, len(keys)):
@@ -148,10 +142,7 @@ def _settle_ties(
 
 @kernel
 def _rank_in_order(
-    values: NDArray[np.float64],
-    row_mask: np.uint64,
-    keys: NDArray[np.uint64],
-    ranks: NDArray[np.uint32],
+    values: Floats, row_mask: np.uint64, keys: NDArray[np.uint64], ranks: UInt32s
 ) -> int:
     highest, previous = 0, ~keys[0]
     for key in keys:
@@ -162,8 +153,6 @@ def _rank_in_order(
 
 
 @kernel
-def list_by_rank(
-    values: NDArray[np.float64], ranks: NDArray[Any], listed: NDArray[np.float64]
-) -> None:
+def list_by_rank(values: Floats, ranks: Array, listed: Floats) -> None:
     for row in range(len(values)):
         listed[ranks[row]] = values[row] + 0.0

@@ -5,13 +5,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, all_rows, lowest_bit, pack, passes, unpack
+from symrules.learners.arrays import Bits, Integers
+from symrules.learners.bitsets import all_rows, pack, passes, unpack
 from symrules.learners.examples import Examples, Operator, Test
-
-Indices = NDArray[np.int64]
+from symrules.learners.intrinsics import lowest_bit
 
 
 class CodedRule(NamedTuple):
@@ -28,15 +27,15 @@ class RuleList(NamedTuple):
     default: int
 
     @property
-    def labels(self) -> Indices:
+    def labels(self) -> Integers:
         """The label of each rule, and then the default."""
         return np.array([*(rule.label for rule in self.rules), self.default], np.int64)
 
-    def decide(self, examples: Examples) -> Indices:
+    def decide(self, examples: Examples) -> Integers:
         """The position of the first rule that covers each row, or else the number of rules."""
         return _first_matches(covers_of(examples, self.rules), examples.n_rows)
 
-    def predict(self, examples: Examples) -> Indices:
+    def predict(self, examples: Examples) -> Integers:
         return self.labels[self.decide(examples)]
 
 
@@ -72,7 +71,7 @@ def with_default(examples: Examples, rules: Sequence[CodedRule]) -> RuleList:
 
 
 @kernel
-def _first_matches(covers: Bits, n_rows: int) -> Indices:
+def _first_matches(covers: Bits, n_rows: int) -> Integers:
     matches, matched = np.full(n_rows, len(covers)), np.zeros(covers.shape[1], np.uint64)
     for rule, cover in enumerate(covers):
         for index, word in enumerate(cover):

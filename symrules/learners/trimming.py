@@ -3,20 +3,13 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
+from symrules.learners.arrays import Bits, Flags, Floats, Int32s, Integers
 from symrules.learners.base import Caps
-from symrules.learners.bitsets import Bits, lowest_bit
 from symrules.learners.examples import Examples
-from symrules.learners.rule_lists import (
-    CodedRule,
-    Indices,
-    RuleList,
-    covers_of,
-    tightest,
-    with_default,
-)
+from symrules.learners.intrinsics import lowest_bit
+from symrules.learners.rule_lists import CodedRule, RuleList, covers_of, tightest, with_default
 from symrules.learners.weights import as_cases
 
 _ROUNDING = 1e-9
@@ -93,7 +86,7 @@ def _trim(examples: Examples, rule_list: RuleList, caps: Caps, shortens: bool) -
     return scored.kept()
 
 
-def _sizes(examples: Examples, rules: Sequence[CodedRule]) -> Indices:
+def _sizes(examples: Examples, rules: Sequence[CodedRule]) -> Integers:
     """The conditions that each rule counts as."""
     costs = examples.costs.tolist()
     return np.array([sum(costs[t.column] for t in tightest(body)) for body, _ in rules], np.int64)
@@ -120,7 +113,7 @@ class _ScoredList:
         self._rules[position], self._covers[position] = rule, cover
         self._score_afresh()
 
-    def widening_gains(self, positions: Indices, covers: Bits) -> NDArray[np.float64]:
+    def widening_gains(self, positions: Integers, covers: Bits) -> Floats:
         """The weight of the errors saved if the rule at a position had a wider cover; for each."""
         gains = np.zeros(len(positions))
         _add_widening_gains(positions, covers, *self._data, self._matches[0], gains)
@@ -133,13 +126,13 @@ class _ScoredList:
 
 @kernel
 def _add_widening_gains(
-    positions: Indices,
+    positions: Integers,
     covers: Bits,
-    outcomes: Indices,
-    labels: NDArray[np.int32],
-    weights: NDArray[np.float64],
-    deciding: Indices,
-    gains: NDArray[np.float64],
+    outcomes: Integers,
+    labels: Int32s,
+    weights: Floats,
+    deciding: Integers,
+    gains: Floats,
 ) -> None:
     for place, rule in enumerate(positions):
         for index, word in enumerate(covers[place]):
@@ -153,12 +146,12 @@ def _add_widening_gains(
 @kernel
 def _rematch(
     covers: Bits,
-    is_kept: NDArray[np.bool_],
-    outcomes: Indices,
-    labels: NDArray[np.int32],
-    weights: NDArray[np.float64],
-    matches: Indices,
-    worth: NDArray[np.float64],
+    is_kept: Flags,
+    outcomes: Integers,
+    labels: Int32s,
+    weights: Floats,
+    matches: Integers,
+    worth: Floats,
     gone: int,
 ) -> None:
     """Find the first two matches anew for the rows where one was `gone`, and mend `worth`."""
@@ -181,7 +174,7 @@ def _rematch(
 
 
 @kernel
-def _next_match(covers: Bits, is_kept: NDArray[np.bool_], row: int, after: int) -> int:
+def _next_match(covers: Bits, is_kept: Flags, row: int, after: int) -> int:
     for rule in range(after + 1, len(covers)):
         if is_kept[rule] and covers[rule, row >> 6] >> np.uint64(row & 63) & np.uint64(1):
             return rule

@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from symrules.learners.arrays import Floats
 from symrules.learners.examples import Examples
 
-_WEIGHT_STEP = 2.0**-20
-_MOST_REPEATS = 2**24
+_WEIGHT_STEP = 2.0**-20  # Finer is truer to the weights, but sums stay exact over fewer rows.
+_MOST_REPEATS = 2**24  # A larger weight is taken for an amount, not a count of rows.
 
 
-def row_weights(examples: Examples) -> NDArray[np.float64]:
+def row_weights(examples: Examples) -> Floats:
     """The weights scaled to a mean of 1; or empty if all are equal, so kernels can count words.
 
     They are whole multiples of a power of two, so their sums are exact in any order.
@@ -22,7 +22,7 @@ def row_weights(examples: Examples) -> NDArray[np.float64]:
     return np.maximum(np.rint(shares / (shares.mean() * _WEIGHT_STEP)), 1) * _WEIGHT_STEP
 
 
-def case_weights(examples: Examples) -> NDArray[np.float64]:
+def case_weights(examples: Examples) -> Floats:
     """Whole-number weights from 1 up count as repeated rows; others are as `row_weights` gives."""
     given, scaled = examples.weights, row_weights(examples)
     are_small = len(scaled) and given.min() == 1 and given.max() <= _MOST_REPEATS

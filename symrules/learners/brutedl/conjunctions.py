@@ -7,25 +7,21 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, lowest_bit, popcount
+from symrules.learners.arrays import Array, Bits, Floats, Integers
 from symrules.learners.brutedl.space import Space
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+from symrules.learners.intrinsics import lowest_bit, popcount
 
 NONE = -1
-MAX_DEPTH = 10
+MAX_DEPTH = 10  # The room for tests in each stored rule.
 # `label` indexes Space.labels, and `tests` is padded with NONE.
 FOUND = np.dtype([("tests", "i8", MAX_DEPTH), ("label", "i8"), ("right", "f8"), ("covered", "f8")])
 
-_BANDS = 256
-_BANDS_PER_HALVING = 16
-_WORK_PER_RULE = 64
-_WORK_PER_CLASS = 16
-_WORK_PER_WEIGHTED_WORD = 32
+# Scores are grouped in bands by their error. Finer bands skip more rows, but are slower to update.
+_BANDS, _BANDS_PER_HALVING = 256, 16
+# What these steps are charged against the budget, in words read.
+_WORK_PER_RULE, _WORK_PER_CLASS, _WORK_PER_WEIGHTED_WORD = 64, 16, 32
 _ROUNDING = 1e-9
 
 
@@ -45,7 +41,7 @@ class Best(NamedTuple):
     `below[b]` holds the rows whose score lies in band b or lower: a rule can win only those.
     """
 
-    rules: Indices
+    rules: Integers
     scores: Floats
     sizes: Floats
     below: Bits
@@ -54,22 +50,20 @@ class Best(NamedTuple):
 class Cursor(NamedTuple):
     """Where a search stands: `covers[i]` and `counts[i]` belong to `path[:i]`."""
 
-    path: Indices
+    path: Integers
     covers: Bits
     counts: Floats
 
 
 def no_best(space: Space) -> Best:
-    n_bits, below = len(space.weights), np.tile(space.everyone, (_BANDS, 1))
+    n_bits, below = len(space.weights), np.tile(space.all_rows, (_BANDS, 1))
     return Best(np.full(n_bits, NONE), np.zeros(n_bits), np.zeros(n_bits), below)
 
 
 def start_cursor(space: Space, depth: int) -> Cursor:
-    covers, counts = (
-        np.tile(space.everyone, (depth + 1, 1)),
-        np.zeros((depth + 1, len(space.units))),
-    )
-    count_classes(space, space.everyone, space.everyone, counts[0])
+    covers = np.tile(space.all_rows, (depth + 1, 1))
+    counts = np.zeros((depth + 1, len(space.units)))
+    count_classes(space, space.all_rows, space.all_rows, counts[0])
     return Cursor(np.full(depth, NONE), covers, counts)
 
 
@@ -85,7 +79,7 @@ def search_on(
     best: Best,
     cursor: Cursor,
     level: int,
-    found: NDArray[Any],
+    found: Array,
     n_found: int,
     most_visits: int,
 ) -> tuple[int, int, int, int]:
@@ -111,12 +105,13 @@ def search_on(
         cover, may_grow = covers[level + 1], right < covered or not criteria.prunes
         if level < last:
             _intersect(covers[level], space.bits[test], cover)
-            bound = (right + 1) / (right + n_classes)  # It can at best lose just its errors.
+            bound = (right + 1) / (right + n_classes)  # Its score if it lost only its errors.
             is_unbounded = criteria.keeps_all or not criteria.prunes
             if may_grow and (is_unbounded or _wins(best, cover, bound, math.inf, NONE)):
                 path[level + 1], level = test, level + 1
             continue
-        deeper += (n_tests - 1 - test) * may_grow
+        if may_grow:
+            deeper += n_tests - 1 - test
         statistic = chi_squared(right, covered, counts[level, label], before)
         if covered < criteria.min_cover or statistic <= criteria.critical:
             continue
@@ -147,7 +142,7 @@ def _examine(
 
 
 @kernel
-def _record(rule: Any, path: Indices, label: int, right: float, covered: float) -> None:
+def _record(rule: Any, path: Integers, label: int, right: float, covered: float) -> None:
     rule["label"], rule["right"], rule["covered"] = label, right, covered
     for place in range(MAX_DEPTH):
         rule["tests"][place] = path[place] if place < len(path) else NONE
@@ -204,9 +199,9 @@ def _is_minimal(
     space: Space, critical: float, cursor: Cursor, label: int, right: float, covered: float
 ) -> bool:
     """Whether each test before the last makes a significant difference."""
-    path, counts, cover = cursor.path, np.empty(len(space.units)), np.empty_like(space.everyone)
+    path, counts, cover = cursor.path, np.empty(len(space.units)), np.empty_like(space.all_rows)
     for omitted in range(len(path) - 1):
-        _intersect(cursor.covers[omitted], space.everyone, cover)
+        _intersect(cursor.covers[omitted], space.all_rows, cover)
         for test in path[omitted + 1 : -1]:
             _intersect(cover, space.bits[test], cover)
         _, wider = count_classes(space, cover, space.bits[path[-1]], counts)

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.learners.bitsets import Bits
+from symrules.learners.arrays import Array, Bits
 from symrules.learners.brutedl.conjunctions import (
     FOUND,
     NONE,
@@ -22,8 +21,8 @@ from symrules.learners.brutedl.conjunctions import (
 )
 from symrules.learners.brutedl.space import Space
 
-_WORK_PER_CALL = 2**27
-_FIRST_ROOM = 1024
+_WORK_PER_CALL = 2**27  # Then the kernel returns, so that Ctrl-C is heard.
+_FIRST_ROOM = 1024  # For the rules found; it doubles when they fill it.
 # The forecast ignores the bound on scores, so a search is tried unless it is clearly too large.
 _FORECAST_SLACK = 2
 
@@ -83,7 +82,7 @@ def fill_pool(
     return Pool(_ranked(space, found[kept]), max_depth)
 
 
-def _ranked(space: Space, records: NDArray[Any]) -> list[Found]:
+def _ranked(space: Space, records: Array) -> list[Found]:
     """By Laplace accuracy, then coverage; ties keep the order of the search, shortest first."""
     bodies = (tuple(test for test in tests if test != NONE) for tests in records["tests"].tolist())
     rules = map(Found, bodies, *(records[name].tolist() for name in Found._fields[1:]))
@@ -114,7 +113,7 @@ def refuted_by_data(space: Space, critical: float, rules: list[Found]) -> Iterat
 
 def _compare(space: Space, rule: Found, tests: tuple[int, ...]) -> Removal:
     counts = np.empty(len(space.labels))
-    label, covered = count_classes(space, _cover(space, tests), space.everyone, counts)
+    label, covered = count_classes(space, _cover(space, tests), space.all_rows, counts)
     statistic = chi_squared(counts[rule.label], covered, rule.right, rule.covered)
     return Removal(rule, Found(tests, label, float(counts[label]), covered), statistic)
 

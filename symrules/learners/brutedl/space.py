@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.learners.bitsets import Bits, pack, passes
+from symrules.learners.arrays import Bits, Floats, Integers
+from symrules.learners.bitsets import pack, passes
 from symrules.learners.examples import Examples, Operator, Test
 from symrules.learners.thresholds import split_between
 
@@ -17,7 +17,7 @@ class Space(NamedTuple):
     Attributes
     ----------
     bits : of shape (n_tests, n_words)
-    everyone
+    all_rows
         All the rows, without the padding between classes.
     labels
         The classes that have rows. The i-th has words `starts[i]` to `starts[i + 1]`.
@@ -28,11 +28,11 @@ class Space(NamedTuple):
     """
 
     bits: Bits
-    everyone: Bits
-    labels: NDArray[np.int64]
-    starts: NDArray[np.int64]
-    units: NDArray[np.float64]
-    weights: NDArray[np.float64]
+    all_rows: Bits
+    labels: Integers
+    starts: Integers
+    units: Floats
+    weights: Floats
 
 
 def candidate_tests(examples: Examples, max_cuts: int, max_values: int) -> list[Test]:
@@ -81,10 +81,10 @@ def make_space(examples: Examples, tests: list[Test]) -> Space:
     )
     rows = np.zeros(len(is_row), np.int64)
     rows[is_row] = np.argsort(examples.labels, kind="stable")
-    padded, everyone = examples.take(rows), pack(is_row)
-    bits = np.empty((len(tests), len(everyone)), np.uint64)
+    padded, all_rows = examples.take(rows), pack(is_row)
+    bits = np.empty((len(tests), len(all_rows)), np.uint64)
     for words, test in zip(bits, tests, strict=True):
-        words[:] = pack(passes(padded, test)) & everyone
+        words[:] = pack(passes(padded, test)) & all_rows
     by_class = np.split(padded.weights[is_row], np.cumsum(sizes)[:-1])
     units = np.array([own[0] if (own == own[0]).all() else 0.0 for own in by_class])
-    return Space(bits, everyone, labels.astype(np.int64), starts, units, padded.weights)
+    return Space(bits, all_rows, labels.astype(np.int64), starts, units, padded.weights)

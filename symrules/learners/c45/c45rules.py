@@ -5,23 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symrules.learners.arrays import Bits
 from symrules.learners.base import Caps, Learned, Learner, between, one_of, option, whole
-from symrules.learners.bitsets import Bits, pack, weigh
+from symrules.learners.bitsets import pack, weigh
 from symrules.learners.c45.paths import paths
 from symrules.learners.c45.simplification import Rated, simplify
 from symrules.learners.c45.subsets import best_subset, bits_per_test, candidates_of
 from symrules.learners.c45.tree import grow_tree
 from symrules.learners.c45.walks import Confidence
 from symrules.learners.examples import Examples
-from symrules.learners.rule_lists import (
-    CodedRule,
-    covers_of,
-    with_default,
-)
+from symrules.learners.rule_lists import CodedRule, covers_of, with_default
 from symrules.learners.trimming import within_caps, without_harmful
 from symrules.learners.weights import as_cases
 
-_LEAST_LEAF_WEIGHT = 1 - 1e-9
+_LEAST_LEAF_WEIGHT = 1 - 1e-9  # One row, allowing for rounding.
 
 
 @dataclass(kw_only=True, eq=False, repr=False)

@@ -6,8 +6,8 @@ from symrules.learners.c45.tree import Node, Tree
 from symrules.learners.examples import Test
 from symrules.learners.rule_lists import CodedRule, RuleList, tightest
 
-_MOST_EMPTY_BRANCHES = 100
-_LONGEST_PATH = 100
+_MOST_EMPTY_BRANCHES = 100  # More would follow C4.5 further, at a rule for each unseen value.
+_LONGEST_PATH = 100  # A longer one loses its implied bounds, which make simplifying slow.
 
 Path = tuple[Test, ...]
 

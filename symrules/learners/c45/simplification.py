@@ -5,21 +5,19 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, all_rows, lowest_bit, pack, passes, popcount
+from symrules.learners.arrays import Bits, Flags, Floats, Integers
+from symrules.learners.bitsets import all_rows, pack, passes
 from symrules.learners.c45.walks import Confidence, pessimistic_rates
 from symrules.learners.examples import Examples, Test
+from symrules.learners.intrinsics import lowest_bit, popcount
 from symrules.learners.rule_lists import CodedRule
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
 
 # Neighbouring paths share most of their tests, and a batch needs the bits of only those.
 _BATCH = 256
 _DELETED = -1
-_WORST_RATE = 0.7
+_WORST_RATE = 0.7  # C4.5rules drops a rule with a higher pessimistic error.
 _ROUNDING = 1e-9
 
 
@@ -57,7 +55,7 @@ def _simplify_batch(
     failing = np.array([~pack(passes(examples, test)) for test in tests])
     members = pack(examples.labels == labels[:, None])
     everyone = all_rows(examples)
-    weights = examples.weights[: 0 if (examples.weights == 1).all() else None]
+    weights = np.empty(0) if (examples.weights == 1).all() else examples.weights
     costs = np.append(examples.costs[[test.column for test in tests]], 0)  # _DELETED costs 0.
     results, live = np.empty((len(rules), 2)), np.arange(len(rules))
     while len(live):
@@ -77,7 +75,7 @@ def _simplify_batch(
         yield Rated(CodedRule(body, rule.label), rate, weight)
 
 
-def _numbered(rules: Sequence[CodedRule], numbers: dict[Test, int]) -> Indices:
+def _numbered(rules: Sequence[CodedRule], numbers: dict[Test, int]) -> Integers:
     bodies = np.full((len(rules), max(len(rule.body) for rule in rules)), _DELETED)
     for body, rule in zip(bodies, rules, strict=True):
         body[: len(rule.body)] = [numbers[test] for test in rule.body]
@@ -92,29 +90,35 @@ def _rates(covered: Floats, errors: Floats, confidence: Confidence) -> tuple[Flo
     return pessimistic, observed
 
 
-def _no_higher_than_last(rates: Floats) -> NDArray[np.bool_]:
+def _no_higher_than_last(rates: Floats) -> Flags:
     return rates[:, :-1] <= rates[:, -1:] + _ROUNDING
 
 
-def _last_lowest(rates: Floats, is_present: NDArray[np.bool_]) -> Indices:
+def _last_lowest(rates: Floats, is_present: Flags) -> Integers:
     return rates.shape[1] - 1 - np.where(is_present, rates, np.inf)[:, ::-1].argmin(axis=1)
 
 
 @kernel
 def _omissions(
-    failing: Bits, bodies: Indices, members: Bits, classes: Indices, everyone: Bits, weights: Floats
+    failing: Bits,
+    bodies: Integers,
+    members: Bits,
+    classes: Integers,
+    everyone: Bits,
+    weights: Floats,
 ) -> tuple[Floats, Floats]:
     """The rows covered, and the errors, of each rule without each test; and, last, with all."""
     shape = len(bodies), bodies.shape[1] + 1
     covered, errors = np.zeros(shape), np.zeros(shape)
-    once, twice = np.empty_like(everyone), np.empty_like(everyone)
+    once, twice = np.empty_like(everyone), np.empty_like(everyone)  # Rows that fail so often.
     for rule, body in enumerate(bodies):
         for index, word in enumerate(everyone):
             once[index] = twice[index] = ~word
         for test in body:
-            for index in range(0 if test == _DELETED else len(everyone)):
-                twice[index] |= once[index] & failing[test, index]
-                once[index] |= failing[test, index]
+            if test != _DELETED:
+                for index in range(len(everyone)):
+                    twice[index] |= once[index] & failing[test, index]
+                    once[index] |= failing[test, index]
         own = members[classes[rule]]
         whole, wrong = _weigh_outside(once, everyone, own, weights)
         covered[rule, -1], errors[rule, -1] = whole, wrong
@@ -129,11 +133,11 @@ def _omissions(
 def _weigh_outside(excluded: Bits, rows: Bits, own: Bits, weights: Floats) -> tuple[float, float]:
     """The weight of the rows not excluded, and of those not `own`. No weights means all 1."""
     if not len(weights):
-        count = strangers = 0
+        count = n_wrong = 0
         for index in range(len(rows)):
             count += popcount(rows[index] & ~excluded[index])
-            strangers += popcount(rows[index] & ~excluded[index] & ~own[index])
-        return float(count), float(strangers)
+            n_wrong += popcount(rows[index] & ~excluded[index] & ~own[index])
+        return float(count), float(n_wrong)
     total = wrong = 0.0
     for index in range(len(rows)):
         word = rows[index] & ~excluded[index]

@@ -5,50 +5,49 @@ so that moving one cell of rows across a cut changes two terms.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import lowest_bit
+from symrules.learners.arrays import Array, Flags, Floats, Int32s, Integers, UInt32s
 from symrules.learners.examples import MISSING, Examples
-
-Floats = NDArray[np.float64]
+from symrules.learners.intrinsics import lowest_bit
 
 NO_COLUMN = -1
-_EPSILON = 1e-3
-_MANY_VALUES = 0.3
-_SIDE_SHARE = 0.1
-_SIDE_AT_MOST = 25.0
+_EPSILON = 1e-3  # C4.5's tolerance for gains.
+_MANY_VALUES = 0.3  # C4.5 leaves a column with this many values a row out of the average gain.
+# In C4.5, each side of a cut needs this share of an average class's weight, up to a limit.
+_SIDE_SHARE, _SIDE_AT_MOST = 0.1, 25.0
 _ROUNDING = 1e-9
 _INVALID = -1.0
 _CELL = np.dtype([("code", "u4"), ("label", "u4"), ("weight", "f8")])
 
 
-class Chooser(NamedTuple):
+class Splitter(NamedTuple):
     """What `choose_test` reads, and its scratch space, which is all 0 between calls."""
 
-    codes: NDArray[Any]
-    n_levels: NDArray[np.int64]
-    is_ordered: NDArray[np.bool_]
-    is_averaged: NDArray[np.bool_]
-    labels: NDArray[np.int32]
+    codes: Array
+    n_levels: Integers
+    is_ordered: Flags
+    is_averaged: Flags
+    labels: Int32s
     n_classes: int
     min_cases: float
     side_share: float
     x_log_x: Floats
-    last_with_code: NDArray[np.uint32]
+    last_with_code: UInt32s
     codes_seen: NDArray[np.uint64]
     words_seen: NDArray[np.uint64]
 
 
-def make_chooser(examples: Examples, min_cases: float) -> Chooser:
+def make_splitter(examples: Examples, min_cases: float) -> Splitter:
     n_levels, is_ordered = examples.n_levels, examples.is_ordered
     is_many_valued = ~is_ordered & (n_levels >= _MANY_VALUES * examples.weights.sum())
     whole_numbers = np.arange(examples.n_rows + 1.0)
     highest = int(n_levels.max(initial=0))
-    return Chooser(
+    return Splitter(
         codes=examples.codes,
         n_levels=n_levels,
         is_ordered=is_ordered,
@@ -65,31 +64,29 @@ def make_chooser(examples: Examples, min_cases: float) -> Chooser:
 
 
 @kernel
-def choose_test(
-    chooser: Chooser, rows: NDArray[np.uint32], all_weights: Floats
-) -> tuple[int, int, int]:
+def choose_test(splitter: Splitter, rows: UInt32s, all_weights: Floats) -> tuple[int, int, int]:
     """The best column, or NO_COLUMN; if it is ordered, also the codes on each side of its cut."""
-    labels, weights, totals = _gather(chooser, rows, all_weights)
-    n_columns, n_classes = len(chooser.n_levels), len(totals)
+    labels, weights, totals = _gather(splitter, rows, all_weights)
+    n_columns, n_classes = len(splitter.n_levels), len(totals)
     gains, splits = np.empty(n_columns), np.empty(n_columns)
     lows, highs = np.empty(n_columns, np.int64), np.empty(n_columns, np.int64)
     cells, links = np.empty(2 * len(rows), _CELL), np.empty(len(rows), np.uint32)
     histogram, sides = np.empty(len(cells)), np.empty((3, n_classes))
     for column in range(n_columns):
-        codes, n_bins = chooser.codes[column], (chooser.n_levels[column] + 1) * n_classes
+        codes, n_bins = splitter.codes[column], (splitter.n_levels[column] + 1) * n_classes
         if n_bins < len(histogram):
             n_cells = _count(codes, rows, labels, weights, n_classes, histogram[:n_bins], cells)
         else:
-            n_cells = _sort(chooser, codes, rows, labels, weights, links, cells)
+            n_cells = _sort(splitter, codes, rows, labels, weights, links, cells)
         gains[column], splits[column], lows[column], highs[column] = _score(
-            chooser, column, cells[:n_cells], totals, sides
+            splitter, column, cells[:n_cells], totals, sides
         )
-    best = _best_column(gains, splits, chooser.is_averaged)
+    best = _best_column(gains, splits, splitter.is_averaged)
     return (best, 0, 0) if best == NO_COLUMN else (best, lows[best], highs[best])
 
 
 @kernel
-def _best_column(gains: Floats, splits: Floats, is_averaged: NDArray[np.bool_]) -> int:
+def _best_column(gains: Floats, splits: Floats, is_averaged: Flags) -> int:
     """The highest gain ratio among the tests of at least average gain."""
     total, count = 0.0, 0
     for column, gain in enumerate(gains):
@@ -106,14 +103,14 @@ def _best_column(gains: Floats, splits: Floats, is_averaged: NDArray[np.bool_]) 
 
 @kernel
 def _gather(
-    chooser: Chooser, rows: NDArray[np.uint32], all_weights: Floats
-) -> tuple[NDArray[np.uint32], Floats, Floats]:
+    splitter: Splitter, rows: UInt32s, all_weights: Floats
+) -> tuple[UInt32s, Floats, Floats]:
     """The rows' labels and weights, and the class weights, numbering only the classes here."""
     labels, weights = np.empty(len(rows), np.uint32), np.empty(len(rows))
-    numbers, totals = np.empty(chooser.n_classes, np.int64), np.empty(chooser.n_classes)
+    numbers, totals = np.empty(splitter.n_classes, np.int64), np.empty(splitter.n_classes)
     numbers[:], totals[:], n_classes = -1, 0.0, 0
     for place, row in enumerate(rows):
-        label = chooser.labels[row]
+        label = splitter.labels[row]
         if numbers[label] < 0:
             numbers[label], n_classes = n_classes, n_classes + 1
         labels[place], weights[place] = numbers[label], all_weights[row]
@@ -123,15 +120,15 @@ def _gather(
 
 @kernel
 def _count(
-    codes: NDArray[Any],
-    rows: NDArray[np.uint32],
-    labels: NDArray[np.uint32],
+    codes: Array,
+    rows: UInt32s,
+    labels: UInt32s,
     weights: Floats,
     n_classes: int,
     histogram: Floats,
-    cells: NDArray[Any],
+    cells: Array,
 ) -> int:
-    """Fill a cell for each code and class, in order of code: the way for many rows."""
+    """Fill a cell for each code and class, in order of code. This suits many rows."""
     histogram[:] = 0.0
     for place in range(len(rows)):
         histogram[np.uint64(codes[rows[place]] * n_classes + labels[place])] += weights[place]
@@ -147,19 +144,19 @@ def _count(
 
 @kernel
 def _sort(
-    chooser: Chooser,
-    codes: NDArray[Any],
-    rows: NDArray[np.uint32],
-    labels: NDArray[np.uint32],
+    splitter: Splitter,
+    codes: Array,
+    rows: UInt32s,
+    labels: UInt32s,
     weights: Floats,
-    links: NDArray[np.uint32],
-    cells: NDArray[Any],
+    links: UInt32s,
+    cells: Array,
 ) -> int:
-    """Fill a cell for each row, in order of code: the way for few rows and many codes.
+    """Fill a cell for each row, in order of code. This suits few rows and many codes.
 
-    Rows of one code are linked, by place from 1, and two tiers of bits find the codes in order.
+    The rows of each code form a linked list, and a two-level bit set gives the codes in order.
     """
-    last, seen, words_seen = chooser.last_with_code, chooser.codes_seen, chooser.words_seen
+    last, seen, words_seen = splitter.last_with_code, splitter.codes_seen, splitter.words_seen
     one = np.uint64(1)
     for place in range(len(rows)):
         code = np.uint64(codes[rows[place]])
@@ -184,12 +181,12 @@ def _sort(
 
 @kernel
 def _score(
-    chooser: Chooser, column: int, cells: NDArray[Any], totals: Floats, sides: Floats
+    splitter: Splitter, column: int, cells: Array, totals: Floats, sides: Floats
 ) -> tuple[float, float, int, int]:
     """A column's gain (or _INVALID), its split information, and the codes around its best cut."""
     if cells[0]["code"] == cells[-1]["code"]:
         return _INVALID, 0.0, 0, 0
-    table, total, known, known_terms, first = chooser.x_log_x, 0.0, 0.0, 0.0, 0
+    table, total, known, known_terms, first = splitter.x_log_x, 0.0, 0.0, 0.0, 0
     for label in range(len(totals)):
         sides[0, label], sides[1, label] = 0.0, totals[label]
     while cells[first]["code"] == MISSING:
@@ -199,24 +196,24 @@ def _score(
         sides[2, label] = _x_log_x(table, sides[1, label])
         known_terms += sides[2, label]
         total, known = total + totals[label], known + sides[1, label]
-    if chooser.is_ordered[column]:
+    if splitter.is_ordered[column]:
         remainder, branch_terms, low, high = _best_cut(
-            chooser, cells[first:], sides, known, known_terms
+            splitter, cells[first:], sides, known, known_terms
         )
     else:
-        remainder, branch_terms = _by_value(chooser, cells[first:], sides[0])
+        remainder, branch_terms = _by_value(splitter, cells[first:], sides[0])
         low = high = 0
     gain = (_x_log_x(table, known) - known_terms - remainder) / total
-    if gain <= (0.0 if chooser.is_ordered[column] else -_EPSILON):
+    if gain <= (0.0 if splitter.is_ordered[column] else -_EPSILON):
         return _INVALID, 0.0, 0, 0
     split = _x_log_x(table, total) - branch_terms - _x_log_x(table, total - known)
     return gain, split / total, low, high
 
 
 @kernel
-def _by_value(chooser: Chooser, cells: NDArray[Any], counts: Floats) -> tuple[float, float]:
+def _by_value(splitter: Splitter, cells: Array, counts: Floats) -> tuple[float, float]:
     """The information left by a branch per value (infinite if invalid), and its w log w terms."""
-    table, class_terms, branch_terms, weight = chooser.x_log_x, 0.0, 0.0, 0.0
+    table, class_terms, branch_terms, weight = splitter.x_log_x, 0.0, 0.0, 0.0
     first = n_large = 0
     for place in range(len(cells)):
         counts[cells[place]["label"]] += cells[place]["weight"]
@@ -226,23 +223,23 @@ def _by_value(chooser: Chooser, cells: NDArray[Any], counts: Floats) -> tuple[fl
                 class_terms += _x_log_x(table, counts[cells[other]["label"]])
                 counts[cells[other]["label"]] = 0.0
             branch_terms += _x_log_x(table, weight)
-            n_large += weight >= chooser.min_cases - _ROUNDING
+            n_large += weight >= splitter.min_cases - _ROUNDING
             first, weight = place + 1, 0.0
     return branch_terms - class_terms if n_large >= 2 else math.inf, branch_terms
 
 
 @kernel
 def _best_cut(
-    chooser: Chooser, cells: NDArray[Any], sides: Floats, known: float, class_terms: float
+    splitter: Splitter, cells: Array, sides: Floats, known: float, class_terms: float
 ) -> tuple[float, float, int, int]:
     """As `_by_value` for the cut of most gain, charged for its choice; and the codes around it.
 
     `sides` holds each class's weight on the left, that on the right, and their c log c terms.
     """
-    least = chooser.side_share * known
-    least = chooser.min_cases if least <= chooser.min_cases else min(least, _SIDE_AT_MOST)
+    least = splitter.side_share * known
+    least = splitter.min_cases if least <= splitter.min_cases else min(least, _SIDE_AT_MOST)
     least -= _ROUNDING
-    table, left, n_cuts = chooser.x_log_x, 0.0, 0
+    table, left, n_cuts = splitter.x_log_x, 0.0, 0
     best, best_terms, best_place = math.inf, 0.0, 0
     for place in range(len(cells) - 1):
         label, weight = cells[place]["label"], cells[place]["weight"]

@@ -8,18 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, count, lowest_bit, unpack
+from symrules.learners.arrays import Bits, Flags, Floats, Int32s, Integers
+from symrules.learners.bitsets import count, unpack
 from symrules.learners.examples import Examples
+from symrules.learners.intrinsics import lowest_bit
 from symrules.learners.rule_lists import CodedRule, covers_of
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-Indices = NDArray[np.int64]
-
-_MOST_ENUMERATED = 10
-_CLIMBS = 11
-_THEORY_WEIGHT = 0.5
-_IMPOSSIBLE = 1e6
+_MOST_ENUMERATED = 10  # Trying every subset is exact, but each rule more takes four times as long.
+_CLIMBS = 11  # They start from 0%, 10%, ... 100% of the rules, as in C4.5rules.
+_THEORY_WEIGHT = 0.5  # Tests are redundant, so rules are charged this part of their bits.
+_IMPOSSIBLE = 1e6  # The bits charged for errors that the code cannot express.
 _TOLERANCE = 1e-6
 
 
@@ -125,16 +123,17 @@ def _bits(n: float, errors: float, expected: float) -> float:
 class _Climber(NamedTuple):
     """A subset, with the weight that it covers and that flipping each rule would add or remove.
 
-    For each row it counts the subset's rules that cover it, and XORs them to name a sole one.
+    For each row it counts the subset's rules that cover it, and keeps the XOR of their numbers:
+    where the count is 1, that is the rule's own number.
     """
 
     subset: Flags
     covered: Floats
     moved: Floats
-    n_covering: NDArray[np.int32]
-    covering_xor: NDArray[np.int32]
-    starts: Indices
-    covering: NDArray[np.int32]
+    n_covering: Int32s
+    covering_xor: Int32s
+    starts: Integers
+    covering: Int32s
 
 
 def _climbs(candidates: Candidates, subsets: Flags) -> Iterator[float]:
@@ -156,15 +155,12 @@ def _climbs(candidates: Candidates, subsets: Flags) -> Iterator[float]:
 @kernel
 def _best_flip(candidates: Candidates, climber: _Climber) -> tuple[float, int]:
     """The subset's length, and the rule whose flip would shorten it most, or -1."""
-    subset, moved, costs, totals = (
-        climber.subset,
-        climber.moved,
-        candidates.costs,
-        candidates.totals,
-    )
+    subset, moved = climber.subset, climber.moved
+    costs, totals = candidates.costs, candidates.totals
     negatives, positives, size, theory = climber.covered[0], climber.covered[1], 0, 0.0
     for rule, cost in enumerate(costs):
-        size, theory = size + subset[rule], theory + subset[rule] * cost
+        if subset[rule]:
+            size, theory = size + 1, theory + cost
     theory -= math.lgamma(size + 1) / math.log(2)
     log_size, log_larger = math.log2(max(size, 1)), math.log2(size + 1)
     now = _exception_bits(negatives, positives, totals)
@@ -201,7 +197,7 @@ def _flip(candidates: Candidates, climber: _Climber, rule: int) -> None:
             covering_xor[row] ^= rule
 
 
-def _rules_by_row(candidates: Candidates) -> tuple[Indices, NDArray[np.int32], Floats]:
+def _rules_by_row(candidates: Candidates) -> tuple[Integers, Int32s, Floats]:
     """Row r's rules are `covering[starts[r] : starts[r + 1]]`; and what each covers alone."""
     covers, n_rows = candidates.covers, len(candidates.weights)
     starts, alone = np.zeros(n_rows + 1, np.int64), np.zeros((len(covers), 2))
@@ -211,9 +207,7 @@ def _rules_by_row(candidates: Candidates) -> tuple[Indices, NDArray[np.int32], F
 
 
 @kernel
-def _transpose(
-    candidates: Candidates, starts: Indices, covering: NDArray[np.int32], alone: Floats
-) -> None:
+def _transpose(candidates: Candidates, starts: Integers, covering: Int32s, alone: Floats) -> None:
     covers, place = candidates.covers, 0
     rules, words = np.empty(len(covers), np.int32), np.empty(len(covers), np.uint64)
     for index in range(covers.shape[1]):

@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.learners.c45.splits import NO_COLUMN, choose_test, make_chooser
+from symrules.learners.arrays import Array
+from symrules.learners.c45.splits import NO_COLUMN, choose_test, make_splitter
 from symrules.learners.c45.walks import (
     NO_NODE,
     NODE,
@@ -22,14 +22,15 @@ from symrules.learners.c45.walks import (
 )
 from symrules.learners.examples import Examples, Operator, Test
 
-_SPARE_NODES = 64
-# Raising branches costs up to the cube of the depth, so on a freakishly deep tree it must end.
+_SPARE_NODES = 64  # Added at each doubling, so that a small tree is not copied often.
+# Raising branches costs up to the cube of the depth, so it stops after this many visits a
+# row. Only a tree hundreds of levels deep needs more. A small table counts as a larger one.
 _VISITS_PER_ROW = 2000
 _FEWEST_ROWS_ALLOWED_FOR = 50_000
 
 
 class Node(NamedTuple):
-    """A record of `tree_walks.NODE`."""
+    """A record of `walks.NODE`."""
 
     column: int
     cut: int
@@ -54,7 +55,7 @@ class Tree:
     """A tree over its training examples. `records` also holds nodes that were pruned away."""
 
     examples: Examples
-    records: NDArray[Any]
+    records: Array
 
     @property
     def root(self) -> Node:
@@ -105,12 +106,12 @@ class Tree:
 
 def grow_tree(examples: Examples, min_cases: float) -> Tree:
     """The unpruned tree, in which two branches of every test have `min_cases` or more."""
-    chooser, walk = make_chooser(examples, min_cases), start_walk(examples)
+    splitter, walk = make_splitter(examples, min_cases), start_walk(examples)
     records, n_nodes, depth, start, stop = _root(examples), 1, 0, 0, examples.n_rows
     while depth >= 0:
         column, cut = NO_COLUMN, 0
         if start < stop:
-            column, low, high = choose_test(chooser, walk.rows[start:stop], walk.weights)
+            column, low, high = choose_test(splitter, walk.rows[start:stop], walk.weights)
             cut = _cut(examples, column, low, high) if high > low + 1 else low
         records = _with_room(records, n_nodes)
         n_nodes, depth, start, stop = grow_on(
@@ -130,14 +131,14 @@ def prune_tree(tree: Tree, confidence: Confidence) -> Tree:
     return Tree(tree.examples, records[:n_nodes])
 
 
-def _root(examples: Examples) -> NDArray[Any]:
+def _root(examples: Examples) -> Array:
     weights = examples.class_weights()
     total, label = weights.sum(), int(weights.argmax())
     root = Node(NO_COLUMN, 0, 0, NO_NODE, NO_NODE, label, total, total - weights[label], 0.0)
     return np.array([root], NODE)
 
 
-def _with_room(records: NDArray[Any], n_nodes: int) -> NDArray[Any]:
+def _with_room(records: Array, n_nodes: int) -> Array:
     if n_nodes < len(records):
         return records
     larger = np.zeros(2 * n_nodes + _SPARE_NODES, NODE)

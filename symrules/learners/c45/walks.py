@@ -1,6 +1,6 @@
 """Depth-first walks that pass the training rows down a tree, to grow it and to prune it.
 
-A node's rows are one stretch of `rows`. Those that lack the tested value visit every branch in
+A node's rows are one slice of `rows`. Those that lack the tested value visit every branch in
 turn, with their weights scaled in place and then restored, so memory never exceeds the table's.
 The stack is an array, so a tree may be of any depth and a walk can pause for Python.
 """
@@ -9,9 +9,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
+from symrules.learners.arrays import Array, Floats, Int32s, UInt32s
 from symrules.learners.c45.splits import NO_COLUMN
 from symrules.learners.examples import MISSING, Examples
 
@@ -33,11 +33,12 @@ _FRAME = np.dtype(
     + [(name, "f8") for name in ("known", "share", "total")]
 )
 
-_COLLAPSE_MARGIN = 1e-3
-_PRUNE_MARGIN = 0.1
+# C4.5's margins: the errors that a subtree must save to stay, as it grows and when it is pruned.
+_COLLAPSE_MARGIN, _PRUNE_MARGIN = 1e-3, 0.1
 _ROUNDING = 1e-9
-_VISITS_PER_CALL = 2_000_000
-_MOST_COPIES_PER_ROW = 100
+_VISITS_PER_CALL = 2_000_000  # Then the kernel returns, so that Ctrl-C is heard.
+_MOST_COPIES_PER_ROW = 100  # Sharing gaps among more branches follows C4.5, in quadratic time.
+# C4.5's table of confidence levels and their normal deviates.
 _DEVIATES = (
     (0.0, 0.001, 0.005, 0.01, 0.05, 0.10, 0.20, 0.40, 1.0),
     (4.0, 3.09, 2.58, 2.33, 1.65, 1.28, 0.84, 0.25, 0.0),
@@ -58,13 +59,13 @@ class Confidence(NamedTuple):
 class Walk(NamedTuple):
     """The state of a walk, but for its depth and the tree, which may move as it grows."""
 
-    codes: NDArray[Any]
-    labels: NDArray[np.int32]
-    weights: NDArray[np.float64]
-    rows: NDArray[np.uint32]
-    spare_rows: NDArray[np.uint32]
-    class_weights: NDArray[np.float64]
-    stack: NDArray[Any]
+    codes: Array
+    labels: Int32s
+    weights: Floats
+    rows: UInt32s
+    spare_rows: UInt32s
+    class_weights: Floats
+    stack: Array
 
 
 def start_walk(examples: Examples) -> Walk:
@@ -94,9 +95,7 @@ def _extra_errors(n: float, errors: float, z: float) -> float:
 
 
 @kernel
-def pessimistic_rates(
-    weights: NDArray[np.float64], errors: NDArray[np.float64], confidence: Confidence
-) -> NDArray[np.float64]:
+def pessimistic_rates(weights: Floats, errors: Floats, confidence: Confidence) -> Floats:
     """Pessimistic errors per unit of weight, for positive weights."""
     rates = np.empty(len(weights))
     for index, weight in enumerate(weights):
@@ -106,12 +105,12 @@ def pessimistic_rates(
 
 @kernel
 def grow_on(
-    walk: Walk, tree: NDArray[Any], n_nodes: int, depth: int, column: int, cut: int, least: float
+    walk: Walk, tree: Array, n_nodes: int, depth: int, column: int, cut: int, least: float
 ) -> tuple[int, int, int, int]:
     """Give the current node this test, if any, and walk on until another node wants one.
 
-    Returns the number of nodes, the depth (-1 at the end), and the stretch of that node's rows.
-    The stretch is empty if the walk paused because `tree` is full.
+    Returns the number of nodes, the depth (-1 at the end), and the slice of that node's rows.
+    The slice is empty if the walk paused because `tree` is full.
     """
     stack = walk.stack
     if column != NO_COLUMN:
@@ -136,7 +135,7 @@ def grow_on(
 
 @kernel
 def prune_on(
-    walk: Walk, tree: NDArray[Any], n_nodes: int, depth: int, confidence: Confidence, raises: bool
+    walk: Walk, tree: Array, n_nodes: int, depth: int, confidence: Confidence, raises: bool
 ) -> tuple[int, int, int]:
     """Prune for a while, from the leaves up.
 
@@ -174,7 +173,7 @@ def prune_on(
 
 @kernel
 def _estimate_raised(
-    walk: Walk, tree: NDArray[Any], top: int, base: int, confidence: Confidence
+    walk: Walk, tree: Array, top: int, base: int, confidence: Confidence
 ) -> tuple[float, int]:
     """The estimate of a pruned subtree given all the rows at depth `base`; and the rows visited."""
     stack, depth, estimate, visits = walk.stack, base + 1, 0.0, 0
@@ -199,7 +198,7 @@ def _estimate_raised(
 
 
 @kernel
-def _heaviest_child(tree: NDArray[Any], node: Record) -> int:
+def _heaviest_child(tree: Array, node: Record) -> int:
     heaviest = child = node["child"]
     while child != NO_NODE:
         if tree[child]["weight"] >= tree[heaviest]["weight"] - _ROUNDING:
@@ -209,7 +208,7 @@ def _heaviest_child(tree: NDArray[Any], node: Record) -> int:
 
 
 @kernel
-def _find_child(tree: NDArray[Any], frame: Record, value: int) -> int:
+def _find_child(tree: Array, frame: Record, value: int) -> int:
     """The child for a value, or NO_NODE. `frame.child` moves to the last child not above it."""
     child = tree[frame["child"]]["sibling"] if frame["child"] else tree[frame["node"]]["child"]
     while child != NO_NODE and tree[child]["value"] <= value:
@@ -218,7 +217,7 @@ def _find_child(tree: NDArray[Any], frame: Record, value: int) -> int:
 
 
 @kernel
-def _enter_child(walk: Walk, tree: NDArray[Any], n_nodes: int, depth: int, value: int) -> int:
+def _enter_child(walk: Walk, tree: Array, n_nodes: int, depth: int, value: int) -> int:
     """Describe the branch's rows in its node, a new leaf if need be; returns the nodes in use."""
     frame, below = walk.stack[depth], walk.stack[depth + 1]
     if _find_child(tree, frame, value) == NO_NODE:
@@ -286,11 +285,12 @@ def _branch(code: int, cut: int, gaps_to: int) -> int:
 
 
 @kernel
-def _group(walk: Walk, frame: Record, codes: NDArray[Any], cut: int) -> None:
+def _group(walk: Walk, frame: Record, codes: Array, cut: int) -> None:
     """Sort a frame's rows by branch, gaps first, unless sharing those out would cost too much."""
     rows, highest = walk.rows[frame["start"] : frame["stop"]], 2
-    for row in rows[: 0 if cut else len(rows)]:
-        highest = max(highest, codes[row])
+    if not cut:
+        for row in rows:
+            highest = max(highest, codes[row])
     places, weights = np.zeros(highest + 1, np.int64), np.zeros(highest + 1)
     for place, row in enumerate(rows):
         value, walk.spare_rows[place] = _branch(codes[row], cut, MISSING), row
@@ -315,8 +315,8 @@ def _group(walk: Walk, frame: Record, codes: NDArray[Any], cut: int) -> None:
 
 
 @kernel
-def _take_back_gaps(walk: Walk, codes: NDArray[Any], start: int, stop: int, share: float) -> None:
-    """Restore the gaps' weights, and move them to the end of a stretch, beside the next branch."""
+def _take_back_gaps(walk: Walk, codes: Array, start: int, stop: int, share: float) -> None:
+    """Restore the gaps' weights, and move them to the end of a slice, beside the next branch."""
     rows = walk.rows
     for place in range(stop - 1, start - 1, -1):
         row = rows[place]

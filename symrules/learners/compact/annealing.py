@@ -1,4 +1,4 @@
-"""Simulated annealing of rule lists: a few start, from different defaults, and the best goes on."""
+"""Simulated annealing of rule lists: several start from different defaults; the best is kept."""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.learners.compact.bit_matrix import Board, literal_test, weigh_classes
+from symrules.learners.arrays import Integers
+from symrules.learners.compact.bit_matrix import BitMatrix, literal_test, weigh_classes
 from symrules.learners.compact.sweeps import (
     BODY,
     LABEL,
     LENGTH,
     WIDTH,
-    Bench,
-    Integers,
-    Terms,
-    bench_for,
+    Objective,
+    Workspace,
     decided_rightly,
+    make_workspace,
     reorder,
     sweep,
 )
@@ -24,21 +24,20 @@ from symrules.learners.examples import Examples, Test
 from symrules.learners.rule_lists import CodedRule, RuleList
 
 # The price starts high, so that the rules that matter most come first and fill the caps.
-FIRST_PRICE = 10.0
-FALLEN_AT = 0.25
-HEAT = 0.4  # At the start, as a share of the price.
-HALVED_AT = (0.4, 0.65)
-COLD_SWEEPS = 2
+FIRST_PRICE, FALLEN_AT = 10.0, 0.25  # A multiple of the true price, and when it has reached that.
+TEMPERATURE = 0.4  # At the start, as a share of the price. Hotter explores more, and settles later.
+HALVED_AT = (0.4, 0.65)  # When the worse half of the lists stop. Later picks better, at more cost.
+COLD_SWEEPS = 2  # Final sweeps that accept no loss, to undo the last random moves.
 
 
-class Effort(NamedTuple):
+class Budget(NamedTuple):
     """The search cools until it has made this many sweeps, or scanned this many words."""
 
     sweeps: int
     work: float
 
 
-class Draft(NamedTuple):
+class Solution(NamedTuple):
     """A list in the form that the kernels take, and the weight of its errors."""
 
     rules: Integers
@@ -59,33 +58,45 @@ class Draft(NamedTuple):
 
 
 def anneal(
-    board: Board, terms: Terms, defaults: Iterable[int], effort: Effort, rng: np.random.Generator
-) -> tuple[Draft, int]:
-    """A list with a low loss on these terms, grown from one of the defaults; and the work done."""
-    bench, n_sweeps = bench_for(board), 0
-    drafts = [Draft(np.empty((0, WIDTH), np.int64), int(default)) for default in defaults]
-    n_starts = len(drafts)
-    while (progress := max(n_sweeps / effort.sweeps, bench.work[0] / effort.work)) < 1:
-        price = float(round(terms.price * FIRST_PRICE ** max(0, 1 - progress / FALLEN_AT)))
-        warm = terms._replace(price=price, heat=float(HEAT * price * (1 - progress)))
+    matrix: BitMatrix,
+    objective: Objective,
+    defaults: Iterable[int],
+    budget: Budget,
+    rng: np.random.Generator,
+) -> tuple[Solution, int]:
+    """A list with a low loss, grown from one of the defaults; and the work done."""
+    workspace, n_sweeps = make_workspace(matrix), 0
+    solutions = [Solution(np.empty((0, WIDTH), np.int64), int(default)) for default in defaults]
+    n_starts = len(solutions)
+    while (progress := max(n_sweeps / budget.sweeps, workspace.work[0] / budget.work)) < 1:
+        price = float(round(objective.price * FIRST_PRICE ** max(0, 1 - progress / FALLEN_AT)))
+        warm = objective._replace(
+            price=price, temperature=float(TEMPERATURE * price * (1 - progress))
+        )
         n_kept = max(1, n_starts >> sum(progress >= mark for mark in HALVED_AT))
-        drafts = [_revise(board, bench, draft, warm, rng) for draft in drafts[:n_kept]]
-        drafts.sort(key=lambda draft: draft.loss(terms.price))
-        n_sweeps += len(drafts)
-    best = drafts[0]
+        solutions = [
+            _revise(matrix, workspace, solution, warm, rng) for solution in solutions[:n_kept]
+        ]
+        solutions.sort(key=lambda solution: solution.loss(objective.price))
+        n_sweeps += len(solutions)
+    best = solutions[0]
     for _ in range(COLD_SWEEPS):
-        best = _revise(board, bench, best, terms, rng)
-    return best, int(bench.work[0])
+        best = _revise(matrix, workspace, best, objective, rng)
+    return best, int(workspace.work[0])
 
 
 def _revise(
-    board: Board, bench: Bench, draft: Draft, terms: Terms, rng: np.random.Generator
-) -> Draft:
+    matrix: BitMatrix,
+    workspace: Workspace,
+    solution: Solution,
+    objective: Objective,
+    rng: np.random.Generator,
+) -> Solution:
     """Move each rule, sweep the list, and give the default the heaviest class that is left."""
-    rules, left = draft.rules[reorder(board, draft.rules, rng)], board.rows.copy()
-    right = decided_rightly(board, rules, draft.default)
-    rules = sweep(board, bench, rules, right, left, terms, rng)
-    default = int(weigh_classes(board, left).argmax()) if left.any() else draft.default
-    wrong = board.rows & ~decided_rightly(board, rules, default)[0]
-    bench.work[0] += len(rules) ** 2 * len(left)  # Reordering is most of a long list's work.
-    return Draft(rules, default, weigh_classes(board, wrong).sum())
+    rules, left = solution.rules[reorder(matrix, solution.rules, rng)], matrix.rows.copy()
+    right = decided_rightly(matrix, rules, solution.default)
+    rules = sweep(matrix, workspace, rules, right, left, objective, rng)
+    default = int(weigh_classes(matrix, left).argmax()) if left.any() else solution.default
+    wrong = matrix.rows & ~decided_rightly(matrix, rules, default)[0]
+    workspace.work[0] += len(rules) ** 2 * len(left)  # Reordering is most of a long list's work.
+    return Solution(rules, default, weigh_classes(matrix, wrong).sum())

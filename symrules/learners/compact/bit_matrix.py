@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.learners.bitsets import Bits, pack, passes
+from symrules.learners.arrays import Bits, Flags, Floats, Integers, UInt32s
+from symrules.learners.bitsets import pack, passes
 from symrules.learners.examples import Examples, Operator, Test
 
 _TOTAL_WEIGHT = 2**30  # Whole numbers add up exactly, in any order.
-_FORBIDDEN = 2**40
+_FORBIDDEN = 2**40  # A cost above any cap.
 # The compiled scans take 8 words to a vector, and 4 vectors to a turn of the loop.
 _VECTOR_WORDS, _UNROLLED_WORDS = 8, 32
 
 
-class Board(NamedTuple):
-    """The rows of one word share a class and a weight.
+class BitMatrix(NamedTuple):
+    """Which rows pass which tests. The rows of one word share a class and a weight.
 
     Literal 2t is test t, and literal 2t + 1 its negation, which also fails on a missing value.
     Test 0 and any spare tests at the end hold for no row.
@@ -31,51 +32,53 @@ class Board(NamedTuple):
         The conditions that each literal counts as; more than any cap, if no rule may use it.
     rows, labels, weights : of shape (n_words,)
         The bits that stand for rows, their class, and the weight of each.
-    seats : of shape (64 * n_words,)
+    row_of_bit : of shape (64 * n_words,)
         The row that each bit stands for.
     """
 
     by_word: Bits
     by_test: Bits
     gaps: NDArray[np.uint64]
-    costs: NDArray[np.int64]
+    costs: Integers
     rows: Bits
-    labels: NDArray[np.int64]
-    weights: NDArray[np.uint32]
-    seats: NDArray[np.intp]
+    labels: Integers
+    weights: UInt32s
+    row_of_bit: Integers
 
 
-def lay_out(examples: Examples, tests: Sequence[Test]) -> Board:
-    """A board for tests in column order, where a column with gaps first has a test for them."""
-    seats, is_row = _seat_rows(examples)
-    seated, rows = examples.take(seats), pack(is_row)
+def make_bit_matrix(examples: Examples, tests: Sequence[Test]) -> BitMatrix:
+    """The tests must be in column order, with any test for a column's gaps before its others."""
+    row_of_bit, is_row = _assign_bits(examples)
+    by_bit, rows = examples.take(row_of_bit), pack(is_row)
     n_tests = (len(tests) // _UNROLLED_WORDS + 1) * _UNROLLED_WORDS
     by_test = np.zeros((n_tests, len(rows)), np.uint64)
     gaps, costs = np.zeros(n_tests, np.uint64), np.full((n_tests, 2), _FORBIDDEN, np.int64)
     gap_tests, column_costs = {}, examples.costs
     for index, test in enumerate(tests, 1):
-        by_test[index] = pack(passes(seated, test))
+        by_test[index] = pack(passes(by_bit, test))
         if test.operator is Operator.IS_MISSING:
             gap_tests[test.column], costs[index, 0] = index, column_costs[test.column]
         else:
             gaps[index], costs[index] = gap_tests.get(test.column, 0), column_costs[test.column]
-    shares = (seated.weights * is_row).reshape(-1, 64).sum(axis=1) / examples.weights.sum()
+    shares = (by_bit.weights * is_row).reshape(-1, 64).sum(axis=1) / examples.weights.sum()
     weights = np.ceil(shares * _TOTAL_WEIGHT / np.bitwise_count(rows)).astype(np.uint32)
-    labels = seated.labels[::64].astype(np.int64)
-    return Board(_aligned(by_test.T), by_test, gaps, costs.ravel(), rows, labels, weights, seats)
+    labels = by_bit.labels[::64].astype(np.int64)
+    return BitMatrix(
+        _aligned(by_test.T), by_test, gaps, costs.ravel(), rows, labels, weights, row_of_bit
+    )
 
 
-def restrict(board: Board, is_kept: NDArray[np.bool_]) -> Board:
-    return board._replace(rows=board.rows & pack(is_kept[board.seats]))
+def restrict(matrix: BitMatrix, is_kept: Flags) -> BitMatrix:
+    return matrix._replace(rows=matrix.rows & pack(is_kept[matrix.row_of_bit]))
 
 
 def weight_of(share: float) -> float:
-    """A share of the rows' whole weight, in a board's whole-number units."""
+    """A share of the rows' whole weight, in a matrix's whole-number units."""
     return float(np.ceil(share * _TOTAL_WEIGHT))
 
 
-def weigh_classes(board: Board, rows: Bits) -> NDArray[np.float64]:
-    return np.bincount(board.labels, np.bitwise_count(rows) * board.weights).astype(np.float64)
+def weigh_classes(matrix: BitMatrix, rows: Bits) -> Floats:
+    return np.bincount(matrix.labels, np.bitwise_count(rows) * matrix.weights).astype(np.float64)
 
 
 def literal_test(examples: Examples, tests: Sequence[Test], literal: int) -> Test:
@@ -90,17 +93,17 @@ def literal_test(examples: Examples, tests: Sequence[Test], literal: int) -> Tes
     return Test(column, Operator.NOT_EQUAL, code)
 
 
-def _seat_rows(examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+def _assign_bits(examples: Examples) -> tuple[Integers, Flags]:
     """The row at each bit, and which bits have one. A word's weights are within a factor of 2."""
     order = np.lexsort((examples.weights, examples.labels))
-    _, octaves = np.frexp(examples.weights[order])
-    changes = (np.diff(examples.labels[order]) != 0) | (np.diff(octaves) != 0)
+    _, exponents = np.frexp(examples.weights[order])
+    changes = (np.diff(examples.labels[order]) != 0) | (np.diff(exponents) != 0)
     sizes = np.diff(np.flatnonzero(np.concatenate([[True], changes, [True]])))
     runs = np.column_stack([sizes, -sizes % 64]).ravel()
     is_row = np.tile([True, False], len(sizes)).repeat(runs)
-    seats = np.zeros(len(is_row), np.intp)
-    seats[is_row] = order
-    return seats, is_row
+    row_of_bit = np.zeros(len(is_row), np.intp)
+    row_of_bit[is_row] = order
+    return row_of_bit, is_row
 
 
 def _aligned(bits: Bits) -> Bits:

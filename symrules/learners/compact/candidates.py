@@ -4,15 +4,14 @@ from collections.abc import Collection
 
 import numpy as np
 
-from symrules.learners.compact.ensemble import poll_trees
+from symrules.learners.compact.ensemble import tree_votes
 from symrules.learners.compact.forest import Splits
 from symrules.learners.compact.sampling import thin
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 
-MOST_COLUMNS = 100
-MOST_TESTS = 480
-SCREENED_ROWS = 2000
-MOST_TRIES = 100
+# Each of these buys time. Raised, it makes a weak but useful column or test less likely to be lost.
+MOST_COLUMNS, MOST_TESTS = 100, 480
+SCREENED_ROWS, MOST_TRIES = 2000, 100  # The rows, and splits tried at a node, to screen columns.
 
 
 def useful_columns(
@@ -21,7 +20,7 @@ def useful_columns(
     """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
     n_columns, n_concepts = len(examples.columns), len(examples.concepts)
     sample = thin(examples, SCREENED_ROWS, rng)
-    _, splits = poll_trees(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
+    _, splits = tree_votes(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
     gains = np.bincount(splits.columns, splits.gains, n_columns).astype(np.float64)
     gains[list(favoured)] += gains.max() + 1
     gains[:n_concepts] = np.inf

@@ -6,22 +6,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
-from symrules.learners.compact.annealing import Effort, anneal
-from symrules.learners.compact.bit_matrix import lay_out, weight_of
+from symrules.learners.compact.annealing import Budget, anneal
+from symrules.learners.compact.bit_matrix import make_bit_matrix, weight_of
 from symrules.learners.compact.candidates import MOST_COLUMNS, useful_columns
 from symrules.learners.compact.polishing import polish, supported
 from symrules.learners.compact.sampling import perplexity, thin
-from symrules.learners.compact.sweeps import Terms
-from symrules.learners.compact.teaching import Lesson, teach
+from symrules.learners.compact.sweeps import Objective
+from symrules.learners.compact.teaching import Augmented, teach
 from symrules.learners.covering.ripper import Ripper
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList
 
-MOST_ROWS = 65_000
-SCOUTED_ROWS = 10_000
-STARTS, SWEEPS = 4, 100
-LEAST_WORK, WORK_PER_ROW, MOST_WORK = 3e9, 1e6, 8e9
-BASE_PRICE, BASE_ROWS, NOISE_PRICE, DOUBT = 0.025, 1000, 0.035, 2
+MOST_ROWS = 65_000  # A larger table is searched on a sample: faster, but blind to the rarest rules.
+RIPPER_ROWS = 10_000  # The sample on which RIPPER screens a wide table, for the same trade.
+STARTS, SWEEPS = 4, 100  # More of either find better lists, in proportionally more time.
+LEAST_WORK, WORK_PER_ROW, MOST_WORK = 3e9, 1e6, 8e9  # Words scanned; they cut long searches short.
+# The parts of `_price`. Higher prices give shorter lists, which miss more true detail.
+BASE_PRICE, BASE_ROWS, NOISE_PRICE, UNEXPLAINED_PRICE = 0.025, 1000, 0.035, 2
 SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
 
 
@@ -53,18 +54,18 @@ class CompactRules(Learner):
 
     def _rule_list(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> RuleList:
         sample = thin(examples, MOST_ROWS, rng)
-        lesson = teach(sample, rng)
-        price = _price(sample, lesson.noise) / float(self.detail)
-        rule_list = _search(lesson, price, caps, _effort(sample), rng)
+        augmented = teach(sample, rng)
+        price = _price(sample, augmented.noise) / float(self.detail)
+        rule_list = _search(augmented, price, caps, _budget(sample), rng)
         # Where only a sample was searched, all the real rows place a threshold more exactly.
-        judged = lesson.examples if sample is examples else examples
+        judged = augmented.examples if sample is examples else examples
         slack = SLACK * price * examples.class_weights().sum()
         return supported(examples, polish(judged, rule_list, slack))
 
 
 def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[int]:
     """Among very many useless columns, random trees miss some that an exact search finds."""
-    rule_list = Ripper().learn(thin(examples, SCOUTED_ROWS, rng), Caps(), rng).rule_list
+    rule_list = Ripper().learn(thin(examples, RIPPER_ROWS, rng), Caps(), rng).rule_list
     assert rule_list is not None
     return {test.column for rule in rule_list.rules for test in rule.body}
 
@@ -84,18 +85,18 @@ def _price(examples: Examples, noise: float) -> float:
     rows = BASE_PRICE * math.sqrt(min(n_rows, BASE_ROWS)) + NOISE_PRICE * math.sqrt(noise * n_rows)
     default_error = 1 - class_weights.max() / class_weights.sum()
     unexplained = noise / default_error if noise < default_error else 1
-    return rows / n_rows * math.sqrt(2 / n_classes) * (1 + DOUBT * unexplained**4)
+    return rows / n_rows * math.sqrt(2 / n_classes) * (1 + UNEXPLAINED_PRICE * unexplained**4)
 
 
-def _effort(examples: Examples) -> Effort:
-    return Effort(SWEEPS, min(max(WORK_PER_ROW * examples.n_rows, LEAST_WORK), MOST_WORK))
+def _budget(examples: Examples) -> Budget:
+    return Budget(SWEEPS, min(max(WORK_PER_ROW * examples.n_rows, LEAST_WORK), MOST_WORK))
 
 
 def _search(
-    lesson: Lesson, price: float, caps: Caps, effort: Effort, rng: np.random.Generator
+    augmented: Augmented, price: float, caps: Caps, budget: Budget, rng: np.random.Generator
 ) -> RuleList:
-    board = lay_out(lesson.examples, lesson.tests)
-    terms = Terms(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
-    defaults = np.resize(lesson.examples.commonest(), STARTS)
-    draft, _ = anneal(board, terms, defaults, effort, rng)
-    return draft.rule_list(lesson.examples, lesson.tests)
+    matrix = make_bit_matrix(augmented.examples, augmented.tests)
+    objective = Objective(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)
+    defaults = np.resize(augmented.examples.commonest(), STARTS)
+    solution, _ = anneal(matrix, objective, defaults, budget, rng)
+    return solution.rule_list(augmented.examples, augmented.tests)

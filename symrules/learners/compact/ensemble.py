@@ -1,6 +1,6 @@
 """The compact learner's teachers: randomised trees and quick rule lists, which vote on rows.
 
-Each takes the examples and `codes`, which holds their rows and then any others. It gives a line
+Each takes the examples and `codes`, which holds their rows and then any others. It gives an array
 of votes for each voter, with `NO_VOTE` on the rows that the voter learned from.
 """
 
@@ -13,79 +13,85 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.compact.annealing import Effort, anneal
-from symrules.learners.compact.bit_matrix import lay_out, restrict, weight_of
-from symrules.learners.compact.forest import Ground, Splits, grow_tree
+from symrules.learners.arrays import Int32s, Integers, UInt32s
+from symrules.learners.compact.annealing import Budget, anneal
+from symrules.learners.compact.bit_matrix import make_bit_matrix, restrict, weight_of
+from symrules.learners.compact.forest import Splits, TreeData, grow_tree
 from symrules.learners.compact.sampling import draw, perplexity
-from symrules.learners.compact.sweeps import Terms
+from symrules.learners.compact.sweeps import Objective
 from symrules.learners.examples import Examples, Test
 
 Votes = NDArray[np.signedinteger[Any]]
 
 NO_VOTE = -1
-SEEN = 0.8  # The share of the rows that a voter learns from.
+SEEN = 0.8  # The share of the rows that a voter learns from; the rest measure its error.
 
+# More voters, and more rows or work for each, give steadier labels and take longer.
 FEWEST_TREES, MOST_TREES = 32, 100
 ROWS_IN_ONE_TREE, ROWS_IN_ALL_TREES = 20_000, 400_000
-
-MOST_LISTS = 20
-LIST_EFFORT = Effort(sweeps=4, work=5e8)
-WORK_ON_ALL_LISTS = 1.2e9
+MOST_LISTS, WORK_ON_ALL_LISTS = 20, 1.2e9
+LIST_BUDGET = Budget(sweeps=4, work=5e8)
 # A condition costs so many rows, plus so many times the root of the rows that the trees get wrong.
 LIST_PRICE, LIST_NOISE_PRICE = 0.5, 0.05
 
 
-def poll_trees(
-    examples: Examples, codes: NDArray[np.uint32], tries: int, rng: np.random.Generator
+def tree_votes(
+    examples: Examples, codes: UInt32s, tries: int, rng: np.random.Generator
 ) -> tuple[Votes, Splits]:
     """The votes of trees that try so many splits at each node, and all the splits that won."""
-    ground = Ground(codes, examples.is_ordered, examples.labels, examples.n_classes)
+    data = TreeData(codes, examples.is_ordered, examples.labels, examples.n_classes)
     size = min(math.ceil(SEEN * perplexity(examples.weights)), ROWS_IN_ONE_TREE)
-    votes = _blank(examples, codes, min(max(ROWS_IN_ALL_TREES // size, FEWEST_TREES), MOST_TREES))
+    votes = _no_votes(
+        examples, codes, min(max(ROWS_IN_ALL_TREES // size, FEWEST_TREES), MOST_TREES)
+    )
     splits = []
-    for line in votes:
-        sample, is_unseen = draw(examples.weights, size, rng), np.ones(len(line), np.bool_)
+    for own_votes in votes:
+        sample, is_unseen = draw(examples.weights, size, rng), np.ones(len(own_votes), np.bool_)
         is_unseen[sample] = False
-        unseen, ballot = np.flatnonzero(is_unseen).astype(np.uint32), line.astype(np.int32)
-        splits.append(grow_tree(ground, sample, unseen, ballot, tries, rng))
-        line[:] = ballot
+        unseen, wide_votes = np.flatnonzero(is_unseen).astype(np.uint32), own_votes.astype(np.int32)
+        splits.append(grow_tree(data, sample, unseen, wide_votes, tries, rng))
+        own_votes[:] = wide_votes
     return votes, Splits(*map(np.concatenate, zip(*splits, strict=True)))
 
 
-def poll_lists(
+def list_votes(
     examples: Examples,
-    codes: NDArray[np.uint32],
+    codes: UInt32s,
     tests: Sequence[Test],
     noise: float,
     rng: np.random.Generator,
 ) -> Votes:
     """The votes of lists learned from real rows alone: fewer lists, if they take much work."""
     n_rows = perplexity(examples.weights)
-    terms = Terms(weight_of((LIST_PRICE + LIST_NOISE_PRICE * math.sqrt(noise * n_rows)) / n_rows))
-    board, votes, work = lay_out(examples, tests), _blank(examples, codes, MOST_LISTS), 0
-    asked = replace(examples, codes=codes, labels=np.empty(codes.shape[1], np.int32))
+    objective = Objective(
+        weight_of((LIST_PRICE + LIST_NOISE_PRICE * math.sqrt(noise * n_rows)) / n_rows)
+    )
+    matrix, votes, work = (
+        make_bit_matrix(examples, tests),
+        _no_votes(examples, codes, MOST_LISTS),
+        0,
+    )
+    queries = replace(examples, codes=codes, labels=np.empty(codes.shape[1], np.int32))
     commonest = examples.commonest()
-    for index, line in enumerate(votes):
+    for index, own_votes in enumerate(votes):
         if work > WORK_ON_ALL_LISTS:
             return votes[:index]
         is_seen = rng.random(examples.n_rows) < SEEN
         defaults = [commonest[index % 2]]
-        draft, spent = anneal(restrict(board, is_seen), terms, defaults, LIST_EFFORT, rng)
+        solution, spent = anneal(restrict(matrix, is_seen), objective, defaults, LIST_BUDGET, rng)
         work += spent
-        line[:] = draft.rule_list(examples, tests).predict(asked)
-        line[np.flatnonzero(is_seen)] = NO_VOTE
+        own_votes[:] = solution.rule_list(examples, tests).predict(queries)
+        own_votes[np.flatnonzero(is_seen)] = NO_VOTE
     return votes
 
 
-def _blank(examples: Examples, codes: NDArray[np.uint32], n_voters: int) -> Votes:
+def _no_votes(examples: Examples, codes: UInt32s, n_voters: int) -> Votes:
     return np.full((n_voters, codes.shape[1]), NO_VOTE, np.min_scalar_type(-examples.n_classes))
 
 
 @kernel
-def count_votes(
-    votes: Votes, voices: NDArray[np.int64], n_classes: int
-) -> tuple[NDArray[np.int32], NDArray[np.int64]]:
-    """Each row's winning class or `NO_VOTE`, and its lead, when each voter has so many voices.
+def count_votes(votes: Votes, voter_weights: Integers, n_classes: int) -> tuple[Int32s, Integers]:
+    """Each row's winning class or `NO_VOTE`, and its lead, when each voter counts so many times.
 
     A tie goes to the class that got there first.
     """
@@ -95,7 +101,7 @@ def count_votes(
     for row in range(n_rows):
         winner, most, second = NO_VOTE, 0, 0
         for voter, label in enumerate(votes[:, row]):
-            counts[label] += voices[voter]
+            counts[label] += voter_weights[voter]
             if counts[label] > most and label != NO_VOTE:
                 winner, most = label, counts[label]
         counts[winner] = counts[NO_VOTE] = 0

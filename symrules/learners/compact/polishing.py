@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.learners.bitsets import Bits, cover, pack, unpack
+from symrules.learners.arrays import Bits, Floats, Integers
+from symrules.learners.bitsets import cover, pack, unpack
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.rule_lists import CodedRule, RuleList
 from symrules.schema import Kind
@@ -59,7 +59,7 @@ def _polish_body(
 
 
 def polish_bound(
-    examples: Examples, test: Test, rows: NDArray[np.intp], gains: NDArray[np.float64], slack: float
+    examples: Examples, test: Test, rows: Integers, gains: Floats, slack: float
 ) -> Test:
     """The plainest bound like `test` within `slack` of the best, given what each row gains."""
     codes = examples.codes[test.column, rows]

@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
+from symrules.learners.arrays import Floats, UInt32s
 from symrules.learners.examples import Examples
 
 
-def perplexity(weights: NDArray[np.float64]) -> float:
+def perplexity(weights: Floats) -> float:
     """How many equal weights would be as evenly spread as these."""
     shares = weights / weights.sum()
     shares = shares[shares > 0]
     return float(np.exp(-(shares * np.log(shares)).sum()))
 
 
-def draw(weights: NDArray[np.float64], count: int, rng: np.random.Generator) -> NDArray[np.uint32]:
+def draw(weights: Floats, count: int, rng: np.random.Generator) -> UInt32s:
     """Rows in random order, each as often as its share of `count`, rounded up or down."""
     order = rng.permutation(len(weights)).astype(np.uint32)
     shares = weights[order].cumsum()
@@ -29,6 +29,6 @@ def thin(examples: Examples, most: int, rng: np.random.Generator) -> Examples:
         return examples
     claims = examples.weights / np.sqrt(examples.class_weights())[examples.labels]
     chances = np.minimum(1, claims * (most / claims.sum()))
-    # Shuffled, or the draws would repeat a column that was simulated from the same seed.
+    # Unshuffled, the draws would equal a column that was simulated from the same seed.
     rows = np.flatnonzero(rng.permutation(rng.random(examples.n_rows)) < chances)
     return replace(examples.take(rows), weights=examples.weights[rows] / chances[rows])

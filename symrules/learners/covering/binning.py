@@ -1,13 +1,14 @@
 """Codes gathered into few enough bins to count quickly, with a way back to each bin's rows."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.threads import map_columns
 from symrules.kernels import kernel
+from symrules.learners.arrays import Array, Flags, Integers, UInt32s
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import prefetch
 
@@ -15,7 +16,7 @@ from symrules.learners.intrinsics import prefetch
 _BINS_PER_ROOT_OF_ROWS = 0.6
 # Rows that stay in the cache while their columns are written one by one.
 _ROWS_PER_CALL = 2**11
-_ROWS_AHEAD = 32
+_ROWS_AHEAD = 32  # Fetched early enough to hide the wait for memory, yet still cached when read.
 
 
 class Bins(NamedTuple):
@@ -37,11 +38,11 @@ class Bins(NamedTuple):
         The rows of each coarse bin, by rising code.
     """
 
-    of_row: NDArray[Any]
+    of_row: Array
     first: NDArray[np.uint64]
-    is_ordered: NDArray[np.bool_]
-    extents: NDArray[np.int64]
-    members: NDArray[np.uint32]
+    is_ordered: Flags
+    extents: Integers
+    members: UInt32s
 
 
 def make_bins(examples: Examples) -> Bins:
@@ -52,19 +53,15 @@ def make_bins(examples: Examples) -> Bins:
     coarse_bins = np.empty((is_coarse.sum(), n_rows), np.uint16)
     members = np.empty(coarse_bins.size, np.uint32)
 
-    def extents_of(column: int) -> NDArray[np.int64]:
+    def extents_of(column: int) -> Integers:
         n_codes, place = n_levels[column] + 1, place_of[column]
         if place < 0:
             return np.arange(n_codes)[:, None] * np.array([1, 0, 0])
-        # Any two neighbouring bins overflow one, so there are at most twice as many as wanted.
-        extents, by_code = (
-            np.zeros((2 * n_wanted + 2, 3), np.int64),
-            np.zeros((n_codes, 2), np.uint32),
-        )
-        codes, bins = examples.codes[column], coarse_bins[place]
-        return extents[
-            : _cut(codes, n_rows / n_wanted, by_code, extents, bins, members, place * n_rows)
-        ]
+        # Two neighbouring bins hold over `width` rows, so there are at most twice `n_wanted`.
+        extents, width = np.zeros((2 * n_wanted + 2, 3), np.int64), n_rows / n_wanted
+        codes, by_code = examples.codes[column], np.zeros((n_codes, 2), np.uint32)
+        n_bins = _cut(codes, width, by_code, extents, coarse_bins[place], members, place * n_rows)
+        return extents[:n_bins]
 
     by_column = map_columns(extents_of, range(len(n_levels)), n_levels.max(initial=0))
     extents = [np.empty((0, 3), np.int64), *by_column]
@@ -78,12 +75,12 @@ def make_bins(examples: Examples) -> Bins:
 
 @kernel
 def _cut(
-    codes: NDArray[Any],
+    codes: Array,
     width: float,
-    by_code: NDArray[np.uint32],
-    extents: NDArray[np.int64],
+    by_code: UInt32s,
+    extents: Integers,
     bins: NDArray[np.uint16],
-    members: NDArray[np.uint32],
+    members: UInt32s,
     start: int,
 ) -> int:
     """Cut a column into bins of at most `width` rows, or of one code; return how many.
@@ -114,11 +111,7 @@ def _cut(
 
 @kernel
 def _interleave(
-    codes: NDArray[Any],
-    coarse_bins: NDArray[np.uint16],
-    place_of: NDArray[np.int64],
-    of_row: NDArray[Any],
-    start: int,
+    codes: Array, coarse_bins: NDArray[np.uint16], place_of: Integers, of_row: Array, start: int
 ) -> None:
     """Write the bins of a block of rows. A column that is not coarse has its codes as bins."""
     for column in range(len(codes)):

@@ -1,16 +1,16 @@
 """The rows that rules cover, and the positives and negatives among them."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, lowest_bit, popcount, within
+from symrules.learners.arrays import Array, Bits, Floats, Integers
 from symrules.learners.examples import Examples, Operator, Test
+from symrules.learners.intrinsics import lowest_bit, popcount, within
 
 # The tests of a rule, a row each: column, lowest passing code, highest passing code.
-Spans = NDArray[np.int64]
+Spans = Integers
 NO_TESTS: Spans = np.empty((0, 3), np.int64)
 # The highest code of a test that has only a lower bound. Cut to any width, it is still the top.
 TOP = 2**32 - 1
@@ -35,7 +35,7 @@ def tests_of(examples: Examples, body: Spans) -> tuple[Test, ...]:
 
 
 @kernel
-def narrow(rows: Bits, codes: NDArray[Any], body: Spans) -> None:
+def narrow(rows: Bits, codes: Array, body: Spans) -> None:
     """Keep only the rows that pass every test."""
     for test in range(len(body)):
         column, low, high = codes[body[test, 0]], body[test, 1], body[test, 2]
@@ -45,7 +45,7 @@ def narrow(rows: Bits, codes: NDArray[Any], body: Spans) -> None:
 
 
 @kernel
-def count_sides(rows: Bits, positives: Bits, weights: NDArray[np.float64]) -> tuple[float, float]:
+def count_sides(rows: Bits, positives: Bits, weights: Floats) -> tuple[float, float]:
     """The weight of the positive rows, and of the negative."""
     if len(weights) == 0:
         n_rows = n_positives = 0
@@ -66,12 +66,7 @@ def count_sides(rows: Bits, positives: Bits, weights: NDArray[np.float64]) -> tu
 
 @kernel
 def count_prefixes(
-    rows: Bits,
-    positives: Bits,
-    weights: NDArray[np.float64],
-    codes: NDArray[Any],
-    body: Spans,
-    counts: NDArray[np.float64],
+    rows: Bits, positives: Bits, weights: Floats, codes: Array, body: Spans, counts: Floats
 ) -> None:
     """Set `counts[k]` to the (p, n) of the first k tests. Uses up `rows`."""
     for length in range(len(counts)):
@@ -81,11 +76,7 @@ def count_prefixes(
 
 @kernel
 def count_credits(
-    rows: Bits,
-    positives: Bits,
-    weights: NDArray[np.float64],
-    covers: Bits,
-    credits: NDArray[np.float64],
+    rows: Bits, positives: Bits, weights: Floats, covers: Bits, credits: Floats
 ) -> None:
     """Set `credits[i]` to the (p, n) that rule i is the first to cover. Uses up `rows`."""
     p, n = count_sides(rows, positives, weights)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits
+from symrules.learners.arrays import Bits, Flags, Floats
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.task import Task
 
@@ -25,22 +24,20 @@ class DescriptionLength:
     def __init__(self, task: Task) -> None:
         self._task, examples = task, task.examples
         self._n_possible_tests = int(examples.n_levels @ (1 + examples.is_ordered))
-        self._frame = (task.share, *task.count(task.rows))
+        self._totals = (task.share, *task.count(task.rows))
 
     def theory(self, clause: Clause) -> float:
         return theory_bits(len(clause.body), self._n_possible_tests)
 
     def exceptions(self, uncovered: Bits) -> float:
         """The cost of the mistakes of rules that leave these rows uncovered."""
-        (_, P, N), (p_left, n_left) = self._frame, self._task.count(uncovered)
-        return _exceptions(self._frame, P - p_left, N - n_left)
+        (_, P, N), (p_left, n_left) = self._totals, self._task.count(uncovered)
+        return _exceptions(self._totals, P - p_left, N - n_left)
 
     def shortest(
         self, clauses: Sequence[Clause], position: int, rivals: Sequence[Clause]
     ) -> Clause:
-        """The first of the rivals for a position that costs least, once later rules that it
-        makes harmful are deleted.
-        """
+        """The cheapest rival for a position, counting the later rules that it makes needless."""
         if len(rivals) == 1:
             return rivals[0]
         covers, theories = self._tabulate(clauses)
@@ -49,7 +46,9 @@ class DescriptionLength:
             covers[position] = rival.cover
             credits, harmful = self._task.credits(covers), np.zeros(len(clauses), np.bool_)
             later = position + 1, len(clauses), 1
-            return self.theory(rival) + _sweep(self._frame, credits, theories, *later, harmful)
+            return self.theory(rival) + _mark_harmful(
+                self._totals, credits, theories, *later, harmful
+            )
 
         return min(rivals, key=cost)
 
@@ -59,10 +58,10 @@ class DescriptionLength:
             return []
         covers, theories = self._tabulate(clauses)
         credits, harmful = self._task.credits(covers), np.zeros(len(clauses), np.bool_)
-        _sweep(self._frame, credits, theories, len(clauses) - 1, -1, -1, harmful)
+        _mark_harmful(self._totals, credits, theories, len(clauses) - 1, -1, -1, harmful)
         return [clause for clause, goes in zip(clauses, harmful, strict=True) if not goes]
 
-    def _tabulate(self, clauses: Sequence[Clause]) -> tuple[Bits, NDArray[np.float64]]:
+    def _tabulate(self, clauses: Sequence[Clause]) -> tuple[Bits, Floats]:
         return np.array([c.cover for c in clauses]), np.array([self.theory(c) for c in clauses])
 
 
@@ -96,12 +95,12 @@ def _subset_bits(t: float, k: float, q: float) -> float:
 
 
 @kernel
-def _exceptions(frame: tuple[float, float, float], p: float, n: float) -> float:
+def _exceptions(totals: tuple[float, float, float], p: float, n: float) -> float:
     """The cost of the mistakes of rules that cover (p, n).
 
-    The frame has the part of the mistakes expected to be false positives, and all the rows (P, N).
+    `totals` has the share of mistakes expected to be false positives, then all the rows (P, N).
     """
-    share, P, N = frame
+    share, P, N = totals
     covered, missed, false_positives, false_negatives = p + n, P + N - p - n, n, P - p
     errors = false_positives + false_negatives
     bits = math.log2(P + N + 1)
@@ -115,14 +114,14 @@ def _exceptions(frame: tuple[float, float, float], p: float, n: float) -> float:
 
 
 @kernel
-def _sweep(
-    frame: tuple[float, float, float],
-    credits: NDArray[np.float64],
-    theories: NDArray[np.float64],
+def _mark_harmful(
+    totals: tuple[float, float, float],
+    credits: Floats,
+    theories: Floats,
     start: int,
     stop: int,
     step: int,
-    harmful: NDArray[np.bool_],
+    harmful: Flags,
 ) -> float:
     """Mark the harmful rules in a range; return the exceptions then left, less the bits saved.
 
@@ -131,10 +130,10 @@ def _sweep(
     p = n = saved = 0.0
     for rule in range(len(credits)):
         p, n = p + credits[rule, 0], n + credits[rule, 1]
-    bits = _exceptions(frame, p, n)
+    bits = _exceptions(totals, p, n)
     for rule in range(start, stop, step):
         own_p, own_n = credits[rule, 0], credits[rule, 1]
-        bits_without = _exceptions(frame, p - own_p, n - own_n)
+        bits_without = _exceptions(totals, p - own_p, n - own_n)
         saving = bits + theories[rule] - bits_without
         if saving >= 0 or own_n >= own_p:
             harmful[rule] = True

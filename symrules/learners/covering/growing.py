@@ -5,7 +5,7 @@ and only a coarse bin that could hold a better test is walked row by row.
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
@@ -13,11 +13,12 @@ from numpy.typing import NDArray
 
 from symrules.data.threads import THREADS, in_threads
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, count, lowest_bit, popcount, within
+from symrules.learners.arrays import Array, Bits, Floats, UInt32s
+from symrules.learners.bitsets import count
 from symrules.learners.covering.binning import Bins, make_bins
 from symrules.learners.covering.coverage import TOP, Spans
 from symrules.learners.examples import Examples
-from symrules.learners.intrinsics import prefetch
+from symrules.learners.intrinsics import lowest_bit, popcount, prefetch, within
 
 _ONE = np.uint64(1)
 _AT_LEAST, _EQUAL, _AT_MOST = 1, 0, -1
@@ -34,7 +35,7 @@ _FEWEST_SHARED = 2**16
 # column, then the lowest code, then >= before <=.
 _Candidate = tuple[float, int, int, int, float]
 # The smoothing, the smoothed precision before the test, and its logarithm.
-_Prior = tuple[float, float, float]
+_Baseline = tuple[float, float, float]
 
 
 class Growth(NamedTuple):
@@ -47,26 +48,27 @@ class Growth(NamedTuple):
 
 
 class _Histogram(NamedTuple):
-    """The weight in each bin, and the rows so counted: of the positives, then the negatives.
+    """The weight in each bin, and the rows that it counts: for positives, then for negatives.
 
-    Knowing its rows, it can follow a change by the rows that came and went.
+    It is updated by adding and subtracting only the rows that differ from those.
     """
 
-    counts: NDArray[np.float64]
+    counts: Floats
     counted: Bits
 
 
 class Grower:
     """Grows rules on one set of examples."""
 
-    def __init__(self, examples: Examples, weights: NDArray[np.float64], growth: Growth) -> None:
+    def __init__(self, examples: Examples, weights: Floats, growth: Growth) -> None:
         self._codes, self._weights, self._bins = examples.codes, weights, make_bins(examples)
         self._growth = float(growth.smoothing), float(growth.min_cover)
         n_bins, n_words = len(self._bins.extents), (examples.n_rows + 63) // 64
         self._pool, self._covered = (
             _Histogram(np.zeros((2, n_bins)), np.zeros((2, n_words), np.uint64)) for _ in range(2)
         )
-        self._listed, self._doubts = np.empty(examples.n_rows, np.uint32), np.empty((2 * n_bins, 5))
+        self._listed = np.empty(examples.n_rows, np.uint32)
+        self._promising = np.empty((2 * n_bins, 5))
 
     def start_from(self, pool: Bits, positives: Bits) -> None:
         """Prepare to grow on most of `pool`, which changes little from one rule to the next."""
@@ -82,7 +84,7 @@ class Grower:
                 tests = tests[:1]
             n_tests = _grow(
                 tests, rows, positives, self._weights, self._codes,
-                self._bins, *self._covered, self._listed, self._doubts, *self._growth,
+                self._bins, *self._covered, self._listed, self._promising, *self._growth,
             )  # fmt: skip
             body = np.concatenate((body, tests[:n_tests]))
             if n_tests < len(tests):
@@ -98,10 +100,8 @@ class Grower:
                 _add_rows(totals, changes, *source)
             else:
                 shares = np.zeros((THREADS, len(totals)))
-                jobs = [
-                    (*job, *source)
-                    for job in zip(shares, np.array_split(changes, THREADS), strict=True)
-                ]
+                parts = zip(shares, np.array_split(changes, THREADS), strict=True)
+                jobs = [(*part, *source) for part in parts]
                 list(in_threads(lambda job: _add_rows(*job), jobs))
                 totals += shares.sum(axis=0)
 
@@ -111,13 +111,13 @@ def _grow(
     tests: Spans,
     rows: Bits,
     positives: Bits,
-    weights: NDArray[np.float64],
-    codes: NDArray[Any],
+    weights: Floats,
+    codes: Array,
     bins: Bins,
-    counts: NDArray[np.float64],
+    counts: Floats,
     counted: Bits,
-    listed: NDArray[np.uint32],
-    doubts: NDArray[np.float64],
+    listed: UInt32s,
+    promising: Floats,
     smoothing: float,
     min_cover: float,
 ) -> int:
@@ -135,9 +135,11 @@ def _grow(
         if p == 0 or n == 0:
             return n_tests
         precision = (p + smoothing) / (p + n + smoothing)
-        prior = smoothing, precision, math.log(precision)
-        best, n_doubts = _best_edge(bins, counts, p, n, prior, doubts)
-        best = _refine(best, doubts[:n_doubts], bins, codes, counts, counted, weights, prior)
+        baseline = smoothing, precision, math.log(precision)
+        best, n_promising = _best_edge(bins, counts, p, n, baseline, promising)
+        best = _refine(
+            best, promising[:n_promising], bins, codes, counts, counted, weights, baseline
+        )
         gain, column, code, direction = best[0], -best[1], -best[2], best[3]
         if gain <= 0 or best[4] < min_cover:
             return n_tests
@@ -152,18 +154,14 @@ def _grow(
 
 @kernel
 def _list_changes(
-    totals: NDArray[np.float64],
-    counted: Bits,
-    rows: Bits,
-    positives: Bits,
-    side: int,
-    listed: NDArray[np.uint32],
+    totals: Floats, counted: Bits, rows: Bits, positives: Bits, side: int, listed: UInt32s
 ) -> int:
     """Make one side of `rows` the counted rows, and list those that `totals` must gain or lose.
 
     It empties `totals` first if that makes the list shorter, and returns the list's length.
     """
-    flip, n_wanted, n_changed = np.uint64(-side), 0, 0
+    flip = ~np.uint64(0) if side else np.uint64(0)  # Side 1 is the negatives.
+    n_wanted = n_changed = 0
     for word in range(len(rows)):
         wanted = rows[word] & (positives[word] ^ flip)
         n_wanted += popcount(wanted)
@@ -183,11 +181,11 @@ def _list_changes(
 
 @kernel
 def _add_rows(
-    totals: NDArray[np.float64],
-    listed: NDArray[np.uint32],
+    totals: Floats,
+    listed: UInt32s,
     counted: Bits,
-    weights: NDArray[np.float64],
-    of_row: NDArray[Any],
+    weights: Floats,
+    of_row: Array,
     first: NDArray[np.uint64],
 ) -> None:
     """Add the listed rows to their bins if they are now counted, and take them out if not."""
@@ -206,67 +204,62 @@ def _add_rows(
 
 @kernel
 def _best_edge(
-    bins: Bins,
-    counts: NDArray[np.float64],
-    p_all: float,
-    n_all: float,
-    prior: _Prior,
-    doubts: NDArray[np.float64],
+    bins: Bins, counts: Floats, p_all: float, n_all: float, baseline: _Baseline, promising: Floats
 ) -> tuple[_Candidate, int]:
-    """The best test that cuts between bins, and the number of coarse bins left in doubt.
+    """The best test that cuts between bins, and how many coarse bins might hold a better one.
 
-    Each direction starts from its widest test and gives up a bin at a time. A doubt notes the
-    column, the bin, the direction, and p and n before the bin is given up.
+    Each direction starts from its widest test and drops a bin at a time. A row of `promising` has
+    the column, the bin, the direction, and p and n before that bin is dropped.
     """
     best: _Candidate = (0.0, 1, 0, 0, 0.0)
-    n_doubts = 0
+    n_promising = 0
     extents, p_in, n_in = bins.extents, counts[0], counts[1]
     for column in range(len(bins.is_ordered)):
         gaps, stop = np.int64(bins.first[column]), np.int64(bins.first[column + 1])
         if not bins.is_ordered[column]:
             for code in range(1, stop - gaps):
                 p, n = p_in[gaps + code], n_in[gaps + code]
-                if _may_reach(best[0], p, n, prior):
-                    best = _better(best, (_gain(p, n, prior), -column, -code, _EQUAL, p))
+                if _may_reach(best[0], p, n, baseline):
+                    best = _better(best, (_gain(p, n, baseline), -column, -code, _EQUAL, p))
             continue
         for direction in (_AT_LEAST, _AT_MOST):
             p, n = p_all - p_in[gaps], n_all - n_in[gaps]
             each = np.uint64(gaps + 1 if direction == _AT_LEAST else stop - 1)
-            while p > 0 and p * -prior[2] >= best[0]:  # Even a pure test gains no more.
-                if _may_reach(best[0], p, n - n_in[each], prior) & (p_in[each] > 0):
-                    gain, code = _gain(p, n, prior), extents[each, 0]
+            while p > 0 and p * -baseline[2] >= best[0]:  # Even a pure test gains no more.
+                if _may_reach(best[0], p, n - n_in[each], baseline) & (p_in[each] > 0):
+                    gain, code = _gain(p, n, baseline), extents[each, 0]
                     if extents[each, 1] < extents[each, 2]:
                         code = TOP  # Loses the tie to the exact code, which refining finds.
-                        doubts[n_doubts, 0], doubts[n_doubts, 1] = column, each
-                        doubts[n_doubts, 2], doubts[n_doubts, 3] = direction, p
-                        doubts[n_doubts, 4] = n
-                        n_doubts += 1
+                        promising[n_promising, 0], promising[n_promising, 1] = column, each
+                        promising[n_promising, 2], promising[n_promising, 3] = direction, p
+                        promising[n_promising, 4] = n
+                        n_promising += 1
                     best = _better(best, (gain, -column, -code, direction, p))
                 p, n = p - p_in[each], n - n_in[each]
                 each += np.uint64(direction)
-    return best, n_doubts
+    return best, n_promising
 
 
 @kernel
 def _refine(
     best: _Candidate,
-    doubts: NDArray[np.float64],
+    promising: Floats,
     bins: Bins,
-    codes: NDArray[Any],
-    counts: NDArray[np.float64],
+    codes: Array,
+    counts: Floats,
     counted: Bits,
-    weights: NDArray[np.float64],
-    prior: _Prior,
+    weights: Floats,
+    baseline: _Baseline,
 ) -> _Candidate:
     """The best test, after trying each threshold in the bins that could still hold it."""
     members = bins.members
-    for doubt in range(len(doubts)):
-        column, each = np.int64(doubts[doubt, 0]), np.int64(doubts[doubt, 1])
-        direction, p, n = np.int64(doubts[doubt, 2]), doubts[doubt, 3], doubts[doubt, 4]
-        if (_gain(p, n - counts[1, each], prior), -column) < best[:2]:
+    for entry in range(len(promising)):
+        column, each = np.int64(promising[entry, 0]), np.int64(promising[entry, 1])
+        direction, p, n = np.int64(promising[entry, 2]), promising[entry, 3], promising[entry, 4]
+        if (_gain(p, n - counts[1, each], baseline), -column) < best[:2]:
             continue
         start, stop = bins.extents[each, 1], bins.extents[each, 2]
-        previous = -1  # The last covered row given up.
+        previous = -1  # The last covered row dropped.
         for step in range(stop - start):
             row = np.uint64(members[start + step if direction == _AT_LEAST else stop - 1 - step])
             word, place = row >> np.uint64(6), row & np.uint64(63)
@@ -274,26 +267,26 @@ def _refine(
             is_negative = np.int64(counted[1, word] >> place & _ONE)
             if not is_positive | is_negative:
                 continue
-            if _may_reach(best[0], p, n, prior):
+            if _may_reach(best[0], p, n, baseline):
                 code = int(np.int64(codes[column, row]))
                 if previous < 0 or codes[column, previous] != code:
-                    best = _better(best, (_gain(p, n, prior), -column, -code, direction, p))
+                    best = _better(best, (_gain(p, n, baseline), -column, -code, direction, p))
             weight = weights[row] if len(weights) else 1.0
             p, n, previous = p - weight * is_positive, n - weight * is_negative, int(np.int64(row))
     return best
 
 
 @kernel
-def _gain(p: float, n: float, prior: _Prior) -> float:
+def _gain(p: float, n: float, baseline: _Baseline) -> float:
     """FOIL's gain in nats: p (log precision after - log precision before)."""
-    smoothing, _, log_precision = prior
+    smoothing, _, log_precision = baseline
     return p * (math.log((p + smoothing) / (p + n + smoothing)) - log_precision)
 
 
 @kernel
-def _may_reach(gain: float, p: float, n: float, prior: _Prior) -> bool:
+def _may_reach(gain: float, p: float, n: float, baseline: _Baseline) -> bool:
     """False only if (p, n) gains less, by log r <= (r - 1) / sqrt(r), which needs no logarithm."""
-    smoothing, precision, _ = prior
+    smoothing, precision, _ = baseline
     found, expected = p + smoothing, (p + n + smoothing) * precision
     lift = p * (found - expected)
     return lift * abs(lift) > (1 - 1e-6) * gain * gain * found * expected

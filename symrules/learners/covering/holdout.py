@@ -1,16 +1,17 @@
 """Random splits of a set of rows into growing and pruning rows, a word at a time."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, popcount
+from symrules.learners.arrays import Bits, Integers
+from symrules.learners.intrinsics import popcount
 
-# Each round halves the distance to a third; four leave one part in 768 to put right.
+# A round of two random words brings a row's chance of being held out closer to a third. After
+# four it is 85/256, so few rows must then be moved one by one.
 _ROUNDS = 4
 
 
-class Splitter:
+class Holdout:
     """Holds out a third of the positives and a third of the negatives, each chosen uniformly."""
 
     def __init__(self, rng: np.random.Generator) -> None:
@@ -24,9 +25,7 @@ class Splitter:
 
 
 @kernel
-def _split(
-    rows: Bits, positives: Bits, state: NDArray[np.int64], growing: Bits, pruning: Bits
-) -> None:
+def _split(rows: Bits, positives: Bits, state: Integers, growing: Bits, pruning: Bits) -> None:
     """Toss a coin for every row, then move rows at random until each side has its exact share."""
     clock = state[0]
     for word in range(len(rows)):

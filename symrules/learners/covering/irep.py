@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import partial
 
+from symrules.learners.arrays import Bits
 from symrules.learners.base import one_of, option
-from symrules.learners.bitsets import Bits
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.loops import CoveringLearner, cover_positives
 from symrules.learners.covering.pruning import accuracy, prune_final_tests, prune_last_test

@@ -1,6 +1,6 @@
 """IREP*: IREP with a better pruning value, which stops by description length."""
 
-from symrules.learners.bitsets import Bits
+from symrules.learners.arrays import Bits
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.loops import CoveringLearner, cover_positives

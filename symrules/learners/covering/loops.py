@@ -4,11 +4,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from symrules.learners.arrays import Bits
 from symrules.learners.base import Caps, Learned, Learner
-from symrules.learners.bitsets import Bits, all_rows, pack
+from symrules.learners.bitsets import all_rows, pack
 from symrules.learners.covering.coverage import Clause, Spans, tests_of
 from symrules.learners.covering.growing import Grower, Growth
-from symrules.learners.covering.holdout import Splitter
+from symrules.learners.covering.holdout import Holdout
 from symrules.learners.covering.task import Task
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList
@@ -46,12 +47,12 @@ def cover_classes(
     weights = row_weights(examples)
     totals = np.bincount(examples.labels, weights if len(weights) else None)
     *order, default = (label for label in totals.argsort(kind="stable").tolist() if totals[label])
-    grower, splitter = Grower(examples, weights, growth), Splitter(rng)
+    grower, holdout = Grower(examples, weights, growth), Holdout(rng)
     rows, remaining = all_rows(examples), totals.sum()
     rules: list[CodedRule] = []
     for label in order:
         positives, share = pack(examples.labels == label), float(totals[label] / remaining)
-        task = Task(examples, rows, positives, share, weights, grower, splitter)
+        task = Task(examples, rows, positives, share, weights, grower, holdout)
         clauses = learn_class(task)
         if not all(len(clause.body) for clause in clauses):
             return RuleList(rules, label)  # A rule without tests takes every row that is left.

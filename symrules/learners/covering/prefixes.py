@@ -1,13 +1,12 @@
 """How many leading tests REP and Grow keep of each rule, by the accuracy of the whole set."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-from symrules.learners.bitsets import Bits, unpack
+from symrules.learners.arrays import Array, Bits, Flags, Floats, Integers
+from symrules.learners.bitsets import unpack
 from symrules.learners.covering.coverage import NO_TESTS, Clause, Spans
 from symrules.learners.covering.task import Task
 
@@ -35,28 +34,28 @@ class Prefixes:
         self._stakes = np.zeros((len(bodies), self.absent + 1))
         self._tally(rows, 1.0)
 
-    def gains(self) -> NDArray[np.float64]:
+    def gains(self) -> Floats:
         """By rule and new length: the weight of rows put right, less that of rows put wrong."""
         worth = self._stakes[:, ::-1].cumsum(axis=1)[:, ::-1]
         return worth - np.take_along_axis(worth, self.lengths[:, None], axis=1)
 
-    def generalisations(self) -> NDArray[np.bool_]:
+    def generalisations(self) -> Flags:
         """By rule and new length: whether that cuts tests off the rule, or brings a prefix in."""
         new = np.arange(self.absent + 1)
         return (new > 0) & (new < np.minimum(self.lengths, self.full_lengths + 1)[:, None])
 
-    def simplifications(self) -> NDArray[np.bool_]:
+    def simplifications(self) -> Flags:
         """By rule and new length: whether that cuts tests off a present rule, or deletes it."""
         changes = self.generalisations()
         changes[:, self.absent] = True
         changes[self.lengths == self.absent] = False
         return changes
 
-    def tests_removed(self) -> NDArray[np.int64]:
+    def tests_removed(self) -> Integers:
         """By rule and new length: how many tests fewer the list would have."""
         return self.n_tests[self.lengths, None] - self.n_tests
 
-    def make_best(self, allowed: NDArray[np.bool_], *scores: NDArray[Any]) -> bool:
+    def make_best(self, allowed: Flags, *scores: Array) -> bool:
         """Make the allowed change with the highest score, if any is allowed.
 
         Later scores break ties, and then the earliest rule wins.
@@ -98,15 +97,15 @@ class Prefixes:
 
 @kernel
 def _tally(
-    rows: NDArray[np.intp],
+    rows: Integers,
     sign: float,
-    codes: NDArray[Any],
-    row_gains: NDArray[np.float64],
+    codes: Array,
+    row_gains: Floats,
     tests: Spans,
-    starts: NDArray[np.int64],
-    lengths: NDArray[np.int64],
-    passed: NDArray[np.int64],
-    stakes: NDArray[np.float64],
+    starts: Integers,
+    lengths: Integers,
+    passed: Integers,
+    stakes: Floats,
 ) -> None:
     """Add each row's gain to the only rule that covers it or, if none does, to every rule."""
     for row in rows:

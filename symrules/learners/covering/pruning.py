@@ -6,7 +6,7 @@ pruning rows (P, N). Higher is better, and it is defined for a rule that covers 
 
 from collections.abc import Callable
 
-from symrules.learners.bitsets import Bits
+from symrules.learners.arrays import Bits
 from symrules.learners.covering.coverage import Spans
 from symrules.learners.covering.task import Task
 

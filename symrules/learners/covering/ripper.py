@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from symrules.learners.arrays import Bits
 from symrules.learners.base import FLAG, option, whole
-from symrules.learners.bitsets import Bits
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.growing import Growth
@@ -67,9 +67,8 @@ class Ripper(CoveringLearner):
 def _optimise(task: Task, length: DescriptionLength, rules: list[Clause]) -> list[Clause]:
     """Let each rule compete with a revision of it and a replacement for it."""
     rules, rows = list(rules), task.rows
-    covered_by_last = np.bitwise_or.accumulate(
-        [np.zeros_like(rows), *(r.cover for r in rules[::-1])]
-    )
+    covers = [np.zeros_like(rows), *(rule.cover for rule in reversed(rules))]
+    covered_by_last = np.bitwise_or.accumulate(covers)  # Item i: by the last i rules.
     for position, original in enumerate(rules):
         if task.count(rows)[0] == 0:
             return rules[:position]

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.learners.bitsets import Bits
+from symrules.learners.arrays import Bits, Floats
 from symrules.learners.covering.coverage import (
     NO_TESTS,
     Clause,
@@ -17,7 +16,7 @@ from symrules.learners.covering.coverage import (
     narrow,
 )
 from symrules.learners.covering.growing import Grower
-from symrules.learners.covering.holdout import Splitter
+from symrules.learners.covering.holdout import Holdout
 from symrules.learners.examples import Examples
 
 Counts = tuple[float, float]
@@ -43,16 +42,16 @@ class Task:
     rows: Bits
     positives: Bits
     share: float
-    weights: NDArray[np.float64]
+    weights: Floats
     grower: Grower
-    splitter: Splitter
+    holdout: Holdout
 
     def count(self, rows: Bits) -> Counts:
         return count_sides(rows, self.positives, self.weights)
 
     def split(self, rows: Bits) -> tuple[Bits, Bits]:
         """Two thirds of the rows to grow on, and a third to prune on."""
-        return self.splitter(rows, self.positives)
+        return self.holdout(rows, self.positives)
 
     def grow(self, rows: Bits, pool: Bits) -> Spans:
         """A body grown from nothing on `rows`, which were drawn from `pool`."""
@@ -82,7 +81,7 @@ class Task:
         count_prefixes(rows.copy(), self.positives, self.weights, self.examples.codes, body, counts)
         return counts.tolist()
 
-    def credits(self, covers: Bits) -> NDArray[np.float64]:
+    def credits(self, covers: Bits) -> Floats:
         """For rules in order, the counts of the rows that each is the first to cover."""
         credits = np.empty((len(covers), 2))
         count_credits(self.rows.copy(), self.positives, self.weights, covers, credits)

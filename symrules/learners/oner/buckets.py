@@ -1,11 +1,11 @@
 """1R's division of a column into branches, each of which predicts its commonest class."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
+from symrules.learners.arrays import Array, Floats, Int32s, Integers
 from symrules.learners.examples import MISSING, Examples
 
 # A table of codes by classes beats sorting the rows while it has at most this many cells a row.
@@ -18,15 +18,15 @@ class Buckets(NamedTuple):
     `gains` is the weight that it gets right, less that which the default would.
     """
 
-    spans: NDArray[np.int64]
-    labels: NDArray[np.int64]
-    errors: NDArray[np.float64]
-    total: NDArray[np.float64]
-    gains: NDArray[np.float64]
+    spans: Integers
+    labels: Integers
+    errors: Floats
+    total: Floats
+    gains: Floats
 
 
 def make_buckets(
-    examples: Examples, weights: NDArray[np.float64], min_bucket: int, default: int, column: int
+    examples: Examples, weights: Floats, min_bucket: int, default: int, column: int
 ) -> Buckets:
     """Gaps and categories stand alone, and ordered values form intervals.
 
@@ -54,13 +54,13 @@ def make_buckets(
 
 @kernel
 def _tabulate(
-    codes: NDArray[Any],
-    labels: NDArray[np.int32],
+    codes: Array,
+    labels: Int32s,
     n_classes: int,
-    weights: NDArray[np.float64],
-    tally: NDArray[Any],
-    cells: NDArray[np.int64],
-    masses: NDArray[np.float64],
+    weights: Floats,
+    tally: Array,
+    cells: Integers,
+    masses: Floats,
 ) -> int:
     """List the cells (code * n_classes + label) that hold rows, and their weights; count them."""
     for row in range(len(codes)):
@@ -78,14 +78,14 @@ def _tabulate(
 
 @kernel
 def _gather(
-    cells: NDArray[np.int64],
-    masses: NDArray[np.float64],
+    cells: Integers,
+    masses: Floats,
     last_alone: int,
     min_bucket: int,
     default: int,
-    held: NDArray[np.float64],
-    spans: NDArray[np.int64],
-    sums: NDArray[np.float64],
+    held: Floats,
+    spans: Integers,
+    sums: Floats,
 ) -> int:
     """Fill buckets from the left, and fuse neighbours of one class; return how many there are.
 

@@ -7,11 +7,11 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.collector import collector_paused
 from symrules.data.threads import map_columns
 from symrules.errors import OptionError, quoted, suggestion
+from symrules.learners.arrays import Floats, Integers
 from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option, whole
 from symrules.learners.decoding import condition_of
 from symrules.learners.examples import MISSING, Examples, Operator, Test
@@ -106,9 +106,7 @@ class Attribute:
     The branches are written out only when asked for, and no training row is kept for that.
     """
 
-    def __init__(
-        self, examples: Examples, column: int, levels: NDArray[np.float64], buckets: Buckets
-    ) -> None:
+    def __init__(self, examples: Examples, column: int, levels: Floats, buckets: Buckets) -> None:
         self.name, self._column, self._buckets = examples.columns[column].name, column, buckets
         self._n_gaps = int(buckets.spans[0, 0] == MISSING)
         self._is_ordered = len(levels) > 0
@@ -146,7 +144,7 @@ class Attribute:
         bodies, labels = _bodies(examples, self._column, self._buckets.spans), self._buckets.labels
         return [CodedRule(bodies[i], labels.item(i)) for i in self._kept(caps).tolist()]
 
-    def decide(self, examples: Examples, caps: Caps) -> NDArray[np.intp]:
+    def decide(self, examples: Examples, caps: Caps) -> Integers:
         """The position of each training row's rule: a look-up, however many rules there are."""
         kept, highest = self._kept(caps), self._buckets.spans[:, 1]
         by_bucket = np.full(len(highest), len(kept))
@@ -154,7 +152,7 @@ class Attribute:
         by_code = by_bucket.repeat(np.diff(highest, prepend=-1))
         return by_code.take(examples.codes[self._column])
 
-    def _kept(self, caps: Caps) -> NDArray[np.intp]:
+    def _kept(self, caps: Caps) -> Integers:
         """All the branches if they fit, or else the most gainful that do."""
         gains = self._buckets.gains
         sizes = [self._outline.concepts.get(self.name, 1)] * len(gains)
@@ -172,7 +170,7 @@ class Attribute:
         return np.array(sorted(kept), np.intp)
 
 
-def _bodies(examples: Examples, column: int, spans: NDArray[np.int64]) -> list[tuple[Test, ...]]:
+def _bodies(examples: Examples, column: int, spans: Integers) -> list[tuple[Test, ...]]:
     """The tests of each branch, from its lowest and highest code."""
     known = [(low, high) for low, high in spans.tolist() if low != MISSING]
     gaps = [(Test(column, Operator.IS_MISSING),)] * (len(spans) - len(known))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
+from symrules.learners.arrays import Array, Floats
 from symrules.learners.examples import Examples
 
-_MOST_CATEGORIES = 100
+_MOST_CATEGORIES = 100  # Rarer ones get no feature, which keeps the matrix narrow.
 
 
 def table_of(examples: Examples) -> Table:
@@ -36,7 +36,7 @@ class Features:
     def of(cls, table: Table) -> Features:
         return cls({name: _summary(cells) for name, cells in table.cells.items()})
 
-    def matrix(self, table: Table) -> NDArray[np.float64]:
+    def matrix(self, table: Table) -> Floats:
         """Of shape (n_rows, n_features); one constant feature if there is no other."""
         blocks = [_block(table.cells[name], summary) for name, summary in self.learned.items()]
         matrix = np.hstack([np.empty((table.n_rows, 0)), *blocks])
@@ -51,7 +51,7 @@ def _summary(cells: Cells) -> Any:
     return np.sort(codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]])
 
 
-def _block(cells: Cells, summary: Any) -> NDArray[Any]:
+def _block(cells: Cells, summary: Any) -> Array:
     values = cells.array[:, None]
     if cells.column.kind.is_ordered:
         return np.where(np.isfinite(values), values, summary)

@@ -8,12 +8,9 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.kernels import kernel
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.int64]
+from symrules.learners.arrays import Floats, Integers
 
 _ROUNDING = 1e-12
 
@@ -29,7 +26,7 @@ class Targets(NamedTuple):
         """From distinct values in order, of which some may have no weight."""
         return cls(values[weights > 0], weights[weights > 0])
 
-    def bounds(self, cuts: Floats) -> Indices:
+    def bounds(self, cuts: Floats) -> Integers:
         """How many values lie at or below each cut."""
         return self.values.searchsorted(cuts, "right")
 
@@ -40,9 +37,8 @@ class Targets(NamedTuple):
     def median(self) -> float:
         """The middle value, or the mean of the middle two."""
         cumulative = self.weights.cumsum()
-        low, high = cumulative.searchsorted(
-            cumulative[-1] / 2 * (1 + np.array([-1, 1]) * _ROUNDING)
-        )
+        half = cumulative[-1] / 2
+        low, high = cumulative.searchsorted([half * (1 - _ROUNDING), half * (1 + _ROUNDING)])
         return _mean(self.values[low], self.values[high])
 
 
@@ -75,7 +71,7 @@ def k_means(targets: Targets, cuts: Floats) -> Floats:
 
 
 @kernel
-def _shift_cuts(values: Floats, weights: Floats, moments: Floats, bounds: Indices) -> bool:
+def _shift_cuts(values: Floats, weights: Floats, moments: Floats, bounds: Integers) -> bool:
     """Try each cut one value to the left, then to the right; returns whether any moved."""
     moved = False
     for cut in range(1, len(bounds) - 1):
@@ -94,7 +90,7 @@ def _shift_cuts(values: Floats, weights: Floats, moments: Floats, bounds: Indice
 def _spread(
     values: Floats, weights: Floats, moments: Floats, first: int, bound: int, last: int
 ) -> float:
-    """Half the summed distance to the mean in two intervals: that of the values below it."""
+    """In two intervals, the summed distance to the mean from below, which is half of all."""
     total = 0.0
     for start, stop in ((first, bound), (bound, last)):
         weight = weights[stop] - weights[start]
@@ -105,7 +101,7 @@ def _spread(
     return total
 
 
-def _cuts_at(targets: Targets, bounds: Indices) -> Floats:
+def _cuts_at(targets: Targets, bounds: Integers) -> Floats:
     """Midpoints, or the lower value where two are too close to have one."""
     lows, highs = targets.values[bounds - 1], targets.values[bounds]
     middles = np.array([_mean(low, high) for low, high in zip(lows, highs, strict=True)])
@@ -117,7 +113,7 @@ def _mean(first: float, second: float) -> float:
     return float((Decimal(str(first)) + Decimal(str(second))) / 2)
 
 
-def cheapest(probabilities: Floats) -> Indices:
+def cheapest(probabilities: Floats) -> Integers:
     """For each row, the interval whose median is nearest on average: the median interval.
 
     That minimises the expected cost `sum(p[j] * abs(m[i] - m[j]))` for any rising medians m.

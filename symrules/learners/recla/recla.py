@@ -10,6 +10,7 @@ import numpy as np
 from joblib import Parallel
 
 from symrules.errors import DataError
+from symrules.learners.arrays import Floats
 from symrules.learners.base import (
     FLAG,
     NONE,
@@ -23,14 +24,8 @@ from symrules.learners.base import (
 )
 from symrules.learners.c45.c45 import C45
 from symrules.learners.examples import Examples
-from symrules.learners.recla.intervals import (
-    Floats,
-    Targets,
-    equal_probability,
-    equal_width,
-    k_means,
-)
-from symrules.learners.recla.trials import LOSSES, Judge, Trial, by_interval, targets_of
+from symrules.learners.recla.intervals import Targets, equal_probability, equal_width, k_means
+from symrules.learners.recla.trials import LOSSES, CrossValidator, Trial, by_interval, targets_of
 from symrules.learners.recla.wrapped import wrap
 from symrules.learners.registry import LEARNERS
 from symrules.learners.rule_lists import RuleList
@@ -38,7 +33,7 @@ from symrules.learners.weights import as_cases
 
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")
-_TUNING_INTERVALS = 10
+_TUNING_INTERVALS = 10  # Trees are tuned once, on a middling number, rather than for each trial.
 _CLASSIFIER = one_of(*(name for name in LEARNERS if name != "recla")) | Allowed(
     "a classifier", lambda value: isinstance(value, Learner) or hasattr(value, "get_params")
 )
@@ -117,23 +112,29 @@ class Recla(Learner):
         options: dict[str, Any] = {}
         if len(targets.values) == 1:
             only = Trial([], [targets.median()], [0.0], 0.0)
-            return Learned(RuleList([], 0), _details([_line("", only)], options), (*only.medians,))
+            return Learned(
+                RuleList([], 0), _details([_trace_entry("", only)], options), (*only.medians,)
+            )
         folds = rng.permutation(examples.n_rows) % self.folds
         with Parallel(self.n_jobs, max_nbytes=None) as parallel:
-            judge_of = partial(Judge, examples, folds, self.measure, parallel)
+            validator_of = partial(CrossValidator, examples, folds, self.measure, parallel)
             if self.tune and self.classifier == "c45":
-                options = self._tree_options(targets, lambda tree: judge_of(wrapped(tree).predict))
+                options = self._tree_options(
+                    targets, lambda tree: validator_of(wrapped(tree).predict)
+                )
                 classifier = wrapped(C45(**options))
-            details = _details(list(self._trace(judge_of(classifier.predict), targets)), options)
+            details = _details(
+                list(self._trace(validator_of(classifier.predict), targets)), options
+            )
         learned = classifier.learn(by_interval(examples, np.array(details["cuts"])))
         return replace(learned, details=details | learned.details)
 
-    def _trace(self, judge: Judge, targets: Targets) -> Iterator[dict[str, Any]]:
+    def _trace(self, validator: CrossValidator, targets: Targets) -> Iterator[dict[str, Any]]:
         for splitting, search in product(_SPLITTINGS, _SEARCHES):
             if self.splitting in (splitting, "all") and self.search in (search, "all"):
                 operator = self._vni if search == "vni" else self._ini
-                for trial in self._climb(operator(judge, targets, self._splitter(splitting))):
-                    yield _line(f"{splitting}+{search}".upper(), trial)
+                for trial in self._climb(operator(validator, targets, self._splitter(splitting))):
+                    yield _trace_entry(f"{splitting}+{search}".upper(), trial)
 
     def _climb(self, trials: Iterable[Trial]) -> Iterator[Trial]:
         """The trials until more than `lookahead` in a row have failed to improve."""
@@ -145,27 +146,29 @@ class Recla(Learner):
             if failures > self.lookahead:
                 return
 
-    def _vni(self, judge: Judge, targets: Targets, split: Split) -> Iterator[Trial]:
+    def _vni(self, validator: CrossValidator, targets: Targets, split: Split) -> Iterator[Trial]:
         """Split afresh into ever more intervals."""
         for n_intervals in range(2, min(self.max_intervals, len(targets.values)) + 1, self.step):
-            yield judge.trial(split(targets, n_intervals))
+            yield validator.trial(split(targets, n_intervals))
 
-    def _ini(self, judge: Judge, targets: Targets, split: Split) -> Iterator[Trial]:
+    def _ini(self, validator: CrossValidator, targets: Targets, split: Split) -> Iterator[Trial]:
         """Halve the intervals that err most, and keep the others."""
         cuts = split(targets, 2)
         while len(cuts) < self.max_intervals:
-            yield (trial := judge.trial(cuts))
+            yield (trial := validator.trial(cuts))
             if not len(more := self._halve_worst(trial, targets, split)):
                 return
             cuts = np.union1d(cuts, more)
 
-    def _tree_options(self, targets: Targets, judge_of: Callable[[C45], Judge]) -> dict[str, Any]:
+    def _tree_options(
+        self, targets: Targets, validator_of: Callable[[C45], CrossValidator]
+    ) -> dict[str, Any]:
         """Whether to prune, and how large a leaf, judged on one middling set of intervals."""
         cuts = self._splitter("km")(targets, min(_TUNING_INTERVALS, self.max_intervals))
         sizes = [2**power for power in range(1, max(2, int(targets.weights.sum()).bit_length()))]
         errors = {}
         for prune in (True, False):
-            trials = (judge_of(C45(prune=prune, min_cases=size)).trial(cuts) for size in sizes)
+            trials = (validator_of(C45(prune=prune, min_cases=size)).trial(cuts) for size in sizes)
             for size, trial in zip(sizes, self._climb(trials), strict=False):
                 errors[prune, size] = trial.error
         prune, size = min(errors, key=errors.__getitem__)
@@ -197,12 +200,12 @@ class Recla(Learner):
         return targets
 
 
-def _line(strategy: str, trial: Trial) -> dict[str, Any]:
+def _trace_entry(strategy: str, trial: Trial) -> dict[str, Any]:
     return {"strategy": strategy, "n_intervals": len(trial.medians), **trial._asdict()}
 
 
 def _details(trace: list[dict[str, Any]], options: dict[str, Any]) -> dict[str, Any]:
     """The best trial; on a tie, that with fewer intervals, and then the earlier."""
-    best = min(trace, key=lambda line: (line["error"], line["n_intervals"]))
+    best = min(trace, key=lambda entry: (entry["error"], entry["n_intervals"]))
     shown = {name: best[name] for name in ("strategy", "cuts", "medians")}
     return shown | {"estimated_error": best["error"], "trace": trace, "tuned_options": options}

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 from joblib import Parallel, delayed
-from numpy.typing import NDArray
 
+from symrules.learners.arrays import Flags, Floats, Integers
 from symrules.learners.examples import Examples
-from symrules.learners.recla.intervals import Floats, Indices, Targets
+from symrules.learners.recla.intervals import Targets
 
 # Learns from the first examples, whose classes are medians, and gives a number for each other.
 Predict = Callable[[Examples, Examples], Floats]
@@ -42,13 +42,13 @@ def by_interval(examples: Examples, cuts: Floats) -> Examples:
     return replace(examples, labels=intervals.astype(np.int32)[examples.labels], classes=medians)
 
 
-class Judge:
+class CrossValidator:
     """Runs a classifier's trials on one set of folds, and each grouping of the targets once."""
 
     def __init__(
         self,
         examples: Examples,
-        folds: Indices,
+        folds: Integers,
         measure: str,
         parallel: Parallel,
         predict: Predict,
@@ -79,8 +79,6 @@ class Judge:
         return Trial(cuts.tolist(), medians, interval_errors.tolist(), error)
 
 
-def _guess(
-    predict: Predict, examples: Examples, cuts: Floats, is_held_out: NDArray[np.bool_]
-) -> Floats:
+def _guess(predict: Predict, examples: Examples, cuts: Floats, is_held_out: Flags) -> Floats:
     training = by_interval(examples.take(np.flatnonzero(~is_held_out)), cuts)
     return predict(training, examples.take(np.flatnonzero(is_held_out)))

@@ -1,4 +1,4 @@
-"""The classifiers that RECLA wraps, each turned from classes that are medians to numbers."""
+"""The classifiers that RECLA wraps. Each learns intervals as classes, and predicts medians."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -7,10 +7,11 @@ import numpy as np
 
 from symrules.data.table import Table
 from symrules.errors import OptionError
+from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps, Learned, Learner
 from symrules.learners.examples import Examples
 from symrules.learners.recla.features import Features, table_of
-from symrules.learners.recla.intervals import Floats, cheapest
+from symrules.learners.recla.intervals import cheapest
 from symrules.learners.registry import make_learner
 from symrules.learners.rule_lists import CodedRule, RuleList
 

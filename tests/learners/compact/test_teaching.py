@@ -1,4 +1,4 @@
-"""Drawing rows, the forest's votes, and the lesson that comes of them."""
+"""Drawing rows, the forest's votes, and the synthetic rows that come of them."""
 
 import numpy as np
 import pytest
@@ -44,10 +44,10 @@ def test_votes_give_a_winner_and_its_lead():
 def test_the_forest_sees_through_noise_and_measures_it(rng):
     x = rng.integers(100, size=(1000, 3))
     examples = examples_of(x, (x[:, 1] >= 30) ^ (rng.random(1000) < 0.1))
-    lesson = teach(examples, rng)
-    assert 0.08 < lesson.noise < 0.16
-    assert (1, Operator.AT_MOST, 30) in [test[:3] for test in lesson.tests]
-    taught = lesson.examples
+    augmented = teach(examples, rng)
+    assert 0.08 < augmented.noise < 0.16
+    assert (1, Operator.AT_MOST, 30) in [test[:3] for test in augmented.tests]
+    taught = augmented.examples
     assert (taught.codes[:, :1000] == examples.codes).all()
     assert (taught.labels[:1000] == examples.labels).all()
     is_true = (taught.labels == (taught.codes[1] > 30))[1000:]
