@@ -10,10 +10,8 @@ from symrules.learners.brutedl.brutedl import BruteDL
 from symrules.learners.c45.c45 import C45
 from symrules.learners.c45.c45rules import C45Rules
 from symrules.learners.compact.compact import CompactRules
-from symrules.learners.covering.grow import Grow
-from symrules.learners.covering.irep import IREP
-from symrules.learners.covering.irep_star import IREPStar
-from symrules.learners.covering.rep import REP
+from symrules.learners.covering.irep import IREP, IREPStar
+from symrules.learners.covering.rep import REP, Grow
 from symrules.learners.covering.ripper import Ripper
 from symrules.learners.oner.oner import OneR
 from symrules.learners.recla.recla import Recla

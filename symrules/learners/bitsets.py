@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from symrules.kernels import kernel
-from symrules.learners.arrays import Bits, Flags, Floats
+from symrules.learners.arrays import Bits, Flags, Floats, Integers
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.intrinsics import lowest_bit
 
@@ -22,6 +22,16 @@ def unpack(bits: Bits, n_rows: int) -> Flags:
     """The inverse of `pack`."""
     octets = bits.view(np.uint8)
     return np.unpackbits(octets, axis=-1, count=n_rows, bitorder="little").view(np.bool_)
+
+
+def pad_to_words(rows: Integers, sizes: Integers) -> tuple[Integers, Flags]:
+    """Start each group of rows on a new word. Returns the row at each bit, and which have one."""
+    is_row = np.tile([True, False], len(sizes)).repeat(
+        np.column_stack([sizes, -sizes % 64]).ravel()
+    )
+    row_of_bit = np.zeros(len(is_row), np.int64)
+    row_of_bit[is_row] = rows
+    return row_of_bit, is_row
 
 
 def all_rows(examples: Examples) -> Bits:

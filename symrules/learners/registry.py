@@ -15,9 +15,9 @@ if TYPE_CHECKING:
 LEARNERS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "oner": ("oner.oner", "OneR", {}),
     "rep": ("covering.rep", "REP", {}),
-    "grow": ("covering.grow", "Grow", {}),
+    "grow": ("covering.rep", "Grow", {}),
     "irep": ("covering.irep", "IREP", {}),
-    "irep-star": ("covering.irep_star", "IREPStar", {}),
+    "irep-star": ("covering.irep", "IREPStar", {}),
     "ripper": ("covering.ripper", "Ripper", {}),
     "c45": ("c45.c45", "C45", {}),
     "c45rules": ("c45.c45rules", "C45Rules", {}),

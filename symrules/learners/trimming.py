@@ -12,6 +12,8 @@ from symrules.learners.intrinsics import lowest_bit
 from symrules.learners.rule_lists import CodedRule, RuleList, covers_of, tightest, with_default
 from symrules.learners.weights import as_cases
 
+_Data = tuple[Integers, Int32s, Floats]  # The rules' labels, and the rows' labels and weights.
+
 _ROUNDING = 1e-9
 _UNMATCHED = -1
 # Each class tried as the default costs one more trimming, and a rare class seldom wins.
@@ -107,7 +109,7 @@ class _ScoredList:
 
     def remove(self, position: int) -> None:
         self.is_kept[position] = False
-        _rematch(self._covers, self.is_kept, *self._data, self._matches, self.worth, position)
+        _rematch(self._covers, self.is_kept, self._data, self._matches, self.worth, position)
 
     def replace(self, position: int, rule: CodedRule, cover: Bits) -> None:
         self._rules[position], self._covers[position] = rule, cover
@@ -116,24 +118,19 @@ class _ScoredList:
     def widening_gains(self, positions: Integers, covers: Bits) -> Floats:
         """The weight of the errors saved if the rule at a position had a wider cover; for each."""
         gains = np.zeros(len(positions))
-        _add_widening_gains(positions, covers, *self._data, self._matches[0], gains)
+        _add_widening_gains(positions, covers, self._data, self._matches[0], gains)
         return gains
 
     def _score_afresh(self) -> None:
         self._matches[:], self.worth = _UNMATCHED, np.zeros(len(self._rules))
-        _rematch(self._covers, self.is_kept, *self._data, self._matches, self.worth, _UNMATCHED)
+        _rematch(self._covers, self.is_kept, self._data, self._matches, self.worth, _UNMATCHED)
 
 
 @kernel
 def _add_widening_gains(
-    positions: Integers,
-    covers: Bits,
-    outcomes: Integers,
-    labels: Int32s,
-    weights: Floats,
-    deciding: Integers,
-    gains: Floats,
+    positions: Integers, covers: Bits, data: _Data, deciding: Integers, gains: Floats
 ) -> None:
+    outcomes, labels, weights = data
     for place, rule in enumerate(positions):
         for index, word in enumerate(covers[place]):
             while word:
@@ -145,16 +142,10 @@ def _add_widening_gains(
 
 @kernel
 def _rematch(
-    covers: Bits,
-    is_kept: Flags,
-    outcomes: Integers,
-    labels: Int32s,
-    weights: Floats,
-    matches: Integers,
-    worth: Floats,
-    gone: int,
+    covers: Bits, is_kept: Flags, data: _Data, matches: Integers, worth: Floats, gone: int
 ) -> None:
     """Find the first two matches anew for the rows where one was `gone`, and mend `worth`."""
+    outcomes, labels, weights = data
     for row, label in enumerate(labels):
         first, second = matches[0, row], matches[1, row]
         if first != gone and second != gone:

@@ -5,6 +5,8 @@ from encoded import decoded, examples_of, lines, random_examples
 from symrules import parse
 from symrules.learners import examples as coded
 from symrules.learners.base import Caps
+from symrules.learners.c45.paths import as_rule_list
+from symrules.learners.c45.tree import grow_tree
 from symrules.learners.examples import Operator
 from symrules.learners.recla.features import table_of
 from symrules.learners.rule_lists import (
@@ -31,6 +33,10 @@ def random_rules(examples, seed):
 def errors(examples, rule_list):
     predicted = rule_list.predict(examples)
     return examples.weights @ (predicted != examples.labels)
+
+
+def size(rules):
+    return sum(len(tightest(rule.body)) for rule in rules)
 
 
 def word_is(code, label):
@@ -77,15 +83,14 @@ def test_a_cap_keeps_the_rules_that_differ_from_the_best_default():
 @pytest.mark.parametrize("seed", range(6))
 def test_a_list_one_condition_too_long_gets_the_best_deletion_or_shortening(seed):
     examples = random_examples(seed, 200)
-    whole = RuleList(random_rules(examples, seed), 0)
-    rules, default = within_caps(examples, whole, Caps(rules=4))
+    rules, default = within_caps(examples, as_rule_list(grow_tree(examples, 5)), Caps(rules=4))
     edits = (
         RuleList([*rules[:i], *kept, *rules[i + 1 :]], default)
         for i, (body, label) in enumerate(rules)
-        for kept in ([], [CodedRule(body[:1], label)])
+        for kept in ([], *([CodedRule(body[:n], label)] for n in range(1, len(body))))
     )
-    cap = sum(len(tightest(rule.body)) for rule in rules) - 1
+    cap = size(rules) - 1
     trimmed = within_caps(examples, RuleList(rules, default), Caps(conditions=cap))
-    assert sum(len(tightest(rule.body)) for rule in trimmed.rules) <= cap
-    fitting = (each for each in edits if sum(len(tightest(r.body)) for r in each.rules) <= cap)
+    assert size(trimmed.rules) <= cap
+    fitting = (each for each in edits if size(each.rules) <= cap)
     assert errors(examples, trimmed) <= min(errors(examples, each) for each in fitting)

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ from symrules.learners.brutedl.pool import (
 )
 from symrules.learners.brutedl.space import Space, candidate_tests, make_space
 from symrules.learners.decoding import condition_of
-from symrules.learners.examples import Examples, Test
+from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList, tightest
 from symrules.learners.trimming import within_caps
 from symrules.learners.weights import as_cases
@@ -82,9 +81,21 @@ class BruteDL(Learner):
         space = make_space(examples, tests)
         pool, removals = self._search(space, min(self.max_depth, caps.conditions))
         removed = {removal.rule for removal in removals}
-        rules = [_coded(space, tests, found) for found in pool.rules if found not in removed]
+
+        def coded(found: Found) -> CodedRule:
+            body = tightest(tests[index] for index in found.tests)
+            return CodedRule(body, space.labels.item(found.label))
+
+        def shown(found: Found) -> Rule:
+            body, label = coded(found)
+            return Rule(condition_of(examples, body), examples.classes[label])
+
+        rules = [coded(found) for found in pool.rules if found not in removed]
         rule_list = RuleList(rules, examples.commonest()[0])
-        reasons = [_reason(examples, space, tests, removal) for removal in removals]
+        reasons = [
+            {"rule": shown(rule), "specialisation": shown(special), "chi_squared": statistic}
+            for rule, special, statistic in removals
+        ]
         details = {"depth": pool.depth, "removed": reasons}
         return Learned(within_caps(examples, rule_list, caps), details)
 
@@ -105,18 +116,3 @@ class BruteDL(Learner):
         criteria = criteria._replace(tests_extensions=False)
         unchecked = fill_pool(space, criteria, pool.depth, self.budget, self.max_stored)
         return pool, list(refuted_by_data(space, critical, unchecked.rules))
-
-
-def _coded(space: Space, tests: list[Test], found: Found) -> CodedRule:
-    body = tightest(tests[index] for index in found.tests)
-    return CodedRule(body, space.labels.item(found.label))
-
-
-def _reason(
-    examples: Examples, space: Space, tests: list[Test], removal: Removal
-) -> dict[str, Any]:
-    rule, specialisation = (
-        Rule(condition_of(examples, body), examples.classes[label])
-        for body, label in (_coded(space, tests, found) for found in removal[:2])
-    )
-    return {"rule": rule, "specialisation": specialisation, "chi_squared": removal.chi_squared}

@@ -1,7 +1,7 @@
 """BruteDL's pool of rules: filling it ever deeper within a budget, and testing its homogeneity."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -95,7 +95,8 @@ def refuted_by_pool(space: Space, critical: float, rules: list[Found]) -> list[R
     by_tests = {rule.tests: rule for rule in rules}
     removals: dict[Found, Removal] = {}
     for special in rules:
-        for tests in _proper_subsets(special.tests):
+        subsets = (combinations(special.tests, size) for size in range(1, len(special.tests)))
+        for tests in chain.from_iterable(subsets):
             if (rule := by_tests.get(tests)) and rule not in removals:
                 removal = _compare(space, rule, special.tests)
                 if removal.chi_squared > critical:
@@ -120,8 +121,3 @@ def _compare(space: Space, rule: Found, tests: tuple[int, ...]) -> Removal:
 
 def _cover(space: Space, tests: tuple[int, ...]) -> Bits:
     return np.bitwise_and.reduce(space.bits[list(tests)])
-
-
-def _proper_subsets(tests: tuple[int, ...]) -> Iterator[tuple[int, ...]]:
-    for size in range(1, len(tests)):
-        yield from combinations(tests, size)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symrules.learners.arrays import Bits, Floats, Integers
-from symrules.learners.bitsets import pack, passes
+from symrules.learners.bitsets import pack, pad_to_words, passes
 from symrules.learners.examples import Examples, Operator, Test
 from symrules.learners.thresholds import split_between
 
@@ -39,10 +39,8 @@ def candidate_tests(examples: Examples, max_cuts: int, max_values: int) -> list[
     """The tests on every column, in order of column, then value, then operator."""
     tests: list[Test] = []
     for column, is_ordered in enumerate(examples.is_ordered):
-        if is_ordered:
-            tests += _bounds(examples, column, max_cuts)
-        else:
-            tests += _equalities(examples, column, max_values)
+        tests_on, most = (_bounds, max_cuts) if is_ordered else (_equalities, max_values)
+        tests += tests_on(examples, column, most)
     return tests
 
 
@@ -74,13 +72,8 @@ def _bounds(examples: Examples, column: int, max_cuts: int) -> Iterator[Test]:
 
 def make_space(examples: Examples, tests: list[Test]) -> Space:
     labels, sizes = np.unique(examples.labels, return_counts=True)
-    n_words = (sizes + 63) // 64
-    starts = np.append(0, np.cumsum(n_words))
-    is_row = np.concatenate(
-        [np.arange(64 * n) < size for n, size in zip(n_words, sizes, strict=True)]
-    )
-    rows = np.zeros(len(is_row), np.int64)
-    rows[is_row] = np.argsort(examples.labels, kind="stable")
+    starts = np.append(0, np.cumsum((sizes + 63) // 64))
+    rows, is_row = pad_to_words(np.argsort(examples.labels, kind="stable"), sizes)
     padded, all_rows = examples.take(rows), pack(is_row)
     bits = np.empty((len(tests), len(all_rows)), np.uint64)
     for words, test in zip(bits, tests, strict=True):

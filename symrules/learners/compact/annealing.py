@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.arrays import Integers
 from symrules.learners.compact.bit_matrix import BitMatrix, literal_test, weigh_classes
@@ -58,11 +59,7 @@ class Solution(NamedTuple):
 
 
 def anneal(
-    matrix: BitMatrix,
-    objective: Objective,
-    defaults: Iterable[int],
-    budget: Budget,
-    rng: np.random.Generator,
+    matrix: BitMatrix, objective: Objective, defaults: Iterable[int], budget: Budget, rng: Generator
 ) -> tuple[Solution, int]:
     """A list with a low loss, grown from one of the defaults; and the work done."""
     workspace, n_sweeps = make_workspace(matrix), 0
@@ -90,7 +87,7 @@ def _revise(
     workspace: Workspace,
     solution: Solution,
     objective: Objective,
-    rng: np.random.Generator,
+    rng: Generator,
 ) -> Solution:
     """Move each rule, sweep the list, and give the default the heaviest class that is left."""
     rules, left = solution.rules[reorder(matrix, solution.rules, rng)], matrix.rows.copy()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.learners.arrays import Bits, Flags, Floats, Integers, UInt32s
-from symrules.learners.bitsets import pack, passes
+from symrules.learners.bitsets import pack, pad_to_words, passes
 from symrules.learners.examples import Examples, Operator, Test
 
 _TOTAL_WEIGHT = 2**30  # Whole numbers add up exactly, in any order.
@@ -99,11 +99,7 @@ def _assign_bits(examples: Examples) -> tuple[Integers, Flags]:
     _, exponents = np.frexp(examples.weights[order])
     changes = (np.diff(examples.labels[order]) != 0) | (np.diff(exponents) != 0)
     sizes = np.diff(np.flatnonzero(np.concatenate([[True], changes, [True]])))
-    runs = np.column_stack([sizes, -sizes % 64]).ravel()
-    is_row = np.tile([True, False], len(sizes)).repeat(runs)
-    row_of_bit = np.zeros(len(is_row), np.intp)
-    row_of_bit[is_row] = order
-    return row_of_bit, is_row
+    return pad_to_words(order, sizes)
 
 
 def _aligned(bits: Bits) -> Bits:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.compact.ensemble import tree_votes
 from symrules.learners.compact.forest import Splits
@@ -14,9 +15,7 @@ MOST_COLUMNS, MOST_TESTS = 100, 480
 SCREENED_ROWS, MOST_TRIES = 2000, 100  # The rows, and splits tried at a node, to screen columns.
 
 
-def useful_columns(
-    examples: Examples, favoured: Collection[int], rng: np.random.Generator
-) -> list[int]:
+def useful_columns(examples: Examples, favoured: Collection[int], rng: Generator) -> list[int]:
     """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
     n_columns, n_concepts = len(examples.columns), len(examples.concepts)
     sample = thin(examples, SCREENED_ROWS, rng)

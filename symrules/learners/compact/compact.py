@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.base import Caps, Learned, Learner, between, option
 from symrules.learners.compact.annealing import Budget, anneal
@@ -42,7 +43,7 @@ class CompactRules(Learner):
 
     detail: float = option(1.0, between(0.001, 1000))
 
-    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+    def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
         examples = replace(examples, weights=examples.weights / examples.weights.max())
         if not examples.columns or np.count_nonzero(examples.class_weights()) == 1:
             return Learned(RuleList([], examples.commonest()[0]))
@@ -52,7 +53,7 @@ class CompactRules(Learner):
         rules, default = self._rule_list(examples.select(columns), caps, rng)
         return Learned(RuleList([_renumbered(rule, columns) for rule in rules], default))
 
-    def _rule_list(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> RuleList:
+    def _rule_list(self, examples: Examples, caps: Caps, rng: Generator) -> RuleList:
         sample = thin(examples, MOST_ROWS, rng)
         augmented = teach(sample, rng)
         price = _price(sample, augmented.noise) / float(self.detail)
@@ -63,7 +64,7 @@ class CompactRules(Learner):
         return supported(examples, polish(judged, rule_list, slack))
 
 
-def _tested_by_ripper(examples: Examples, rng: np.random.Generator) -> set[int]:
+def _tested_by_ripper(examples: Examples, rng: Generator) -> set[int]:
     """Among very many useless columns, random trees miss some that an exact search finds."""
     rule_list = Ripper().learn(thin(examples, RIPPER_ROWS, rng), Caps(), rng).rule_list
     assert rule_list is not None
@@ -93,7 +94,7 @@ def _budget(examples: Examples) -> Budget:
 
 
 def _search(
-    augmented: Augmented, price: float, caps: Caps, budget: Budget, rng: np.random.Generator
+    augmented: Augmented, price: float, caps: Caps, budget: Budget, rng: Generator
 ) -> RuleList:
     matrix = make_bit_matrix(augmented.examples, augmented.tests)
     objective = Objective(weight_of(price), most_rules=caps.rules, most_conditions=caps.conditions)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from numpy.random import Generator
 from numpy.typing import NDArray
 
 from symrules.kernels import kernel
@@ -36,7 +37,7 @@ LIST_PRICE, LIST_NOISE_PRICE = 0.5, 0.05
 
 
 def tree_votes(
-    examples: Examples, codes: UInt32s, tries: int, rng: np.random.Generator
+    examples: Examples, codes: UInt32s, tries: int, rng: Generator
 ) -> tuple[Votes, Splits]:
     """The votes of trees that try so many splits at each node, and all the splits that won."""
     data = TreeData(codes, examples.is_ordered, examples.labels, examples.n_classes)
@@ -55,11 +56,7 @@ def tree_votes(
 
 
 def list_votes(
-    examples: Examples,
-    codes: UInt32s,
-    tests: Sequence[Test],
-    noise: float,
-    rng: np.random.Generator,
+    examples: Examples, codes: UInt32s, tests: Sequence[Test], noise: float, rng: Generator
 ) -> Votes:
     """The votes of lists learned from real rows alone: fewer lists, if they take much work."""
     n_rows = perplexity(examples.weights)

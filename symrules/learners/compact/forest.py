@@ -6,6 +6,7 @@ To draw a split, a node picks two of its rows of different classes, and cuts bet
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.kernels import kernel
 from symrules.learners.arrays import Flags, Floats, Int32s, Integers, UInt32s
@@ -39,12 +40,7 @@ class Splits(NamedTuple):
 
 @kernel
 def grow_tree(
-    data: TreeData,
-    sample: UInt32s,
-    queries: UInt32s,
-    votes: Int32s,
-    tries: int,
-    rng: np.random.Generator,
+    data: TreeData, sample: UInt32s, queries: UInt32s, votes: Int32s, tries: int, rng: Generator
 ) -> Splits:
     """Grow a tree on a shuffled sample until its leaves are pure, and vote on the `queries` rows.
 
@@ -75,7 +71,7 @@ def grow_tree(
 
 @kernel
 def _choose_split(
-    data: TreeData, rows: UInt32s, tries: int, scratch: Integers, rng: np.random.Generator
+    data: TreeData, rows: UInt32s, tries: int, scratch: Integers, rng: Generator
 ) -> tuple[float, int, int, int]:
     """The gain, column and range of codes of the best split tried; a negative gain for none."""
     codes, is_ordered, labels, _ = data

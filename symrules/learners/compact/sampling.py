@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.arrays import Floats, UInt32s
 from symrules.learners.examples import Examples
@@ -15,7 +16,7 @@ def perplexity(weights: Floats) -> float:
     return float(np.exp(-(shares * np.log(shares)).sum()))
 
 
-def draw(weights: Floats, count: int, rng: np.random.Generator) -> UInt32s:
+def draw(weights: Floats, count: int, rng: Generator) -> UInt32s:
     """Rows in random order, each as often as its share of `count`, rounded up or down."""
     order = rng.permutation(len(weights)).astype(np.uint32)
     shares = weights[order].cumsum()
@@ -23,7 +24,7 @@ def draw(weights: Floats, count: int, rng: np.random.Generator) -> UInt32s:
     return rng.permutation(order.repeat(np.diff(ends, prepend=0)))
 
 
-def thin(examples: Examples, most: int, rng: np.random.Generator) -> Examples:
+def thin(examples: Examples, most: int, rng: Generator) -> Examples:
     """About `most` rows or fewer, weighted to stand for all. Rare classes lose the fewest."""
     if examples.n_rows <= most:
         return examples

@@ -9,6 +9,7 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Bits, Integers
@@ -59,7 +60,7 @@ def sweep(
     right: Bits,
     reach: Bits,
     objective: Objective,
-    rng: np.random.Generator,
+    rng: Generator,
 ) -> Integers:
     """Go down the list, inserting rules in each gap and revising or dropping each rule.
 
@@ -103,7 +104,7 @@ def decided_rightly(matrix: BitMatrix, rules: Integers, default: int) -> Bits:
 
 
 @kernel
-def reorder(matrix: BitMatrix, rules: Integers, rng: np.random.Generator) -> Integers:
+def reorder(matrix: BitMatrix, rules: Integers, rng: Generator) -> Integers:
     """The order after moving each rule in turn to its best place; chance breaks ties."""
     covers = np.empty((len(rules), len(matrix.rows)), np.uint64)
     order, rows = np.empty(len(rules), np.int64), np.empty(len(matrix.rows), np.uint64)
@@ -149,7 +150,7 @@ def _fill_place(
     right: Bits,
     objective: Objective,
     room: int,
-    rng: np.random.Generator,
+    rng: Generator,
 ) -> bool:
     """Keep the better of this rule, refined, and a rival for a wrong row; False if neither pays."""
     worth, label, rival = -np.inf, _NONE, workspace.rival

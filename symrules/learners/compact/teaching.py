@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.arrays import Int32s, UInt32s
 from symrules.learners.compact.candidates import useful_tests
@@ -40,7 +41,7 @@ class Augmented:
     noise: float
 
 
-def teach(examples: Examples, rng: np.random.Generator) -> Augmented:
+def teach(examples: Examples, rng: Generator) -> Augmented:
     """Add synthetic rows, weighted by their class's lead in the vote; none outweighs a real row."""
     n_real = examples.n_rows
     n_synthetic = min(max(SYNTHETIC_PER_ROW * n_real, FEWEST_SYNTHETIC), MOST_SYNTHETIC)
@@ -65,7 +66,7 @@ def teach(examples: Examples, rng: np.random.Generator) -> Augmented:
     return Augmented(taught.take(np.flatnonzero(weights)), tests, noise)
 
 
-def _with_synthetic_rows(examples: Examples, count: int, rng: np.random.Generator) -> UInt32s:
+def _with_synthetic_rows(examples: Examples, count: int, rng: Generator) -> UInt32s:
     """The real rows' codes, then copies of rows that take some values from one other row."""
     parents, donors = draw(examples.weights, count, rng), draw(examples.weights, count, rng)
     # Both draws hold the classes in like shares, so sorting them pairs rows of one class.

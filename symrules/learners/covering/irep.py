@@ -1,4 +1,4 @@
-"""IREP: prune each rule as soon as it is grown, and stop at the first bad one."""
+"""IREP and IREP*: prune each rule as soon as it is grown, and stop at the first bad one."""
 
 from dataclasses import dataclass
 from functools import partial
@@ -6,8 +6,9 @@ from functools import partial
 from symrules.learners.arrays import Bits
 from symrules.learners.base import one_of, option
 from symrules.learners.covering.coverage import Clause
+from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.loops import CoveringLearner, cover_positives
-from symrules.learners.covering.pruning import accuracy, prune_final_tests, prune_last_test
+from symrules.learners.covering.pruning import accuracy, margin, prune_final_tests, prune_last_test
 from symrules.learners.covering.task import Task
 
 
@@ -43,3 +44,23 @@ class IREP(CoveringLearner):
             p, n = task.count(rule.cover & growing)
         # Being less accurate than no rule, and being mostly wrong, both come to n > p.
         return None if len(rule.body) == 0 or n > p else rule
+
+
+class IREPStar(CoveringLearner):
+    """IREP*, from W. W. Cohen, "Fast Effective Rule Induction", ICML 1995.
+
+    Pruning keeps at least one test, and prefers the shorter of equally good rules. Lengths are
+    measured, and harmful rules deleted, as in Weka's JRip: so a rule that is wrong on half of its
+    rows is deleted too.
+    """
+
+    def _learn_class(self, task: Task) -> list[Clause]:
+        length = DescriptionLength(task)
+        limit = LengthLimit(length)
+
+        def next_rule(rows: Bits) -> Clause | None:
+            growing, pruning = task.split(rows)
+            rule = task.clause(prune_final_tests(task, task.grow(growing, rows), pruning, margin))
+            return None if len(rule.body) == 0 or limit.is_passed_by(rule, rows) else rule
+
+        return length.without_harmful(list(cover_positives(task, task.rows, next_rule)))

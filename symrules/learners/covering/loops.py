@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from numpy.random import Generator
 
 from symrules.learners.arrays import Bits
 from symrules.learners.base import Caps, Learned, Learner
@@ -25,7 +26,7 @@ class CoveringLearner(Learner):
     the rules and final tests that the training rows miss least.
     """
 
-    def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
+    def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
         # Stopping at the caps would spend them all on the rarest classes, which come first.
         rule_list = cover_classes(examples, self._learn_class, self._growth(), rng)
         return Learned(within_caps(examples, rule_list, caps))
@@ -38,10 +39,7 @@ class CoveringLearner(Learner):
 
 
 def cover_classes(
-    examples: Examples,
-    learn_class: Callable[[Task], list[Clause]],
-    growth: Growth,
-    rng: np.random.Generator,
+    examples: Examples, learn_class: Callable[[Task], list[Clause]], growth: Growth, rng: Generator
 ) -> RuleList:
     """Rules for each class against the commoner ones; the commonest is the default."""
     weights = row_weights(examples)

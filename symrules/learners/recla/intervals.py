@@ -21,11 +21,6 @@ class Targets(NamedTuple):
     values: Floats
     weights: Floats
 
-    @classmethod
-    def of(cls, values: Floats, weights: Floats) -> Targets:
-        """From distinct values in order, of which some may have no weight."""
-        return cls(values[weights > 0], weights[weights > 0])
-
     def bounds(self, cuts: Floats) -> Integers:
         """How many values lie at or below each cut."""
         return self.values.searchsorted(cuts, "right")

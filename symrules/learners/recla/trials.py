@@ -1,7 +1,7 @@
 """RECLA's trials: the cross-validated error of treating a target's intervals as classes."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -31,7 +31,8 @@ class Trial(NamedTuple):
 
 
 def targets_of(examples: Examples) -> Targets:
-    return Targets.of(np.array(examples.classes), examples.class_weights())
+    weights = examples.class_weights()
+    return Targets(np.array(examples.classes)[weights > 0], weights[weights > 0])
 
 
 def by_interval(examples: Examples, cuts: Floats) -> Examples:
@@ -42,21 +43,19 @@ def by_interval(examples: Examples, cuts: Floats) -> Examples:
     return replace(examples, labels=intervals.astype(np.int32)[examples.labels], classes=medians)
 
 
+@dataclass
 class CrossValidator:
     """Runs a classifier's trials on one set of folds, and each grouping of the targets once."""
 
-    def __init__(
-        self,
-        examples: Examples,
-        folds: Integers,
-        measure: str,
-        parallel: Parallel,
-        predict: Predict,
-    ) -> None:
-        self._examples, self._folds, self._loss = examples, folds, LOSSES[measure]
-        self._parallel, self._predict = parallel, predict
-        self._targets = targets_of(examples)
-        self._truth = np.array(examples.classes)[examples.labels]
+    examples: Examples
+    folds: Integers
+    measure: str
+    parallel: Parallel
+    predict: Predict
+
+    def __post_init__(self) -> None:
+        self._targets = targets_of(self.examples)
+        self._truth = np.array(self.examples.classes)[self.examples.labels]
         self._trials: dict[bytes, Trial] = {}
 
     def trial(self, cuts: Floats) -> Trial:
@@ -66,13 +65,13 @@ class CrossValidator:
         return self._trials[grouping]._replace(cuts=cuts.tolist())
 
     def _run(self, cuts: Floats) -> Trial:
-        held_out = [self._folds == fold for fold in range(self._folds.max() + 1)]
-        jobs = (delayed(_guess)(self._predict, self._examples, cuts, mask) for mask in held_out)
+        held_out = [self.folds == fold for fold in range(self.folds.max() + 1)]
+        jobs = (delayed(_guess)(self.predict, self.examples, cuts, mask) for mask in held_out)
         guesses = np.empty_like(self._truth)
-        for mask, guessed in zip(held_out, self._parallel(jobs), strict=True):
+        for mask, guessed in zip(held_out, self.parallel(jobs), strict=True):
             guesses[mask] = guessed
-        weights, intervals = self._examples.weights, cuts.searchsorted(self._truth)
-        losses = weights * self._loss(self._truth, guesses)
+        weights, intervals = self.examples.weights, cuts.searchsorted(self._truth)
+        losses = weights * LOSSES[self.measure](self._truth, guesses)
         interval_errors = np.bincount(intervals, losses) / np.bincount(intervals, weights)
         medians = [part.median() for part in self._targets.parts(cuts)]
         error = float(losses.sum() / weights.sum())
