@@ -54,12 +54,12 @@ def _conjunction(body: Body, merge: Callable[..., list[Condition]]) -> Condition
 def _merge(examples: Examples, *tests: Test) -> list[Condition]:
     column = examples.columns[tests[0].column]
     name = Name(column.name)
-    if tests[0][1:3] == (Operator.NOT_EQUAL, MISSING) and len(tests) == 1:
-        return [Missing(name, negated=True)]
     by_operator: tuple[list[Test], ...] = [], [], [], [], []
     for test in dict.fromkeys(tests):
         by_operator[test.operator].append(test)
     equal, unequal, upper, lower, missing = by_operator
+    if unequal and unequal[0].code == MISSING:
+        return [Missing(name, negated=True)]
     parts: list[Condition] = [Missing(name)] if missing else []
     if column.name in examples.concepts:
         concept = Concept(column.name)

@@ -116,10 +116,16 @@ class Examples:
 
     def outline(self, column: int, levels: Floats) -> Examples:
         """One column with these levels and no rows: enough to decode tests on it."""
-        n_levels = np.array([len(levels) or self.n_levels[column]])
-        empty = self.take(np.arange(0))
-        codes, columns = empty.codes[[column]], (self.columns[column],)
-        return replace(empty, columns=columns, codes=codes, levels=(levels,), n_levels=n_levels)
+        return Examples(
+            columns=(self.columns[column],),
+            codes=np.empty((1, 0), np.uint8),
+            levels=(levels,),
+            n_levels=np.array([len(levels) or self.n_levels[column]]),
+            labels=np.empty(0, np.int32),
+            classes=self.classes,
+            weights=np.empty(0),
+            concepts=self.concepts,
+        )
 
 
 def encode(

@@ -50,10 +50,10 @@ def split_between(examples: Examples, column: int, low: int, high: int) -> tuple
     codes, which other rows may hold, fall on the side that the printed cut puts them.
     """
     levels = examples.levels[column]
-    below, above = float(levels[low - 1]), float(levels[high - 1])
+    below, above = levels.item(low - 1), levels.item(high - 1)
     middle = midpoint(below, above, examples.columns[column].kind)
     cut = above if middle is None else middle
-    last_below = int(levels.searchsorted(cut))
+    last_below = low if high == low + 1 else int(levels.searchsorted(cut))
     return (
         Test(column, Operator.AT_MOST, last_below, cut, strict=True),
         Test(column, Operator.AT_LEAST, last_below + 1, cut),
