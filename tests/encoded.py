@@ -1,19 +1,22 @@
 """Small tables as a learner sees them, and what it learns as text."""
 
+from typing import NamedTuple
+
 import numpy as np
 import polars as pl
 
 from symrules.data.frames import to_table
 from symrules.data.labels import to_labels
 from symrules.language.printer import print_rule
-from symrules.learners.base import UNLIMITED, Caps
+from symrules.learners.base import UNLIMITED, Caps, Learned
+from symrules.learners.bitsets import pack
+from symrules.learners.covering.growing import Grower, Growth
+from symrules.learners.covering.holdout import Holdout
+from symrules.learners.covering.task import Task
+from symrules.learners.decoding import decode
+from symrules.learners.examples import encode
 from symrules.learners.registry import make_learner
-from symrules.search.bitsets import pack
-from symrules.search.covering.growing import Grower, Growth
-from symrules.search.covering.splitting import Splitter
-from symrules.search.covering.task import Task
-from symrules.search.examples import encode
-from symrules.search.weights import row_weights
+from symrules.learners.weights import row_weights
 
 # Quinlan's weather table, with numbers as in Witten and Frank's "Data Mining".
 WEATHER = {
@@ -25,6 +28,11 @@ WEATHER = {
 PLAY = ["yes" if answer == "y" else "no" for answer in "nnyyynynyyyyyn"]
 
 
+class Decoded(NamedTuple):
+    rules: tuple
+    details: dict
+
+
 def examples_of(columns, y, weights=None, concepts=None):
     labels = to_labels(y)
     weights = None if weights is None else np.asarray(weights, float)
@@ -34,7 +42,12 @@ def examples_of(columns, y, weights=None, concepts=None):
 
 def learn(name, examples, *, rules=UNLIMITED, conditions=UNLIMITED, seed=0, **options):
     learner = make_learner(name, **options)
-    return learner.learn(examples, Caps(rules, conditions), np.random.default_rng(seed))
+    learned = learner.learn(examples, Caps(rules, conditions), np.random.default_rng(seed))
+    return Decoded(decode(examples, learned), learned.details)
+
+
+def decoded(examples, rule_list):
+    return Decoded(decode(examples, Learned(rule_list)), {})
 
 
 def lines(learned):
@@ -45,8 +58,8 @@ def task_of(examples, *, smoothing=0, min_cover=0):
     """The last class against the rest."""
     weights, is_last = row_weights(examples), examples.labels == examples.n_classes - 1
     grower = Grower(examples, weights, Growth(smoothing, min_cover))
-    rows, splitter = pack(np.ones(examples.n_rows, bool)), Splitter(np.random.default_rng(0))
-    return Task(examples, rows, pack(is_last), is_last.mean(), weights, grower, splitter)
+    rows, holdout = pack(np.ones(examples.n_rows, bool)), Holdout(np.random.default_rng(0))
+    return Task(examples, rows, pack(is_last), is_last.mean(), weights, grower, holdout)
 
 
 def random_examples(seed, n_rows, n_classes=2):
