@@ -13,7 +13,7 @@ from symrules.data.labels import Labels
 from symrules.data.table import Table
 from symrules.learners.base import Learner
 from symrules.learners.registry import make_learner
-from symrules.training import train
+from symrules.training.fit import train
 
 
 def cross_validate(learner: Learner, table: Table, labels: Labels) -> tuple[float, float]:

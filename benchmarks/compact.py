@@ -12,7 +12,7 @@ from benchmarks.accuracy import cross_validate, show
 from benchmarks.tables import load, noisy_table, peer_results, table_paths
 from symrules import CompactRulesClassifier
 from symrules.learners.registry import make_learner
-from symrules.tradeoff import new_axes
+from symrules.selection.tradeoff import new_axes
 
 PEERS = {"jrip": "JRip", "c50rules": "C5.0 rules", "part": "PART"}
 DETAILS = (0.25, 0.5, 1, 2)

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 from symrules import read_table
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
-from symrules.export.text import aligned
 from symrules.learners.registry import make_learner
-from symrules.training import train
+from symrules.support.wording import aligned
+from symrules.training.fit import train
 
 LEARNERS = ("c45", "c45rules", "brutedl", "brutedl-all")
 

@@ -16,7 +16,7 @@ from benchmarks.peers import time_peers
 from benchmarks.tables import noisy_table, table_paths
 from benchmarks.timing import best_seconds
 from symrules import Model, RipperClassifier, parse, read_table
-from symrules.logic import terms
+from symrules.engines.prolog import terms
 
 ROWS, QUERIED_ROWS, SINGLE_CALLS = 200_000, 2_000, 20_000
 CONCEPTS = {

@@ -15,7 +15,7 @@ from symrules.analysis.explain import Explanation
 from symrules.data.table import Table
 from symrules.learners.registry import make_learner
 from symrules.model import Model, parse
-from symrules.training import train
+from symrules.training.fit import train
 
 _T = TypeVar("_T")
 

@@ -11,8 +11,8 @@ import numpy as np
 import polars as pl
 from sklearn.model_selection import KFold, StratifiedKFold
 
+from symrules.data.files.reader import Source
 from symrules.data.labels import Labels
-from symrules.data.reader import Source
 from symrules.data.table import Table
 
 FOLDS = 10

@@ -13,23 +13,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.conform import column_names, conform, conform_row
-from symrules.data.identifiers import is_named_like_an_id
+from symrules.data.files.reader import Source
 from symrules.data.labels import Labels, conform_labels
-from symrules.data.reader import Source
+from symrules.data.names import is_named_like_an_id
 from symrules.data.table import Table
+from symrules.engines import bans as row_bans
+from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.prolog.runner import evaluator_of, runner_for
+from symrules.engines.prolog.standalone import to_prolog
 from symrules.errors import DataError, OptionError, RuleError, quoted
-from symrules.export.text import counted
+from symrules.language import counts
 from symrules.language.ambiguity import refuse_ambiguous_words
+from symrules.language.loader import load_program, parse_program
 from symrules.language.printer import print_file
-from symrules.loader import load_program, parse_program
-from symrules.logic import counts, row_bans
-from symrules.logic.evaluator import Evaluator
-from symrules.logic.runner import evaluator_of, runner_for
-from symrules.logic.standalone import to_prolog
+from symrules.language.saving import save_program
 from symrules.program import Program
 from symrules.rules import Ban, Rule
-from symrules.saving import save_program
 from symrules.schema import Column, Label
+from symrules.support.wording import counted
 
 if TYPE_CHECKING:
     from symrules.analysis.check import Finding
@@ -82,7 +83,7 @@ class Model:
         return f"<Model of {quoted(self.program.target.name)}: {self.size}>"
 
     def _repr_html_(self) -> str:
-        from symrules.export.html import rules_html
+        from symrules.report.notebook import rules_html
 
         return rules_html(self.program)
 
@@ -171,7 +172,7 @@ class Model:
         self, goal: str, X: Any = None, *, limit: int | None = None, trust: bool = False
     ) -> list[dict[str, Any]]:
         """The solutions of a Prolog goal, each a dict of its variables; `case/2` reads `X`."""
-        from symrules.logic.query import solutions
+        from symrules.engines.prolog.query import solutions
 
         table = None if X is None else self.whole_table(X)
         return solutions(self.program, goal, table, limit=limit, trust=trust)
@@ -219,7 +220,7 @@ class Model:
 
     def report(self, X: Any, y: Any, *, samples: int = 0, facts: bool = False) -> str:
         """One HTML page, with `samples` rows for each rule and, if asked, the knowledge's facts."""
-        from symrules.export.report import report
+        from symrules.report.page import report
 
         table = self.table(X)
         decided, labels = self.decide(table), self.labels(y, table)
@@ -243,7 +244,7 @@ class Model:
 
     def to_sql(self) -> str:
         """One SQL expression that gives the prediction."""
-        from symrules.export.sql import to_sql
+        from symrules.export.sql.expression import to_sql
 
         self._require_kept_bans()
         return to_sql(self.program)

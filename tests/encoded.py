@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
 from symrules.language.printer import print_rule
 from symrules.learners.base import UNLIMITED, Caps, Learned

@@ -7,7 +7,7 @@ import numpy as np
 
 from symrules import parse
 from symrules.data.conform import conform
-from symrules.logic.evaluator import Evaluator
+from symrules.engines.numpy.evaluator import Evaluator
 from symrules.schema import Column, Kind
 
 HEADER = """\

@@ -13,7 +13,7 @@ import openpyxl
 import polars as pl
 
 from symrules import SymrulesError, read_table
-from symrules.data.reader import Source
+from symrules.data.files.reader import Source
 from symrules.schema import Column, Kind
 
 ROWS = [

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from symrules.data.reader import Source
+from symrules.data.files.reader import Source
 from symrules.learners.registry import make_learner
-from symrules.training import train
+from symrules.training.fit import train
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 pytestmark = pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")

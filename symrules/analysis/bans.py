@@ -14,11 +14,11 @@ from symrules.analysis.cases import (
     print_case,
     print_rule_name,
 )
+from symrules.engines.prolog import terms
+from symrules.engines.prolog.engine import ask
+from symrules.engines.prolog.reify import Reifier
 from symrules.errors import RuleError
 from symrules.language.printer import print_expression, print_label, print_statement
-from symrules.logic import terms
-from symrules.logic.engine import ask
-from symrules.logic.reify import Reifier
 from symrules.program import Program
 from symrules.rules import Ban, Not, Rule, all_of
 from symrules.schema import Label, label_key

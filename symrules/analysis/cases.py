@@ -7,15 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from symrules.data.matching import categories_of
+from symrules.data.cells.matching import categories_of
 from symrules.data.table import MISSING_CODE, Cells, Table
+from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.prolog import terms
+from symrules.engines.prolog.engine import Compound
+from symrules.engines.prolog.reify import gap_codes
+from symrules.engines.prolog.runner import evaluator_of
 from symrules.errors import KnowledgeError
 from symrules.language.printer import print_name, print_value
-from symrules.logic import terms
-from symrules.logic.engine import Compound
-from symrules.logic.evaluator import Evaluator
-from symrules.logic.reify import gap_codes
-from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.rules import DEFAULT_NAME, Constant, Value
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days

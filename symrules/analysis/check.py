@@ -9,17 +9,17 @@ import numpy as np
 from symrules.analysis.bans import breaches
 from symrules.analysis.cases import DOUBTS, EXCEPT_ROUNDING, Case, json_case
 from symrules.data.table import Table
+from symrules.engines.prolog import terms
+from symrules.engines.prolog.engine import Compound, ask
+from symrules.engines.prolog.reify import Reifier
+from symrules.engines.prolog.runner import runner_for
 from symrules.errors import Position, RuleError, SymrulesError, quoted, suggestion
-from symrules.export.sql_check import compare
-from symrules.export.text import counted
+from symrules.export.sql.agreement import compare
+from symrules.language.counts import has_fresh_counts, is_as_learned, probabilities
 from symrules.language.printer import print_expression, print_label, print_name
-from symrules.logic import terms
-from symrules.logic.counts import has_fresh_counts, is_as_learned, probabilities
-from symrules.logic.engine import Compound, ask
-from symrules.logic.reify import Reifier
-from symrules.logic.runner import runner_for
 from symrules.program import Program
 from symrules.rules import And, Between, Condition, Not, Or
+from symrules.support.wording import counted
 
 _Path = tuple[int, ...]
 _QUESTIONS = {

@@ -13,11 +13,11 @@ from symrules.analysis.cases import (
     json_value,
     print_rule_name,
 )
+from symrules.engines.prolog import terms
+from symrules.engines.prolog.engine import ask
+from symrules.engines.prolog.reify import Reifier
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_value
-from symrules.logic import terms
-from symrules.logic.engine import ask
-from symrules.logic.reify import Reifier
 from symrules.program import Program
 from symrules.rules import Name, Value
 from symrules.schema import Label, label_key

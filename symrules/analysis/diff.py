@@ -21,18 +21,18 @@ from symrules.analysis.cases import (
 )
 from symrules.analysis.edits import Edit, edits, recounted_rules
 from symrules.analysis.statistics import ClassEvaluation, NumberEvaluation, evaluate
+from symrules.data.cells.matching import category_key
 from symrules.data.labels import Labels, conform_labels
-from symrules.data.matching import category_key
 from symrules.data.table import Table
+from symrules.engines.prolog.engine import ask
+from symrules.engines.prolog.reify import Reifier, another_spelling, gap_codes
+from symrules.engines.prolog.runner import evaluator_of
 from symrules.errors import quoted
-from symrules.export.text import aligned, counted, figure
+from symrules.language.counts import has_fresh_counts
 from symrules.language.printer import print_label
-from symrules.logic.counts import has_fresh_counts
-from symrules.logic.engine import ask
-from symrules.logic.reify import Reifier, another_spelling, gap_codes
-from symrules.logic.runner import evaluator_of
 from symrules.program import Program
 from symrules.schema import Column, Kind, Label, label_key
+from symrules.support.wording import aligned, counted, figure
 
 _LISTED_ROWS = 8
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from symrules.analysis.cases import Case, case_term, json_case, print_entry
 from symrules.data.table import Table
+from symrules.engines.prolog import terms
+from symrules.engines.prolog.engine import Compound, ask
+from symrules.engines.prolog.runner import evaluator_of, runner_for
 from symrules.errors import visible
 from symrules.language.printer import print_expression, print_name
-from symrules.logic import terms
-from symrules.logic.engine import Compound, ask
-from symrules.logic.runner import evaluator_of, runner_for
 from symrules.program import Program
 from symrules.rules import (
     And,

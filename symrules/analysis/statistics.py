@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 
 from symrules.data.labels import Labels
 from symrules.errors import DataError, quoted
-from symrules.export.text import aligned, counted, figure
+from symrules.language.counts import has_fresh_counts, probabilities, tallies, tally
 from symrules.language.printer import print_expression, print_label
-from symrules.logic.counts import has_fresh_counts, probabilities, tallies, tally
 from symrules.program import Program
 from symrules.schema import Label, label_key
+from symrules.support.wording import aligned, counted, figure
 
 # Past this many classes a matrix is unreadable, so the commonest mistakes are listed instead.
 MAX_MATRIX_CLASSES = 30

@@ -12,7 +12,7 @@ from symrules.cli.source import source_options
 from symrules.errors import RuleError, visible
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 FINDINGS = 1
 
@@ -29,8 +29,8 @@ def command(
 ) -> None:
     """Find dead rules, needless tests, unknown names and broken bans."""
     from symrules.analysis.check import Finding
-    from symrules.export.text import counted
     from symrules.model import load
+    from symrules.support.wording import counted
 
     loaded = None
     try:

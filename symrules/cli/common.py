@@ -11,7 +11,7 @@ from typing import Any, BinaryIO
 import click
 
 from symrules.errors import OptionError, RuleError
-from symrules.files import read_source, replacing
+from symrules.support.files import read_source, replacing
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 _MODEL_WRITERS = ("learn", "recount", "fmt")
@@ -76,8 +76,8 @@ def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:
 
 def _reason_to_keep(path: Path, command: str | None) -> str | None:
     """Only a model as it was learned can be made again, and only a model may take its place."""
+    from symrules.language.counts import is_as_learned
     from symrules.language.parser import parse_file
-    from symrules.logic.counts import is_as_learned
 
     try:
         if not (text := read_source(path)).strip():

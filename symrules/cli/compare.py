@@ -14,7 +14,7 @@ from symrules.cli.terminal import progress
 from symrules.learners.registry import LEARNERS
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 
 @click.command("compare")
@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Cross-validate learners on one table: error, size and time."""
     from symrules.cli.compiling import announcing_compilation
-    from symrules.comparison import compare, named_learners
+    from symrules.selection.comparison import compare, named_learners
 
     refuse_to_overwrite(output, data)
     table, labels = data.training(target)

@@ -11,7 +11,7 @@ from symrules.cli.common import FILE, emit_result, json_option, output_option, t
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 
 @click.command("diff")

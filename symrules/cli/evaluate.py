@@ -17,7 +17,7 @@ from symrules.cli.common import (
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
     from symrules.model import EngineName, Model
 
 

@@ -12,7 +12,7 @@ from symrules.cli.source import source_options
 from symrules.errors import DataError
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
     from symrules.model import Model
 
 
@@ -35,7 +35,7 @@ def command(
     output: Path | None,
 ) -> None:
     """Say why a row gets its outcome, why not another, and what would change it."""
-    from symrules.export.text import counted
+    from symrules.support.wording import counted
 
     table = model.table(data)
     found = (table.row_numbers == row).nonzero()[0]

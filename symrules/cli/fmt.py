@@ -12,7 +12,7 @@ from symrules.cli.common import (
     output_option,
     trust_option,
 )
-from symrules.files import read_source, write_text
+from symrules.support.files import read_source, write_text
 
 
 @click.command("fmt")
@@ -24,10 +24,10 @@ from symrules.files import read_source, write_text
 def command(model: Path, check: bool, in_place: bool, output: Path | None, trust: bool) -> None:
     """Put a rule file in the standard layout."""
     from symrules.cli.terminal import show_rules
+    from symrules.language.loader import link
     from symrules.language.parser import parse_file
     from symrules.language.printer import print_file
-    from symrules.loader import link
-    from symrules.saving import moved
+    from symrules.language.saving import moved
 
     text = read_source(model)
     file = parse_file(text, str(model))

@@ -13,8 +13,8 @@ from symrules.cli.source import source_options
 from symrules.learners.registry import LEARNERS
 
 if TYPE_CHECKING:
+    from symrules.data.files.reader import Source
     from symrules.data.labels import Labels
-    from symrules.data.reader import Source
     from symrules.data.table import Table
     from symrules.learners.base import Learner
 
@@ -41,11 +41,11 @@ def command(
     output: Path | None,
 ) -> None:
     """Learn rules from a table."""
-    from symrules.choice import choose_learner, is_regression_task
     from symrules.cli.compiling import announcing_compilation
     from symrules.cli.terminal import progress, show_rules
-    from symrules.saving import text_in
-    from symrules.training import train
+    from symrules.language.saving import text_in
+    from symrules.training.fit import train
+    from symrules.training.task import choose_learner, is_regression_task
 
     refuse_to_overwrite(output, data)
     table, labels = data.training(target)
@@ -67,8 +67,8 @@ def _cross_validation(learner: Learner, table: Table, labels: Labels, seed: int)
     import warnings
 
     from symrules.cli.terminal import progress
-    from symrules.comparison import cross_validate, folds_for
     from symrules.errors import SymrulesNotice
+    from symrules.selection.comparison import cross_validate, folds_for
 
     fold_of = folds_for([learner], table, labels, 10, seed)
     # Each fold would repeat the notices of the fit itself.

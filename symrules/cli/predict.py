@@ -12,7 +12,7 @@ from symrules.cli.source import source_options
 from symrules.errors import OptionError, visible
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
     from symrules.model import EngineName, Model
 
 

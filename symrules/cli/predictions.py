@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.data.cells.raw import Coded, Scalar, as_coded
+from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
-from symrules.data.raw import Coded, Scalar, as_coded
-from symrules.data.reader import Source
-from symrules.data.spelling import plain_text
+from symrules.data.files.reader import Source
 from symrules.data.table import MISSING_CODE
 from symrules.errors import OptionError, quoted
 from symrules.model import Decisions, EngineName, Model

@@ -17,7 +17,7 @@ from symrules.cli.source import source_options
 from symrules.errors import PrologError, visible
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 
 @click.command("query")
@@ -39,7 +39,7 @@ def command(
     trust: bool,
 ) -> None:
     """Give the solutions of a Prolog goal, or open a prompt."""
-    from symrules.logic.query import solution_lines, solutions
+    from symrules.engines.prolog.query import solution_lines, solutions
     from symrules.model import load
 
     loaded = load(model, trust=trust)
@@ -61,7 +61,7 @@ def _lines(found: list[str]) -> str:
 
 
 def _jsonable(value: Any) -> Any:
-    from symrules.logic.engine import Compound
+    from symrules.engines.prolog.engine import Compound
 
     if isinstance(value, Compound):
         return {"name": value.name, "arguments": _jsonable(value.arguments)}

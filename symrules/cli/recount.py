@@ -18,7 +18,7 @@ from symrules.cli.common import (
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 
 @click.command("recount")
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 def command(model: Path, data: Source, in_place: bool, output: Path | None, trust: bool) -> None:
     """Take fresh class counts for edited rules."""
     from symrules.cli.terminal import show_rules
+    from symrules.language.saving import text_in
     from symrules.model import load
-    from symrules.saving import text_in
 
     stale = load(model, trust=trust)
     fresh = stale.recount(*data.labelled(stale.wanted(data.names), stale.program.target))

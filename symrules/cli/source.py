@@ -48,7 +48,7 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
     def with_source(*arguments: Any, data: Any, **parameters: Any) -> Any:
         options = {name: parameters.pop(name) for name in _OPTIONS}
         if data is not None:
-            from symrules.data.reader import Source
+            from symrules.data.files.reader import Source
 
             data = Source(data, header=not options.pop("no_header"), **options)
         return command(*arguments, data=data, **parameters)

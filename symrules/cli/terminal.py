@@ -7,7 +7,7 @@ from contextlib import contextmanager
 import click
 
 from symrules.errors import visible
-from symrules.export.highlight import spans
+from symrules.language.highlight import spans
 
 _STYLES = {"keyword": "bold magenta", "value": "green", "number": "cyan", "comment": "dim"}
 

@@ -18,10 +18,10 @@ from symrules.cli.learning import folds_option, jobs_option, learning_options
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
 from symrules.errors import OptionError
-from symrules.files import replacing
+from symrules.support.files import replacing
 
 if TYPE_CHECKING:
-    from symrules.data.reader import Source
+    from symrules.data.files.reader import Source
 
 _PICTURES = (".png", ".svg", ".pdf")
 
@@ -54,7 +54,7 @@ def command(
     To take a model, run `learn --learner compact --set detail=VALUE` with the same options.
     """
     from symrules.cli.compiling import announcing_compilation
-    from symrules.tradeoff import DETAILS, new_axes, trade_off
+    from symrules.selection.tradeoff import DETAILS, new_axes, trade_off
 
     if plot:
         _check_plot(plot, data.path, output)

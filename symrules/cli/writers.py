@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, BinaryIO
 import numpy as np
 
 from symrules.cli.predictions import Batch, Predictions, label_text
-from symrules.data.raw import Scalar
-from symrules.data.spelling import plain_text
+from symrules.data.cells.raw import Scalar
+from symrules.data.cells.spelling import plain_text
 from symrules.errors import listed, notice
-from symrules.files import scratch_folder
+from symrules.support.files import scratch_folder
 
 if TYPE_CHECKING:
     import polars as pl

@@ -4,8 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from symrules.data.containers import Container, container, positional_names
-from symrules.data.conversion import (
+from symrules.data.cells.conversion import (
     Origin,
     convert,
     lists_all,
@@ -13,12 +12,13 @@ from symrules.data.conversion import (
     to_float,
     to_truth,
 )
-from symrules.data.matching import categories_of, positions
-from symrules.data.raw import Raw, scalar
-from symrules.data.reader import Source
-from symrules.data.spelling import Misfit, gap_values
+from symrules.data.cells.matching import categories_of, positions
+from symrules.data.cells.raw import Raw, scalar
+from symrules.data.cells.spelling import Misfit, gap_values
+from symrules.data.cells.unseen import Tally, note_surprises
+from symrules.data.files.reader import Source
+from symrules.data.frames.containers import Container, container, positional_names
 from symrules.data.table import NUMERIC_KINDS, Table
-from symrules.data.unseen import Tally, note_surprises
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 

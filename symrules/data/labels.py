@@ -11,12 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.containers import container, is_sequence
-from symrules.data.conversion import Origin, convert, to_category, to_float
-from symrules.data.matching import Categories, loose_key
-from symrules.data.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
-from symrules.data.series import raw_column
-from symrules.data.spelling import DATE_ORDERS, Misfit, plain_text
+from symrules.data.cells.conversion import Origin, convert, to_category, to_float
+from symrules.data.cells.matching import Categories, loose_key
+from symrules.data.cells.raw import Coded, Raw, Scalar, Style, as_coded, from_cells, type_name
+from symrules.data.cells.spelling import DATE_ORDERS, Misfit, plain_text
+from symrules.data.frames.containers import container, is_sequence
+from symrules.data.frames.series import raw_column
 from symrules.data.table import MISSING_CODE, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, quoted
 from symrules.schema import Column, Kind, Label, Reading, Target, from_days, label_key

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from symrules.data.conform import conform
-from symrules.data.containers import container, positional_names
-from symrules.data.frames import to_table
+from symrules.data.frames.containers import container, positional_names
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, quoted
@@ -19,7 +19,7 @@ from symrules.estimators.prediction import ClassPredictor, ModelHolder, NumberPr
 from symrules.learners.base import Learner, one_of, option
 from symrules.model import EngineName
 from symrules.schema import Column
-from symrules.training import train
+from symrules.training.fit import train
 
 _PARAMETERS = "Parameters\n----------\n"
 _FITTED = """

@@ -1,1 +1,1 @@
-"""A model in other languages: SQL and HTML."""
+"""A model in other languages."""

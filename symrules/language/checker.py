@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
-from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
@@ -33,6 +32,7 @@ from symrules.rules import (
     names_in,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key, label_order
+from symrules.support.collector import collector_paused
 
 MAX_SIZE = 100_000
 MAX_FAULTS = 100

@@ -10,7 +10,6 @@ from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from symrules.collector import collector_paused
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language import syntax_errors
 from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
@@ -31,6 +30,7 @@ from symrules.rules import (
     without_spare_blanks,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Reading, Target
+from symrules.support.collector import collector_paused
 
 MAX_TESTS = 2_000
 # Each level of nesting holds a few tokens on the parser's stack.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import cast
 
-from symrules.data.matching import categories_of
+from symrules.data.cells.matching import categories_of
 from symrules.errors import RuleError, quoted, suggestion
 from symrules.language.inference import kind_of_value
 from symrules.language.printer import print_expression

@@ -4,10 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Flags, Floats, Integers
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.intrinsics import lowest_bit
+from symrules.support.kernels import kernel
 
 
 def pack(mask: Flags) -> Bits:

@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 
-from symrules.collector import collector_paused
 from symrules.learners.base import Learned
 from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.thresholds import plain_bound
@@ -24,6 +23,7 @@ from symrules.rules import (
     all_of,
 )
 from symrules.schema import Kind, from_days
+from symrules.support.collector import collector_paused
 
 Body = Sequence[Test]
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Floats, Integers, UInt32s
+from symrules.support.kernels import kernel
 
 # Hashing beats sorting while the distinct values are few enough to stay in the cache.
 _MOST_HASHED = 2**14

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Integers
 from symrules.learners.bitsets import all_rows, pack, passes, unpack
 from symrules.learners.examples import Examples, Operator, Test
 from symrules.learners.intrinsics import lowest_bit
+from symrules.support.kernels import kernel
 
 
 class CodedRule(NamedTuple):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Flags, Floats, Int32s, Integers
 from symrules.learners.base import Caps
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import lowest_bit
 from symrules.learners.rule_lists import CodedRule, RuleList, covers_of, tightest, with_default
 from symrules.learners.weights import as_cases
+from symrules.support.kernels import kernel
 
 _Data = tuple[Integers, Int32s, Floats]  # The rules' labels, and the rows' labels and weights.
 

@@ -5,7 +5,7 @@ import pytest
 
 from symrules import parse
 from symrules.analysis import check
-from symrules.logic.counts import sealed
+from symrules.language.counts import sealed
 from symrules.model import Model
 
 ROWS = [loans.ROW, loans.ROW | {"age": 17}]

@@ -11,8 +11,8 @@ import pytest
 
 from symrules import parse
 from symrules.data.conform import conform
+from symrules.engines.numpy.evaluator import Evaluator
 from symrules.errors import RuleError
-from symrules.logic.evaluator import Evaluator
 from symrules.schema import Column, Kind
 
 each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SYMRULES_SEEDS", 25))))

@@ -146,8 +146,8 @@ def test_a_full_disk_leaves_the_old_file_whole(write):
 def test_a_kill_during_a_save_leaves_the_old_file_whole(write):
     write("out", "precious")
     code = (
-        "import os, pathlib, symrules.files\n"
-        "with symrules.files.replacing(pathlib.Path('out')) as file:\n"
+        "import os, pathlib, symrules.support.files\n"
+        "with symrules.support.files.replacing(pathlib.Path('out')) as file:\n"
         "    file.write(b'half'); file.flush(); os.kill(os.getpid(), 9)"
     )
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL

@@ -11,7 +11,7 @@ from generated import cases
 from hypothesis import given
 
 from symrules import Model
-from symrules.export.highlight import spans
+from symrules.language.highlight import spans
 
 RULES = 'if `if` >= 1e-3 and b = "[red] or" then y = a  # note\n'
 SCRIPT = f"""

@@ -8,9 +8,9 @@ import pytest
 from tables import damaged, values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data import bulk, delimited, layout, stretch, text
-from symrules.data.date_formats import date_format
-from symrules.data.reader import Source
+from symrules.data.files import bulk, delimited, layout, stretch, text
+from symrules.data.files.date_formats import date_format
+from symrules.data.files.reader import Source
 from symrules.schema import Column, Kind
 
 WANTED = [Column("n", Kind.NUMBER), Column("word", Kind.TEXT)]

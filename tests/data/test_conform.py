@@ -11,8 +11,8 @@ from tables import values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data.conform import conform, conform_row
-from symrules.data.frames import to_table
-from symrules.data.reader import Source
+from symrules.data.files.reader import Source
+from symrules.data.frames.tables import to_table
 from symrules.schema import Column, Kind
 
 AGE = Column("age", Kind.INTEGER)

@@ -8,9 +8,9 @@ import pytest
 from tables import values
 
 from symrules import DataError, read_table
-from symrules.data import forks
-from symrules.data.frames import to_table
-from symrules.data.reader import Source
+from symrules.data.files.reader import Source
+from symrules.data.frames import forks
+from symrules.data.frames.tables import to_table
 
 N_ROWS = 150_000
 

@@ -16,9 +16,9 @@ import pytest
 from tables import ARFF, CSV, ROWS, parquet, values, xlsx
 
 from symrules import DataError, SymrulesNotice
-from symrules.data import formats
-from symrules.data.frames import to_table
-from symrules.data.reader import Source
+from symrules.data.files import formats
+from symrules.data.files.reader import Source
+from symrules.data.frames.tables import to_table
 from symrules.schema import Column, Kind
 
 NOTES = [["About this file"], ["Nothing much"]]

@@ -10,8 +10,8 @@ from scipy import sparse
 from tables import values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data.frames import to_polars, to_table
-from symrules.data.threads import FEWEST_ROWS
+from symrules.data.frames.tables import to_polars, to_table
+from symrules.data.frames.threads import FEWEST_ROWS
 from symrules.schema import Column, Kind
 
 COLUMNS = {

@@ -11,9 +11,9 @@ import pytest
 from tables import CSV, ROWS, try_table, values
 
 from symrules import DataError, OptionError, SymrulesError, SymrulesNotice, read_table
-from symrules.data.blocks import MAX_COLUMNS, MAX_LINE
 from symrules.data.conform import conform
-from symrules.data.reader import Source
+from symrules.data.files.blocks import MAX_COLUMNS, MAX_LINE
+from symrules.data.files.reader import Source
 from symrules.schema import Column, Kind, Target
 
 HEADER, BODY = CSV.split("\n", 1)

@@ -15,11 +15,11 @@ from generated import cases, raw_cases
 from hypothesis import assume, given, settings
 
 from symrules import Model, RuleError, SymrulesNotice, load, parse
-from symrules.data.reader import Source
-from symrules.export import sql_values
-from symrules.export.sql import case_expression, to_sql
-from symrules.export.sql_check import compare
-from symrules.logic.runner import runner_for
+from symrules.data.files.reader import Source
+from symrules.engines.prolog.runner import runner_for
+from symrules.export.sql import values as sql_values
+from symrules.export.sql.agreement import compare
+from symrules.export.sql.expression import case_expression, to_sql
 
 FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error)
 SQL_TYPES = {str: "TEXT", float: "DOUBLE PRECISION", bool: "BOOLEAN", datetime: "TIMESTAMP"}

@@ -11,11 +11,11 @@ import pytest
 from databases import select
 
 from symrules import OptionError, parse
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
 from symrules.learners.registry import LEARNERS, make_learner
 from symrules.schema import label_key
-from symrules.training import train
+from symrules.training.fit import train
 
 pytestmark = [
     pytest.mark.parametrize("name", LEARNERS),

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Bits, Floats, Integers
 from symrules.learners.brutedl.space import Space
 from symrules.learners.intrinsics import lowest_bit, popcount
+from symrules.support.kernels import kernel
 
 NONE = -1
 MAX_DEPTH = 10  # The room for tests in each stored rule.

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Flags, Floats, Integers
 from symrules.learners.bitsets import all_rows, pack, passes
 from symrules.learners.c45.walks import Confidence, pessimistic_rates
 from symrules.learners.examples import Examples, Test
 from symrules.learners.intrinsics import lowest_bit, popcount
 from symrules.learners.rule_lists import CodedRule
+from symrules.support.kernels import kernel
 
 # Neighbouring paths share most of their tests, and a batch needs the bits of only those.
 _BATCH = 256

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Flags, Floats, Int32s, Integers, UInt32s
 from symrules.learners.examples import MISSING, Examples
 from symrules.learners.intrinsics import lowest_bit
+from symrules.support.kernels import kernel
 
 NO_COLUMN = -1
 _EPSILON = 1e-3  # C4.5's tolerance for gains.

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Flags, Floats, Int32s, Integers
 from symrules.learners.bitsets import count, unpack
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import lowest_bit
 from symrules.learners.rule_lists import CodedRule, covers_of
+from symrules.support.kernels import kernel
 
 _MOST_ENUMERATED = 10  # Trying every subset is exact, but each rule more takes four times as long.
 _CLIMBS = 11  # They start from 0%, 10%, ... 100% of the rules, as in C4.5rules.

@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Floats, Int32s, UInt32s
 from symrules.learners.c45.splits import NO_COLUMN
 from symrules.learners.examples import MISSING, Examples
+from symrules.support.kernels import kernel
 
 Record = Any
 

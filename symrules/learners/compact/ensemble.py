@@ -13,7 +13,6 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Int32s, Integers, UInt32s
 from symrules.learners.compact.annealing import Budget, anneal
 from symrules.learners.compact.bit_matrix import make_bit_matrix, restrict, weight_of
@@ -21,6 +20,7 @@ from symrules.learners.compact.forest import Splits, TreeData, grow_tree
 from symrules.learners.compact.sampling import draw, perplexity
 from symrules.learners.compact.sweeps import Objective
 from symrules.learners.examples import Examples, Test
+from symrules.support.kernels import kernel
 
 Votes = NDArray[np.signedinteger[Any]]
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Flags, Floats, Int32s, Integers, UInt32s
+from symrules.support.kernels import kernel
 
 # Many categories are split off one at a time, which would take quadratic time without a limit.
 _DEEPEST = 100

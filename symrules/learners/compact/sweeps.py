@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from symrules.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Bits, Integers
 from symrules.learners.compact.bit_matrix import BitMatrix
 from symrules.learners.intrinsics import lowest_bit, popcount
+from symrules.support.kernels import inner_kernel, kernel
 
 LABEL, LENGTH, BODY = 0, 1, 2
 LONGEST = 30  # The room for literals in each rule.

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Bits, Floats, Integers
 from symrules.learners.examples import Examples, Operator, Test
 from symrules.learners.intrinsics import lowest_bit, popcount, within
+from symrules.support.kernels import kernel
 
 # The tests of a rule, a row each: column, lowest passing code, highest passing code.
 Spans = Integers

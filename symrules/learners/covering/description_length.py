@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Flags, Floats
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.task import Task
+from symrules.support.kernels import kernel
 
 # Rules may add this many bits to the shortest description so far before covering ends.
 SLACK = 64

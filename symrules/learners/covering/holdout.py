@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Bits, Integers
 from symrules.learners.intrinsics import popcount
+from symrules.support.kernels import kernel
 
 # A round of two random words brings a row's chance of being held out closer to a third. After
 # four it is 85/256, so few rows must then be moved one by one.

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Bits, Flags, Floats, Integers
 from symrules.learners.bitsets import unpack
 from symrules.learners.covering.coverage import NO_TESTS, Clause, Spans
 from symrules.learners.covering.task import Task
+from symrules.support.kernels import kernel
 
 # Pairs of a row and a rule that one call of the kernel may try, so that Ctrl-C is heard.
 _PAIRS_PER_CALL = 2**24

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Array, Floats, Int32s, Integers
 from symrules.learners.examples import MISSING, Examples
+from symrules.support.kernels import kernel
 
 # A table of codes by classes beats sorting the rows while it has at most this many cells a row.
 _CELLS_PER_ROW = 8

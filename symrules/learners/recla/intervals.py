@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from symrules.kernels import kernel
 from symrules.learners.arrays import Floats, Integers
+from symrules.support.kernels import kernel
 
 _ROUNDING = 1e-12
 

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from encoded import examples_of, learn, lines, random_examples
 
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
 from symrules.learners.covering.coverage import NO_TESTS
 from symrules.learners.covering.growing import Growth
 from symrules.learners.covering.loops import cover_classes
 from symrules.learners.registry import make_learner
 from symrules.rules import RuleFile, conjuncts
-from symrules.training import train
+from symrules.training.fit import train
 
 
 @pytest.fixture(params=["ripper", "irep", "irep original", "irep-star", "rep", "grow"])

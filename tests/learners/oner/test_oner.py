@@ -6,12 +6,12 @@ import pytest
 from encoded import PLAY, WEATHER, examples_of, learn, lines, random_examples
 from sklearn.datasets import load_iris
 
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
 from symrules.errors import OptionError
 from symrules.language.printer import print_expression
 from symrules.learners.oner.oner import OneR
-from symrules.training import train
+from symrules.training.fit import train
 
 
 def table_of(learned):

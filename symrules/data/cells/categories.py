@@ -1,0 +1,109 @@
+"""The categories of a text column in training: their order, slips of the pen, and gaps."""
+
+import re
+from collections.abc import Callable, Mapping
+from operator import lt
+
+import numpy as np
+
+from symrules.data.cells.conversion import Origin, shown
+from symrules.data.cells.raw import Coded, Scalar
+from symrules.data.table import Cells
+from symrules.errors import notice, quoted
+from symrules.schema import Column, Kind
+
+# So many odd cells, or this share of the usual ones, are taken for slips.
+STRAY_CELLS = 2
+STRAY_SHARE = 0.05
+
+_MANY_VALUES = 20
+_MOST_COMPARED = 20_000  # categories; more than this are names, not choices
+_QUANTITY = re.compile(r"\s*[-+<>~]? ?(?!0[0-9])[0-9][0-9.,]* ?[^\s0-9]{0,8}\s*")
+
+
+def is_stray(n_odd: int, n_usual: int) -> bool:
+    return n_odd < n_usual and n_odd <= max(STRAY_CELLS, STRAY_SHARE * n_usual)
+
+
+def sorted_categories(name: str, texts: Coded) -> Cells:
+    """Sorted, so that a table gives the same rules in any container and any order of rows."""
+    categories = [text for text in texts.values if isinstance(text, str)]
+    if len(categories) == len(texts.values) and all(map(lt, categories, categories[1:])):
+        codes = np.ascontiguousarray(texts.codes, np.int32)
+        return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
+    categories = sorted(dict.fromkeys(categories))
+    code_of: dict[Scalar, int] = {text: code for code, text in enumerate(categories)}
+    codes = texts.recoded(list(map(code_of.get, texts.values)))
+    return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
+
+
+def words(
+    cells: Cells, origin: Origin, gap_words: frozenset[str], key: Callable[[str], str]
+) -> tuple[Cells, list[str]]:
+    """A file's text column without its stray spellings, and the words that were taken for gaps."""
+    note_quantities(cells.column)
+    gaps = _gaps(cells.column, origin, gap_words)
+    cells = _replaced(cells, dict.fromkeys(gaps))
+    if len(cells.column.categories) > _MOST_COMPARED:
+        return cells, gaps
+    return _replaced(cells, _respellings(cells, origin, key)), gaps
+
+
+def _replaced(cells: Cells, replacements: Mapping[str, str | None]) -> Cells:
+    if not replacements:
+        return cells
+    texts = [replacements.get(text, text) for text in cells.column.categories]
+    return sorted_categories(cells.column.name, Coded(cells.array, texts))
+
+
+def _gaps(column: Column, origin: Origin, gap_words: frozenset[str]) -> list[str]:
+    """NA is a gap if the file's numbers use it so, unless that leaves nothing to tell apart."""
+    name, found = quoted(column.name), sorted(gap_words.intersection(column.categories))
+    if found and len(column.categories) - len(found) >= 2:
+        notice(
+            f"{shown(found[0])} in column {name} is read as a gap, as it is among the file's "
+            f"numbers; {origin.to_set(Kind.TEXT)} to keep it"
+        )
+        return found
+    if "NA" in column.categories:
+        notice(f'"NA" in column {name} is read as a category; use --missing NA if it is a gap')
+    return []
+
+
+def _respellings(cells: Cells, origin: Origin, key_of: Callable[[str], str]) -> dict[str, str]:
+    """The usual spelling for each rare one. Two common spellings may be two things."""
+    categories, name = cells.column.categories, quoted(cells.column.name)
+    keys = list(map(key_of, categories))
+    if len(set(keys)) == len(keys):
+        return {}
+    counts = dict(zip(categories, Coded(cells.array, categories).counts(), strict=True))
+    usual: dict[str, str] = {}
+    merged: dict[str, str] = {}
+    apart: dict[str, str] = {}
+    for key, text in sorted(zip(keys, categories, strict=True), key=lambda p: -counts[p[1]]):
+        if (other := usual.setdefault(key, text)) != text:
+            is_slip = is_stray(counts[text], counts[other]) and counts[other] > 3 * counts[text]
+            (merged if is_slip else apart)[text] = other
+    for text, other in list(merged.items())[:1]:
+        notice(
+            f"{shown(text)} in column {name} is read as {shown(other)}; "
+            f"{origin.to_set(Kind.TEXT)} to keep such spellings apart"
+        )
+    for text, other in list(apart.items())[:1]:
+        notice(
+            f"column {name} has both {shown(other)} and {shown(text)}, which count as two "
+            "values; if they are one, spell them alike"
+        )
+    return merged
+
+
+def note_quantities(column: Column) -> None:
+    """Say so if many categories are numbers in all but type, such as "12 kg"."""
+    if len(column.categories) > _MANY_VALUES:
+        sample = column.categories[:: len(column.categories) // _MANY_VALUES]
+        quantities = list(filter(_QUANTITY.fullmatch, sample))
+        if len(quantities) > 0.8 * len(sample):
+            notice(
+                f"column {quoted(column.name)} is text, with values such as "
+                f"{shown(quantities[0])}; make them plain numbers to compare them as numbers"
+            )

@@ -1,0 +1,200 @@
+"""Choosing the type of a column for training, from its values."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.cells import spelling
+from symrules.data.cells.categories import is_stray, note_quantities, sorted_categories
+from symrules.data.cells.conversion import Origin, category_texts, convert, shown
+from symrules.data.cells.raw import (
+    EXACT_INTEGERS,
+    Coded,
+    Numbers,
+    Raw,
+    Scalar,
+    Style,
+    as_coded,
+    iso_days,
+)
+from symrules.data.table import NUMERIC_KINDS, Cells
+from symrules.errors import DataError, notice, quoted
+from symrules.schema import Column, Kind
+
+_GLANCE = 64
+_CACHED = 2**16  # numbers that stay in the processor's cache
+_SAMPLE = 500
+_LEADING_ZERO = re.compile(r"0[0-9]+")
+_LONG = re.compile(r"-?[0-9]{16,}")
+_FULL_YEAR = re.compile("[0-9]{4}")
+_RECENT_SERIAL_DATES = range(40_179, 47_848)  # 2010 to 2030, as spreadsheets count days
+
+
+def infer(raw: Raw, origin: Origin) -> Cells:
+    """A column, typed by its values."""
+    if isinstance(raw, Numbers) and _has_long_integers(raw.array):
+        raw = as_coded(raw)
+    if isinstance(raw, Numbers):
+        return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
+    if raw.style is Style.DECLARED:
+        return typed(raw, Kind.TEXT, origin)
+    if iso_days(raw.values):
+        return typed(raw, Kind.DATE, origin)
+    if raw.style is Style.TYPED and set(map(type, raw.values)) <= {str, type(None)}:
+        return _strings(raw, origin)
+    return typed(raw, _common_kind(raw, origin), origin)
+
+
+def _has_long_integers(array: NDArray[Any]) -> bool:
+    if array.dtype not in (np.int64, np.uint64):
+        return False
+    return is_code(int(array.max(initial=0))) or is_code(int(array.min(initial=0)))
+
+
+def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
+    """A column of this kind; whole numbers are marked as such, and categories are sorted."""
+    if kind is Kind.TEXT and (raw := as_coded(raw)).style is not Style.DECLARED:
+        texts = category_texts(raw, Column(origin.column, kind), origin)
+        return sorted_categories(origin.column, Coded(raw.codes, texts))
+    is_numeric = kind in NUMERIC_KINDS
+    cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
+    if is_numeric and (_are_integers(raw) or _is_whole(cells.array)):
+        if origin.file:
+            _note_serial_dates(cells)
+        return Cells(Column(origin.column, Kind.INTEGER), cells.array)
+    return cells
+
+
+def _are_integers(raw: Raw) -> bool:
+    return isinstance(raw, Numbers) and (raw.are_integers or raw.array.dtype.kind in "iu")
+
+
+def _is_whole(array: NDArray[np.float64]) -> bool:
+    parts = np.split(array, range(_GLANCE, len(array), _CACHED))
+    if any((part > np.floor(part)).any() or np.isinf(part).any() for part in parts):
+        return False
+    return not all(np.isnan(part).all() for part in parts)
+
+
+def kind_of(value: Scalar) -> Kind:
+    """What one cell looks like."""
+    if not isinstance(value, str):
+        kind = Kind.DATE if isinstance(value, date) else Kind.NUMBER
+        return Kind.BOOLEAN if isinstance(value, bool) else kind
+    text = spelling.tidied(value)
+    if spelling.readings(text, Kind.NUMBER):
+        return Kind.NUMBER
+    if spelling.readings(text, Kind.DATE):
+        return Kind.DATE
+    return Kind.BOOLEAN if text.casefold() in spelling.TRUTH else Kind.TEXT
+
+
+def is_code(value: Scalar) -> bool:
+    """Whether a float would lose a leading zero of this whole number, or its last digits."""
+    if not isinstance(value, str):
+        return type(value) is int and abs(value) > EXACT_INTEGERS
+    text = spelling.tidied(value)
+    if _LONG.fullmatch(text):
+        return len(text) > 17 or text[0] == "0" or is_code(int(text))
+    return bool(_LEADING_ZERO.fullmatch(text))
+
+
+def is_plain(text: str, kind: Kind) -> bool:
+    """Whether a cell can join a column of this kind with no doubt and no notice."""
+    if kind is Kind.DATE:
+        return bool(_FULL_YEAR.search(text))
+    return not is_code(text) and not spelling.CURRENCY.search(text)
+
+
+def _strings(raw: Coded, origin: Origin) -> Cells:
+    """Strings in a frame are text, unless all are ISO dates."""
+    if origin.reading.gaps:
+        raw = Coded(raw.codes, [None if origin.is_gap_code(v) else v for v in raw.values])
+    texts = [value for value in raw.values if isinstance(value, str)]
+    if not texts:
+        return typed(raw, Kind.NUMBER, origin)
+    if all(spelling.ISO_DATE.fullmatch(text) and kind_of(text) is Kind.DATE for text in texts):
+        return typed(raw, Kind.DATE, origin)
+    cells = sorted_categories(origin.column, raw)
+    note_quantities(cells.column)
+    return cells
+
+
+def _common_kind(raw: Coded, origin: Origin) -> Kind:
+    """The kind that all cells share, or else text; a few stray cells are an error."""
+    sample = raw.values[:: len(raw.values) // _SAMPLE + 1]
+    if len(sample) < len(raw.values) and all(kind_of(value) is Kind.TEXT for value in sample):
+        return Kind.TEXT
+    kinds = {code: kind_of(v) for code, v in enumerate(raw.values) if not origin.is_gap(v)}
+    if not kinds:
+        texts = {spelling.tidied(value) for value in raw.values if isinstance(value, str)}
+        is_blank = all(map(origin.is_gap_code, texts - spelling.GAPS))
+        return Kind.NUMBER if is_blank else Kind.TEXT
+    if set(kinds.values()) == {Kind.TEXT}:
+        return Kind.TEXT
+    counts, rows = raw.counts(), Counter[Kind]()
+    for code, kind in kinds.items():
+        rows[kind] += counts[code]
+    kind = max(Kind, key=rows.__getitem__)
+    texts = {value for code in kinds if isinstance(value := raw.values[code], str)}
+    if kind is Kind.NUMBER and _are_codes([raw.values[code] for code in kinds], origin):
+        return Kind.TEXT
+    if strays := [code for code in kinds if kinds[code] is not kind]:
+        if kind.is_ordered:
+            _report_strays(
+                raw, strays, kind, origin, is_stray(rows.total() - rows[kind], rows[kind])
+            )
+        return Kind.TEXT
+    _check_spellings(texts, kind, origin)
+    return kind
+
+
+def _are_codes(values: Sequence[Scalar], origin: Origin) -> bool:
+    codes = list(map(str, filter(is_code, values)))
+    if not codes or any("." in text or "," in text for text in map(spelling.plain_text, values)):
+        return False
+    notice(
+        f"column {quoted(origin.column)} is read as text, to keep codes such as "
+        f"{shown(min(codes))}; {origin.to_set(Kind.NUMBER)} to compare them as numbers"
+    )
+    return True
+
+
+def _report_strays(
+    raw: Coded, strays: Sequence[int], kind: Kind, origin: Origin, are_few: bool
+) -> None:
+    row = int(np.isin(raw.codes, strays).argmax())
+    fault = f"{origin.cell(row, raw.values[raw.codes[row]])} is not a {kind}"
+    as_gap = "name it with --missing" if origin.file else "replace it with None"
+    if are_few:
+        raise DataError(
+            f"{fault}, unlike the rest of the column; correct it, {as_gap} if it means a gap, "
+            f"or {origin.to_set(Kind.TEXT)}"
+        )
+    notice(f"{fault}, so the column is read as text; {as_gap} if it means a gap")
+
+
+def _check_spellings(texts: set[str], kind: Kind, origin: Origin) -> None:
+    name = quoted(origin.column)
+    if len(signs := sorted(set(spelling.CURRENCY.findall("".join(texts))))) > 1:
+        raise DataError(
+            f"column {name} mixes {' and '.join(signs)}; convert the amounts to one currency, "
+            f"or {origin.to_set(Kind.TEXT)}"
+        )
+    if kind is Kind.DATE and not all(map(_FULL_YEAR.search, texts)):
+        years = spelling.TWO_DIGIT_YEARS
+        notice(f"the two-digit years in column {name} are read as {years[0]} to {years[-1]}")
+
+
+def _note_serial_dates(cells: Cells) -> None:
+    first = {int(number) for number in cells.array[:_GLANCE].tolist() if number == number}
+    if len(first) >= 10 and all(number in _RECENT_SERIAL_DATES for number in first):
+        notice(
+            f"column {quoted(cells.column.name)} is read as numbers, such as {min(first)}; if "
+            "these are a spreadsheet's serial dates, give them a date format and save again"
+        )

@@ -1,0 +1,147 @@
+"""Which rows and columns of a sheet or a delimited file make up its table."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+
+from symrules.data.cells.conversion import shown
+from symrules.data.cells.raw import Style, from_values
+from symrules.data.files.blocks import Block, check_width, in_lots
+from symrules.data.files.header import Row, check_first_row, check_header, find_header, usual_length
+from symrules.data.files.options import Options
+from symrules.data.frames.containers import positional_names
+from symrules.errors import DataError, notice
+
+# The rows from which the layout is judged: the fewest, and then more while they are cheap.
+_HEAD_ROWS = range(60, 1000)
+_HEAD_CELLS = 5000
+
+_TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|sum|summe|gesamt|average|mean) ?:?")
+
+
+class Layout:
+    """The place of the table, judged from the first rows."""
+
+    def __init__(self, rows: Iterable[Row], file: str, options: Options) -> None:
+        self.file = file
+        self.last_row = options.last_row or sys.maxsize
+        self._is_last_row_given = options.last_row is not None
+        self._last_bare_row = 0
+        head = self._head(rows, options)
+        header, body = _split(head, file, options)
+        self.header_row = header.number if header else None
+        self.first_row = max(options.first_row or 1, header.number + 1 if header else 1)
+
+        self.width = usual_length(body or head)
+        named, extent = (header.filled, len(header.cells)) if header else ({}, self.width)
+        used = {at for row in body for at in row.filled if at < extent}.union(named)
+        # Without names, an empty column among the others must still count.
+        self.positions = sorted(used) if header else list(range(min(used), max(used) + 1))
+        self._extent = self.positions[-1] + 1
+        # Empty cells at the end of a row may be left out, but only as the header or most rows do.
+        self._lengths = {extent, self._extent, max(self.width, self._extent)}
+        self.unused = sorted(set(range(max(self._lengths))).difference(self.positions))
+
+        self.names = positional_names(len(self.positions))
+        if header:
+            self.names = [named.get(at, f"unnamed {at + 1}") for at in self.positions]
+        self._body = [self._checked(row) for row in body]
+        self.sample = [[row.cells[at] for row in body] for at in self.positions]
+
+    def _head(self, rows: Iterable[Row], options: Options) -> list[Row]:
+        head: list[Row] = []
+        n_cells = 0
+        start = options.header_row or (1 if options.header else options.first_row or 1)
+        for row in rows:
+            is_enough = len(head) >= _HEAD_ROWS.start and n_cells >= _HEAD_CELLS
+            if is_enough or len(head) >= _HEAD_ROWS.stop or row.number > self.last_row:
+                break
+            if row.number >= start and not row.is_empty:
+                check_width(len(row.cells), self.file)
+                head.append(row)
+                n_cells += len(row.cells)
+        if not head:
+            raise DataError(f"{self.file} is empty" + f" from row {start}" * (start > 1))
+        return head
+
+    def _holds_data(self, row: Row) -> bool:
+        if not self.first_row <= row.number <= self.last_row:
+            return False
+        # In a table of one column, a blank line is how a gap is written.
+        if len(self.positions) == 1 or not row.is_empty:
+            return True
+        if len(row.cells) > 1:
+            self._last_bare_row = max(self._last_bare_row, row.number)
+        return False
+
+    def n_empty_rows(self, last_row: int) -> int:
+        """Blank lines at the end do not count, but bare separators may be rows of gaps."""
+        return max(0, self._last_bare_row - max(last_row, self.first_row - 1))
+
+    def _checked(self, row: Row) -> Row:
+        if len(self.positions) == 1 and row.is_empty:
+            return Row(row.number, [""] * self._extent)
+        cells = row.cells
+        spare = [cells[at] for at in self.unused if at < len(cells)]
+        if len(cells) in self._lengths and (not spare or Row(row.number, spare).is_empty):
+            return row
+        start = shown(next(iter(row.filled.values()), ""))
+        place = f"{self.file}, row {row.number} (starting {start})"
+        if len(cells) in self._lengths and len(cells) <= self._extent:
+            raise DataError(f"{place} has a value in a column without a name; name the column")
+        mend = "put double quotes around a cell that holds the separator"
+        if len(cells) < self._extent:
+            mend = f"complete it or, if the table ends above it, use --last-row {row.number - 1}"
+        cells_had = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+        raise DataError(
+            f"{place} has {cells_had}, but the table has {self._extent} columns; {mend}"
+        )
+
+    def blocks(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
+        """Blocks of those rows that hold data, each with its last row."""
+        data = map(self._checked, filter(self._holds_data, rows))
+        for lot in in_lots(data, self.width):
+            cells = list(zip(*(row.cells for row in lot), strict=False))
+            columns = {i: from_values(cells[self.positions[i]], Style.WRITTEN) for i in indices}
+            yield Block(np.array([row.number for row in lot]), columns), lot[-1]
+
+    def without_totals(self, blocks: Iterable[tuple[Block, Row]]) -> Iterator[Block]:
+        """The same blocks, but the last only once its last row is known not to be a total."""
+        held = None
+        for following in blocks:
+            if held:
+                yield held[0]
+            held = following
+        if held:
+            self._check_last_row(held[1])
+            yield held[0]
+
+    def _check_last_row(self, row: Row) -> None:
+        at, text = next(iter(row.filled.items()), (0, ""))
+        if self._is_last_row_given or not _TOTAL.fullmatch(text):
+            return
+        above = [other for other in self._body if other.number < row.number]
+        if above and all(other.filled.get(at) != text for other in above):
+            raise DataError(
+                f"{self.file}, row {row.number}: {shown(text)} looks like a row of totals; use "
+                f"--last-row {row.number - 1} to drop it, or --last-row {row.number} to keep it"
+            )
+
+
+def _split(head: list[Row], file: str, options: Options) -> tuple[Row | None, list[Row]]:
+    """The header, and the rows of data below it."""
+    if not options.header:
+        return None, head
+    is_given = options.header_row is not None
+    index = 0 if is_given else find_header(head)
+    header = head[index]
+    body = [row for row in head[index + 1 :] if row.number >= (options.first_row or 1)]
+    if not is_given:
+        check_header(header, body, file)
+    if options.first_row is None:
+        check_first_row(header, body, file)
+    if index > 0:
+        notice(f"{file}: row {header.number} is taken as the header; --header-row sets another")
+    return header, body

@@ -1,0 +1,111 @@
+"""Excel workbooks, read by python-calamine."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from symrules.data.cells.matching import Categories, loose_key
+from symrules.data.cells.raw import scalar
+from symrules.data.files.blocks import Block, Format, Hint, library_errors
+from symrules.data.files.formulas import column_number, without_results
+from symrules.data.files.header import Row
+from symrules.data.files.layout import Layout
+from symrules.data.files.options import Options
+from symrules.errors import DataError, listed, notice, quoted, suggestion
+
+MAX_UNPACKED = 2**30  # bytes
+MAX_CELLS = 25_000_000
+
+_FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
+
+
+class Workbook(Format):
+    def __init__(self, path: Path, file: str, options: Options) -> None:
+        with library_errors(file, "an xlsx workbook"), path.open("rb") as stream:
+            _check_size(path, file)
+            with CalamineWorkbook.from_filelike(stream) as book:
+                sheet = _chosen_sheet(book, file, options.sheet)
+                self._rows = _rows(book, sheet)
+            self._formulas = without_results(path, sheet)
+        self._layout = layout = Layout(self._rows, file, options)
+        self.names, self.sample, self.first_row = layout.names, layout.sample, layout.first_row
+        if layout.header_row:
+            self._check_formulas(layout.header_row, layout.header_row, set(layout.positions))
+
+    def n_empty_rows(self, last_row: int) -> int:
+        return self._layout.n_empty_rows(last_row)
+
+    def _check_formulas(self, first_row: int, last_row: int, positions: set[int]) -> None:
+        for cell in self._formulas:
+            if first_row <= cell.row <= last_row and cell.column - 1 in positions:
+                name = self.names[self._layout.positions.index(cell.column - 1)]
+                raise DataError(
+                    f"{self._layout.file}, row {cell.row}, column {quoted(name)}: cell "
+                    f"{cell.address} has a formula, but no stored result; open the workbook in a "
+                    "spreadsheet and save it again"
+                )
+
+    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
+        layout = self._layout
+        positions = {layout.positions[index] for index in indices}
+        self._check_formulas(layout.first_row, layout.last_row, positions)
+        return self._layout.without_totals(self._layout.blocks(self._rows, indices))
+
+
+def _check_size(path: Path, file: str) -> None:
+    """calamine fills the rectangle that a sheet's cells span, and aborts if it does not fit."""
+    with zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+            raise DataError(f"{file} unpacks to more than {MAX_UNPACKED >> 30} GB; save it as CSV")
+        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
+            raise DataError(f"{file} is not an xlsx workbook; save it as xlsx or CSV")
+        for member in archive.infolist():
+            n_rows, letters = 0, set()
+            for cell in _FILLED_CELL.finditer(archive.read(member)):
+                n_rows = max(n_rows, int(cell[2]))
+                letters.add(cell[1])
+            if n_rows * max(map(column_number, letters), default=0) > MAX_CELLS:
+                raise DataError(
+                    f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
+                    "delete any stray cells far from the table, or save it as CSV"
+                )
+
+
+def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) -> str:
+    """The sheet of this name or number, or else the first that holds a table."""
+    names = book.sheet_names
+    if sheet is not None:
+        index = Categories(names, loose_key).find(str(sheet))
+        numbers = {str(number): number - 1 for number in range(1, len(names) + 1)}
+        index = numbers.get(str(sheet)) if index is None else index
+        if index is None:
+            wanted = str(sheet)
+            raise DataError(f"{file} has no sheet {quoted(wanted)}{suggestion(wanted, names)}")
+        return names[index]
+    shown = [
+        each.name
+        for each in book.sheets_metadata
+        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
+    ]
+    tables = [name for name in shown if _holds_table(book, name)] if len(shown) > 1 else shown
+    if len(tables) > 1:
+        notice(f"{file}: reading sheet {quoted(tables[0])}; --sheet picks from {listed(tables)}")
+    return (tables or shown or names)[0]
+
+
+def _holds_table(book: CalamineWorkbook, name: str) -> bool:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    return sheet.width > 1 and sheet.height > 1
+
+
+def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    rows = sheet.to_python(skip_empty_area=False)
+    # A cell merged over several rows speaks for each, but is stored only in the first.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[column : column + 1] = rows[top][column : column + 1]
+    return [Row(number, list(map(scalar, cells))) for number, cells in enumerate(rows, 1)]

@@ -1,0 +1,1 @@
+"""Running rules on rows: in Prolog, with numpy, and over Dask."""

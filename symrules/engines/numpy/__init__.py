@@ -1,0 +1,1 @@
+"""Rules evaluated on whole columns."""

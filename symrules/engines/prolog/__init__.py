@@ -1,0 +1,1 @@
+"""Rules as clauses, and SWI-Prolog embedded to run them."""

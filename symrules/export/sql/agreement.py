@@ -1,0 +1,86 @@
+"""Running the exported SQL in SQLite on cells as a user has them, to compare it with Prolog."""
+
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from datetime import date
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.cells.conversion import shown
+from symrules.data.cells.raw import Raw, Scalar, as_coded
+from symrules.data.conform import raw_columns
+from symrules.errors import RuleError, quoted
+from symrules.export.sql.expression import case_expression
+from symrules.program import Program
+from symrules.schema import Column
+
+_REFUSED = -1
+_SQLITE_INTEGERS = range(-(2**63), 2**63)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """The indices of the rows that SQL gives to another rule, and of those on which it stops.
+
+    `first_refused` names the cell that stops it on the first of those.
+    """
+
+    differing: NDArray[np.intp]
+    refused: NDArray[np.intp]
+    first_refused: str = ""
+
+
+def compare(program: Program, data: Any, decided: NDArray[np.integer[Any]]) -> Agreement:
+    """Compare the SQL on the cells of `data`, as they are there, with the rules `decided`."""
+    names = [name for name in program.names_under(program.bodies) if name in program.columns]
+    order = [subject.name for subject in program.file.declared if isinstance(subject, Column)]
+    columns = list(map(_stored, raw_columns(data, names, order)))
+    # SQLite cannot hold two columns whose names differ only in case.
+    aliases = {name: f"c{position}" for position, name in enumerate(names)}
+    expression = case_expression(program, range(len(program.rules)), aliases.__getitem__)
+    cells = ", ".join(f"? AS {alias}" for alias in aliases.values()) or "NULL"
+    query = f"SELECT {expression} FROM (SELECT {cells})"
+    with closing(sqlite3.connect(":memory:")) as database:
+
+        def rule_of(row: Sequence[Scalar]) -> int:
+            try:
+                return int(database.execute(query, row).fetchone()[0])
+            except (sqlite3.Error, UnicodeEncodeError) as error:
+                if any(cell is not None for cell in row):
+                    return _REFUSED
+                raise RuleError(f"SQLite cannot run the SQL of these rules: {error}") from None
+
+        # A row of gaps fails only if the SQL itself is at fault.
+        by_sql = np.full(len(decided), rule_of([None] * len(names)))
+        if columns:
+            by_sql[:] = list(map(rule_of, zip(*columns, strict=True)))
+        refused = np.flatnonzero(by_sql == _REFUSED)
+        differing = np.flatnonzero((by_sql != decided) & (by_sql != _REFUSED))
+        if not len(refused):
+            return Agreement(differing, refused)
+        row = [column[refused[0]] for column in columns]
+        return Agreement(differing, refused, _culprit(names, row, rule_of))
+
+
+def _culprit(names: list[str], row: list[Scalar], rule_of: Callable[[list[Scalar]], int]) -> str:
+    """The first cell that stops the SQL among gaps alone."""
+    for position, cell in enumerate(row):
+        if rule_of([cell if n == position else None for n in range(len(row))]) == _REFUSED:
+            return f"{shown(cell)} in column {quoted(names[position])}"
+    return "the row"
+
+
+def _stored(raw: Raw) -> list[Scalar]:
+    """A column as SQLite holds it: dates and very long integers as text, and gaps as NULL."""
+    coded = as_coded(raw)
+    values = [
+        str(value)
+        if isinstance(value, date) or (type(value) is int and value not in _SQLITE_INTEGERS)
+        else value
+        for value in coded.values
+    ]
+    return coded.mapped(values, None, np.object_).tolist()

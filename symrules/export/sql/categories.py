@@ -1,0 +1,142 @@
+"""SQL that matches a cell with the categories of a column, as `data.matching` does."""
+
+import sys
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain
+
+from symrules.data.cells import spelling
+from symrules.data.cells.conversion import lists_all
+from symrules.data.cells.matching import categories_of, category_key, character_key
+from symrules.export.sql import values as spell
+from symrules.export.sql.steps import Cell
+from symrules.export.sql.values import DIGITS
+from symrules.schema import Column, Kind
+
+# More would make fewer steps, but SQLite parses only some 25 calls inside one another.
+_REPLACEMENTS_PER_STEP = 10
+# Two columns may hold any letter, but each costs a REPLACE. These are the accented Latin letters,
+# Greek and Cyrillic.
+_COMMON_LETTERS = (
+    *(range(0xC0, 0x180), range(0x1A0, 0x1B1), range(0x218, 0x21C), range(0x1EA0, 0x1EFA)),
+    *(range(0x386, 0x3CF), range(0x400, 0x460), range(0x490, 0x492)),
+)
+# LOWER follows Unicode in DuckDB, and the locale in PostgreSQL. These letters are put out of its
+# reach wherever the letter that it would make of them matters. No key has a space.
+_BEFORE_LOWER = {
+    "i": {"I": "i", "İ": character_key("İ")},
+    "k": {"\N{KELVIN SIGN}": " k"},
+    "ß": {"ẞ": " ß"},
+}
+
+
+@dataclass
+class Uses:
+    """What the rules ask of a text column. The SQL tells apart no more than that."""
+
+    categories: dict[str, None] = field(default_factory=dict)
+    tells_gaps: bool = False  # from the categories that no rule names
+    # If the column is compared with another, the categories of all columns that are.
+    compared: Collection[str] | None = None
+
+
+def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[str, str]:
+    """The cell's category, or its own text if no rule names that; and the name of its key."""
+    known = categories_of(column.categories)
+    keys = {category: category_key(category) for category in uses.categories}
+    key = _key(cell, [*keys.values()], uses.compared)
+    branches = (
+        _absence(cell, column, name) + _gaps(cell, column, uses) + _numbers(cell, column, uses)
+    )
+    # Twins are not in `by_key`, so only the cell's own text can equal them.
+    branches += [
+        (f"{key} = {spell.string(keys[category])}", spell.string(category))
+        for category in keys
+        if keys[category] in known.by_key
+    ]
+    return spell.case(branches, cell.text), key
+
+
+def _key(cell: Cell, keys: list[str], compared: Collection[str] | None) -> str:
+    """`category_key`, as far as is needed to tell whether it is one of `keys`, or another key."""
+    text = cell.text
+    for blank in cell.steps.blanks:
+        text = f"REPLACE({text}, {blank}, '')"
+    if compared is None:
+        replacements = _replacements(keys)
+    else:
+        common = "".join(map(chr, chain(*_COMMON_LETTERS)))
+        replacements = _replacements([*_BEFORE_LOWER, *map(category_key, (common, *compared))])
+    for index, (letter, replacement) in enumerate(replacements.items()):
+        if index % _REPLACEMENTS_PER_STEP == _REPLACEMENTS_PER_STEP // 2:
+            text = cell.named(f"part{index // _REPLACEMENTS_PER_STEP + 1}", text)
+        text = f"REPLACE({text}, {spell.string(letter)}, {spell.string(replacement)})"
+    if compared is None and not any(key.lstrip("-").isdigit() for key in keys):
+        return cell.named("key", f"LOWER({text})")
+    lower = cell.named("lower", f"LOWER({text})")
+    is_whole = (
+        f"RTRIM(LTRIM(LTRIM({lower}, '-'), '{DIGITS}'), '0') = '.' "
+        f"AND TRIM(LTRIM({lower}, '-'), '.') = LTRIM({lower}, '-')"
+    )
+    return cell.named("key", spell.case([(is_whole, f"RTRIM(RTRIM({lower}, '0'), '.')")], lower))
+
+
+def _replacements(keys: Iterable[str]) -> dict[str, str]:
+    """The letters that could be part of a cell with one of these keys, and their own keys."""
+    joined = " ".join(keys)
+    replacements: dict[str, str] = {}
+    for letter, troubles in _BEFORE_LOWER.items():
+        if letter in joined:
+            replacements |= troubles
+    if not joined.isascii():
+        replacements |= {letter: key for letter, key in _changed_letters() if key in joined}
+    return replacements
+
+
+@cache
+def _changed_letters() -> list[tuple[str, str]]:
+    """Every character outside ASCII that is not its own key, but for white space."""
+    letters = filter(str.isprintable, map(chr, range(128, sys.maxunicode + 1)))
+    return [(letter, key) for letter in letters if (key := character_key(letter)) != letter]
+
+
+def _absence(cell: Cell, column: Column, name: str) -> list[tuple[str, str]]:
+    """SQLite reads the name of a column that its table lacks as a string."""
+    if name != spell.identifier(column.name) or column.name in column.categories:
+        return []
+    is_sqlite = "CAST('1970-01-01' AS DATE) < '1970-01-01'"  # where this cast gives a number
+    stop = spell.as_text(spell.stop(cell.text, "no such column"))
+    return [(f"{cell.text} = {spell.string(column.name)} AND {is_sqlite}", stop)]
+
+
+def _gaps(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
+    """The spellings of a gap, as in a file, where a category of the model outranks them."""
+    named = set(map(category_key, uses.categories))
+    known = set(map(category_key, column.categories))
+    exact = spelling.GAPS.difference(column.categories).union(column.reading.gaps)
+    words = spelling.POSSIBLE_GAPS if lists_all(column) and uses.tells_gaps else ()
+    spellings = {
+        cell.trimmed: [gap for gap in exact if uses.tells_gaps or category_key(gap) in named],
+        f"LOWER({cell.trimmed})": [word for word in words if category_key(word) not in known],
+    }
+    tests = [f"{text} IN {spell.strings(gaps)}" for text, gaps in spellings.items() if gaps]
+    if whole := [f"{code}." for code in column.reading.gaps if code.lstrip("-").isdigit()]:
+        tests.append(f"RTRIM({cell.trimmed}, '0') IN {spell.strings(whole)}")  # as in -999.0
+    return [(test, "NULL") for test in tests]
+
+
+def _numbers(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
+    """A stored number has lost the spelling of a code such as 02 or 1.50."""
+    known = categories_of(column.categories)
+    branches = []
+    for category in uses.categories:
+        number = spelling.readings(category, Kind.NUMBER).get(spelling.POINT)
+        code = known.exact[category]
+        if number is None or known.find(number) != code:
+            continue
+        if not number.is_integer() or known.by_key.get(spelling.plain_text(number)) != code:
+            is_text = spell.is_stored_as_text(cell.stored)
+            value = f"CASE WHEN NOT {is_text} THEN {spell.as_double(cell.text)} END"
+            branches.append((f"{value} = {spell.number(number)}", spell.string(category)))
+    return branches

@@ -1,1 +1,0 @@
-"""Running rules: as Prolog clauses, or with numpy."""

@@ -1,0 +1,1 @@
+"""A model as HTML: the page for sign-off, and the notebook view."""

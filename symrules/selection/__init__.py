@@ -1,0 +1,1 @@
+"""Choosing a learner or a size by cross-validation."""

@@ -1,0 +1,1 @@
+"""What any part may use: atomic files, wording and compiled loops."""

@@ -1,0 +1,1 @@
+"""What surrounds every learner: the task, weights, knowledge, caps, decoding and counts."""

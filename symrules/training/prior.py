@@ -1,0 +1,221 @@
+"""What is known before learning: declarations, concepts, expert rules and bans."""
+
+import os
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.cells.matching import category_key
+from symrules.data.conform import conform
+from symrules.data.table import Cells, Table
+from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.prolog.runner import runner_for
+from symrules.errors import DataError, notice, quoted, suggestion
+from symrules.language.checker import check_file
+from symrules.language.loader import Inliner
+from symrules.program import Program, PrologFile
+from symrules.rules import (
+    ALWAYS,
+    FORMAT_VERSION,
+    Blank,
+    Comment,
+    Compare,
+    Concept,
+    Condition,
+    Constant,
+    Declaration,
+    Name,
+    Rule,
+    RuleFile,
+    Statement,
+    Term,
+    Use,
+    all_of,
+    conjuncts,
+    without_spare_blanks,
+)
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key
+from symrules.training.privacy import without_private_values
+
+
+class Prior:
+    """A model that lacks only its learned rules, and the table as its knowledge extends it.
+
+    Attributes
+    ----------
+    program
+        The declarations and the knowledge, with a stand-in for the default.
+    table
+        The training table, and a column for each concept and derived value.
+    testable
+        The columns that a learner may test. Concepts come first, and so win ties.
+    """
+
+    def __init__(
+        self,
+        paths: Sequence[str | os.PathLike[str]],
+        table: Table,
+        target: Target,
+        find_hidden: Callable[[Sequence[PrologFile]], Collection[str]],
+        is_named: bool,
+        trust: bool,
+    ) -> None:
+        inliner = Inliner(Path(), target.name if is_named else "")
+        known = inliner.inline([Use(os.fspath(path)) for path in paths], Path("<knowledge>"))
+        inliner.target_name = _target_name(inliner.target_name, target.name, table)
+        self._knowledge: tuple[PrologFile, ...] = inliner.knowledge(trust)
+        self._has_knowledge = bool(paths)
+        self._hidden = hidden = find_hidden(self._knowledge)
+        self._target = replace(target, name=inliner.target_name)
+        self._columns = {c.name: _unlisted(c) if c.name in hidden else c for c in table.columns}
+        self._listed: dict[str, tuple[str, ...]] = {}
+        self._statements = self._take_declarations(known)
+        self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])
+        table = self._matching_knowledge(table)
+        derived = self._derived_columns(table)
+        self.table = Table.of([*derived, *table.cells.values()], table.n_rows)
+        self.testable = [name for name in self.table.cells if name not in hidden]
+
+    @property
+    def concept_costs(self) -> dict[str, int]:
+        file = self.program.file
+        names = [name for source in self._knowledge for name in source.concepts]
+        names += [name for name, body in file.defines.items() if not isinstance(body, Term)]
+        return {name: file.count_conditions(Concept(name)) for name in names}
+
+    def rows_left(self) -> NDArray[np.intp] | None:
+        """The rows that no expert rule decides; None if there are no expert rules."""
+        n_expert = len(self.program.rules) - 1
+        if n_expert == 0:
+            return None
+        return np.flatnonzero(Evaluator(self.program, self.table).decide() == n_expert)
+
+    def joined_with(self, learned: Sequence[Rule], preference: Sequence[Label]) -> Program:
+        """The whole model, with the learned rules amended to meet the bans."""
+        program = self._program(learned)
+        if program.file.bans:
+            program = self._keeping_bans(program, preference)
+        return without_private_values(program, self.table, self._hidden, self._listed)
+
+    def _keeping_bans(self, program: Program, preference: Sequence[Label]) -> Program:
+        from symrules.analysis.bans import meet_bans
+
+        n_expert = len(self.program.rules) - 1
+        classes = program.target.classes
+        ranked = {label_key(label): label for label in (*preference, *classes)}
+        return self._program(meet_bans(program, n_expert, list(ranked.values()))[n_expert:])
+
+    def _take_declarations(self, known: Sequence[Statement]) -> list[Statement]:
+        """The data gives the types, but knowledge may name classes and categories that it lacks."""
+        rest: list[Statement] = []
+        for previous, statement in zip([Blank(), *known], known, strict=False):
+            match statement:
+                case Declaration(Target(_, classes)) if self._target.classes:
+                    labels = {label_key(label): label for label in self._target.classes + classes}
+                    self._target = replace(self._target, classes=tuple(labels.values()))
+                case Declaration(Column(name, _, categories)) if name in self._columns:
+                    column, self._listed[name] = self._columns[name], categories
+                    if column.kind is Kind.TEXT and column.categories:
+                        seen = set(map(category_key, column.categories))
+                        more = tuple(each for each in categories if category_key(each) not in seen)
+                        self._columns[name] = replace(column, categories=column.categories + more)
+                case Declaration():
+                    pass
+                case Comment(text, True) if isinstance(previous, Declaration):
+                    rest.append(Comment(text))
+                case _:
+                    rest.append(statement)
+        return rest
+
+    def _program(self, learned: Sequence[Rule]) -> Program:
+        if any(source.features for source in self._knowledge):
+            learned = [replace(rule, body=self._quoting_columns(rule.body)) for rule in learned]
+        declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
+        statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
+        file = RuleFile(self._target.name, without_spare_blanks(statements), format=FORMAT_VERSION)
+        if self._has_knowledge:
+            return check_file(file, self._knowledge)
+        # A learner's own rules are well typed, and checking them would only cost time.
+        return Program(file, self._target, self._columns, {})
+
+    def _quoting_columns(self, body: Condition) -> Condition:
+        """No declaration lists a feature's values, so one that names a column needs quotes."""
+        tests = list(conjuncts(body))
+        for index, test in enumerate(tests):
+            match test:
+                case Compare(Name(name), _, Constant(str(word))) if name not in self._columns:
+                    if word in self._columns or word in self.table.cells:
+                        tests[index] = replace(test, right=Constant(word, quoted(word)))
+        return all_of(tests)
+
+    def _matching_knowledge(self, table: Table) -> Table:
+        """Cells of unlisted columns match the values that knowledge names, as in prediction."""
+        named = self.program.named_categories if self._has_knowledge else ()
+        wanted = [self.program.column(name) for name in named if name in table.cells]
+        return replace(table, cells=table.cells | conform(table, wanted).cells)
+
+    def _derived_columns(self, table: Table) -> list[Cells]:
+        program = self.program
+        offered = list(program.prolog_names)
+        if self._knowledge and not offered:
+            notice(
+                f"{self._knowledge[0].path.name} offers the learner nothing; "
+                "name a predicate in a line concept(name). or feature(name)."
+            )
+        if offered:
+            inputs = [column.name for column in program.inputs(list(table.cells))]
+            self._require_columns(table)
+            extended = runner_for(program).extend(table.select(inputs), offered)
+            table = Table(table.cells | extended.cells, table.n_rows)
+        evaluator = Evaluator(program, table)
+        concepts = [
+            Cells(
+                Column(name, Kind.BOOLEAN, BOOLEAN_CATEGORIES),
+                evaluator.holds(Concept(name)).astype(np.int32),
+            )
+            for name in self.concept_costs
+        ]
+        for cells in concepts:
+            _notice_if_constant(cells)
+        names = [n for n in (*offered, *program.file.defines) if n not in self.concept_costs]
+        values = {name: evaluator.cells(Name(name)) for name in names}
+        return concepts + [Cells(replace(c.column, name=n), c.array) for n, c in values.items()]
+
+    def _require_columns(self, table: Table) -> None:
+        for source in self._knowledge:
+            for name in source.reads:
+                if name not in table.cells:
+                    raise DataError(
+                        f"{source.path.name} reads the column {quoted(name)}, which the table "
+                        f"lacks{suggestion(name, table.cells)}"
+                    )
+
+
+def _target_name(given: str, default: str, table: Table) -> str:
+    """Unnamed labels take their name from the knowledge. No column may have the same."""
+    names = ((given or default) + "_" * length for length in count())
+    name = next(name for name in names if name not in table.cells)
+    if given and name != given:
+        notice(
+            f"{quoted(given)} names both the target and an input, so the target is called "
+            f"{quoted(name)}; if they are the same column, drop it from X"
+        )
+    return name
+
+
+def _notice_if_constant(concept: Cells) -> None:
+    if concept.array.min() == concept.array.max():
+        rows = "every row" if concept.array[0] else "no row"
+        notice(
+            f"the concept {quoted(concept.column.name)} holds for {rows}, so it tells the learner "
+            "nothing; check its definition"
+        )
+
+
+def _unlisted(column: Column) -> Column:
+    """Knowledge may name any value of an identifier or an ignored column, seen or not."""
+    return replace(column, categories=()) if column.kind is Kind.TEXT else column

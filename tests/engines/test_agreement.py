@@ -1,0 +1,129 @@
+"""One meaning everywhere: the embedded engine, numpy, and exports in other Prolog processes."""
+
+import subprocess
+
+import numba  # noqa: F401 - once it is loaded, large tables travel through the compiled loop
+import numpy as np
+from generated import cases, raw_cases, to_rows
+from hypothesis import given, settings
+
+from symrules import Model
+from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.prolog import terms
+from symrules.schema import Kind
+
+CLASSIFY_ALL = """
+main :- sample(Case), classify(Case, _, Rule), findall(R, fires(R, Case, _), All),
+        append(_, [Rule|Later], All), \\+ memberchk(Rule, Later),
+        atom_codes(Rule, Codes), write(Codes), nl, fail.
+main.
+"""
+
+
+def as_list(row):
+    """A row as a case of Prolog, which leaves gaps out."""
+    known = {name: value for name, value in row.items() if value is not None}
+    return terms.listing(f"({terms.atom(n)})=({terms.value(v)})" for n, v in known.items())
+
+
+def raw_rows(columns):
+    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
+
+def prolog_rows(program, columns):
+    """Prolog refuses text for a number, a date or a Boolean, so only such cells are typed."""
+    table = Model(program).whole_table(columns)
+    return [
+        {
+            name: typed[name]
+            if isinstance(cell, str) and program.columns[name].kind is not Kind.TEXT
+            else cell
+            for name, cell in row.items()
+        }
+        for row, typed in zip(raw_rows(columns), to_rows(table), strict=True)
+    ]
+
+
+def expected_lines(program, table):
+    names = [program.file.rule_names[index] for index in Evaluator(program, table).decide()]
+    return [str([*map(ord, name)]).replace(" ", "") for name in names]
+
+
+def write_files(folder, program, rows, header=""):
+    facts = "".join(f"sample({as_list(row)}).\n" for row in rows)
+    (folder / "model.pl").write_text(Model(program).to_prolog(), encoding="utf-8")
+    (folder / "main.pl").write_text(header + facts + CLASSIFY_ALL, encoding="utf-8")
+
+
+def lines_of_another_swipl(folder, program, rows):
+    write_files(folder, program, rows, header=":- encoding(utf8).\n")
+    result = output_of(["swipl", "-f", "none", "-g", "main,halt", "model.pl", "main.pl"], folder)
+    assert result.stderr == ""
+    return result.stdout.split()
+
+
+def output_of(command, folder):
+    return subprocess.run(
+        command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
+    )
+
+
+@settings(max_examples=150)
+@given(cases(extremes=True, mixed_labels=True))
+def test_prolog_and_numpy_agree_however_the_rows_travel(case):
+    program, table = case
+    model = Model(program)
+    expected = model.decide(table, "numpy")
+    assert model.decide(table).tolist() == expected.tolist()
+
+    many = np.arange(2_500) % table.n_rows
+    assert model.decide(table.take(many)).tolist() == expected[many].tolist()
+
+    alone = [model.decide(row)[0] for row in to_rows(table)[:8]]
+    assert alone == expected[:8].tolist()
+
+    found = model.query("case(_N, _C), classify(_C, _, _R), atom_string(_R, Rule)", table)
+    assert [each["Rule"] for each in found] == [program.file.rule_names[i] for i in expected]
+
+
+@settings(max_examples=30)
+@given(case=cases(extremes=True, mixed_labels=True))
+def test_the_export_loads_silently_and_agrees_in_another_swipl(case, tmp_path_factory):
+    folder, (program, table) = tmp_path_factory.mktemp("export"), case
+    assert lines_of_another_swipl(folder, program, to_rows(table)) == expected_lines(*case)
+
+
+@settings(max_examples=80)
+@given(raw_cases())
+def test_every_engine_agrees_on_cells_that_nobody_cleaned(case):
+    program, columns = case
+    model = Model(program)
+    expected = model.decide(columns, "numpy").tolist()
+    assert model.decide(columns).tolist() == expected
+    assert [model.decide(row)[0] for row in raw_rows(columns)] == expected
+
+    lists = terms.listing(map(as_list, prolog_rows(program, columns)))
+    found = model.query(f"member(_C, {lists}), classify(_C, _, _R), atom_string(_R, Rule)")
+    assert [each["Rule"] for each in found] == [program.file.rule_names[i] for i in expected]
+
+
+@settings(max_examples=30)
+@given(case=raw_cases())
+def test_the_export_agrees_on_cells_that_nobody_cleaned(case, tmp_path_factory):
+    folder, (program, columns) = tmp_path_factory.mktemp("export"), case
+    expected = expected_lines(program, Model(program).table(columns))
+    assert lines_of_another_swipl(folder, program, prolog_rows(program, columns)) == expected
+
+
+@settings(max_examples=30)
+@given(case=cases(ascii_only=True))
+def test_the_export_agrees_in_gnu_prolog(case, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("export")
+    for cells in case[1].cells.values():
+        # GNU Prolog cannot write infinity.
+        np.nan_to_num(cells.array, copy=False, nan=np.nan, posinf=1e30, neginf=-1e30)
+    write_files(folder, case[0], to_rows(case[1]))
+    goal = "consult(model),consult(main),write(start),nl,main,halt"
+    loading, answers = output_of(["gprolog", "--init-goal", goal], folder).stdout.split("start\n")
+    assert "warning" not in loading and "error" not in loading
+    assert answers.split() == expected_lines(*case)
