@@ -1,7 +1,7 @@
 """From files to a program: following `use` lines, then checking the whole."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,24 +23,33 @@ from symrules.support.files import read_source
 
 MAX_USE_DEPTH = 32
 
+# Reads and vets Prolog files, given their paths and the target's name. That takes an engine, so
+# the caller passes it in.
+KnowledgeReader = Callable[[list[Path], str], tuple[PrologFile, ...]]
 
-def load_program(path: str | os.PathLike[str], trust: bool = False) -> Program:
+
+def load_program(path: str | os.PathLike[str], read_knowledge: KnowledgeReader) -> Program:
     path = Path(path)
-    return link(parse_file(read_source(path), str(path)), path, trust)
+    return link(parse_file(read_source(path), str(path)), path, read_knowledge)
 
 
-def parse_program(text: str, trust: bool = False) -> Program:
+def parse_program(text: str, read_knowledge: KnowledgeReader) -> Program:
     """As `load_program`; `use` lines are relative to the working folder."""
-    return link(parse_file(text), Path("<text>"), trust)
+    return link(parse_file(text), Path("<text>"), read_knowledge)
 
 
-def link(file: RuleFile, path: Path, trust: bool = False) -> Program:
+def restore_program(text: str, knowledge: Sequence[PrologFile]) -> Program:
+    """The program that had this text and knowledge. No file is read, and Prolog is not started."""
+    return check_file(parse_file(text), knowledge)
+
+
+def link(file: RuleFile, path: Path, read_knowledge: KnowledgeReader) -> Program:
     """Check a file that was read from `path`, together with the files that it uses."""
     if not file.statements:
         raise RuleError(f'{path} has no rules; the least model is "otherwise TARGET = CLASS"')
     inliner = Inliner(path.parent, file.target_name)
     whole = replace(file, statements=inliner.inline(file.statements, path))
-    knowledge = inliner.knowledge(trust)
+    knowledge = inliner.knowledge(read_knowledge)
     if file.format == 1:
         knowledge = tuple(map(_as_in_format_1, knowledge))
     return check_file(replace(whole, target_name=inliner.target_name), knowledge)
@@ -77,20 +86,16 @@ class Inliner:
     def inline(self, statements: Iterable[Statement], path: Path) -> tuple[Statement, ...]:
         return without_spare_blanks(self._expand(list(statements), path, (path.resolve(),)))
 
-    def knowledge(self, trust: bool) -> tuple[PrologFile, ...]:
-        if not self._prolog_paths:
-            return ()
-        from symrules.engines.prolog.knowledge import read_knowledge
-
-        return read_knowledge(self._prolog_paths, self.target_name, trust)
+    def knowledge(self, read: KnowledgeReader) -> tuple[PrologFile, ...]:
+        return read(self._prolog_paths, self.target_name) if self._prolog_paths else ()
 
     def _expand(
         self, statements: list[Statement], path: Path, chain: tuple[Path, ...]
     ) -> Iterator[Statement]:
-        # The file that uses another has the last word on a type.
+        # If two files declare a name, the file that uses the other wins.
         overruled = set(self._declared)
         self._declared.update(s.subject.name for s in statements if isinstance(s, Declaration))
-        stands = True
+        was_kept = True  # the statement before, to which a trailing comment belongs
         for statement in statements:
             parts = [statement]
             if isinstance(statement, Use):
@@ -100,9 +105,9 @@ class Inliner:
             elif isinstance(statement, Rule) and statement.is_default and len(chain) > 1:
                 notice(f'the "otherwise" line of {path} is left out, since that file is knowledge')
                 parts = []
-            elif isinstance(statement, Comment) and not stands:
+            elif isinstance(statement, Comment) and not was_kept:
                 parts = [Comment(statement.text)]
-            stands = bool(parts) and not isinstance(parts[-1], Comment | Blank)
+            was_kept = bool(parts) and not isinstance(parts[-1], Comment | Blank)
             yield from parts
 
     def _follow(self, use: Use, path: Path, chain: tuple[Path, ...]) -> Iterator[Statement]:

@@ -33,8 +33,9 @@ from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Reading, Ta
 from symrules.support.collector import collector_paused
 
 MAX_TESTS = 2_000
-# Each level of nesting holds a few tokens on the parser's stack.
-_MAX_PENDING_TOKENS = 8 * MAX_DEPTH
+# Well past MAX_DEPTH, since spare brackets add no depth to an expression.
+_MAX_OPEN_BRACKETS = 8 * MAX_DEPTH
+_BRACKETS = {"(": 1, ")": -1}
 _CONVENTIONS_OF = {Kind.NUMBER: (".", ","), Kind.INTEGER: (".", ","), Kind.DATE: ("dmy", "mdy")}
 _FORMAT_LINE = re.compile(r"^format[ \t]+([0-9]{1,9})\b", re.MULTILINE)
 
@@ -83,21 +84,20 @@ class _FileReader(ExpressionReader):
 
     def _parse(self) -> Tree[Any]:
         parser = _lark().parse_interactive(self.whole_text)
-        state = parser.parser_state
+        open_brackets = 0
         try:
-            for token in parser.lexer_thread.lex(state):
-                state.feed_token(token)
+            for token in parser.iter_parse():  # Each token comes just before it is parsed.
                 self.tokens.append(token)
-                if len(state.state_stack) > _MAX_PENDING_TOKENS:
+                open_brackets += _BRACKETS.get(token.value, 0)
+                if open_brackets > _MAX_OPEN_BRACKETS:
                     raise RuleError(TOO_DEEP, self.at(token))
             return parser.feed_eof(self.tokens[-1] if self.tokens else None)
         except UnexpectedCharacters as error:
             message = syntax_errors.unexpected_character(error.char)
             raise RuleError(message, self.position(error.line, error.column)) from None
         except UnexpectedToken as error:
-            message, culprit = syntax_errors.unexpected_token(
-                error.token, self.tokens, parser.accepts()
-            )
+            before = [token for token in self.tokens if token is not error.token]
+            message, culprit = syntax_errors.unexpected_token(error.token, before, parser.accepts())
             raise RuleError(message, self.at(culprit)) from None
 
     def _statements(self, parts: list[Syntax]) -> Iterator[Statement]:

@@ -1,37 +1,22 @@
 """Rules, defines and bans as first-order clauses."""
 
 import re
-from collections.abc import Callable, Iterator
-from datetime import datetime
+from collections.abc import Iterator
 from functools import cache, partial
 from textwrap import indent
 
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.categories import Spell, categories_for, spelling
+from symrules.engines.prolog.categories import categories_for, spelling
+from symrules.language import core
+from symrules.language.lowering import lower
 from symrules.language.printer import print_statement, print_value
 from symrules.program import Program
-from symrules.rules import (
-    And,
-    Arithmetic,
-    Between,
-    Compare,
-    Concept,
-    Condition,
-    Constant,
-    Define,
-    Member,
-    Missing,
-    Name,
-    Negative,
-    Not,
-    Or,
-    Term,
-    Value,
-)
-from symrules.schema import Kind
+from symrules.rules import Define
+from symrules.schema import Kind, from_days
 
 _COMPARISONS = {"=": "=:=", "!=": "=\\=", "<": "<", "<=": "=<", ">": ">", ">=": ">="}
-# Of one or two arguments, and either closed to redefinition or needed by the runtime.
+_ATOM_COMPARISONS = {"=": "==", "!=": "\\=="}
+# Names that a define cannot have: built-in predicates of one or two arguments, and the runtime's.
 _TAKEN = re.compile(
     r"abolish|acyclic_term|append|assert[az]?|at_end_of_stream|atom(_\w+|ic)?"
     r"|call(able)?|calculate|case"
@@ -53,34 +38,33 @@ def predicate_for(define: str) -> str:
 
 def rule_clauses(program: Program) -> Iterator[str]:
     """A clause of `fires/3` for each rule, in order."""
-    shared = _Shared(program)
-    for name, rule in zip(program.file.rule_names, program.rules, strict=True):
-        body = _Body(shared)
-        goals = body.goals(rule.body, {})
-        head = f"fires({terms.atom(name)}, {body.case}, {terms.label(rule.outcome)})"
+    writer, names = _ClauseWriter(program), program.file.rule_names
+    for name, rule, body in zip(names, program.rules, lower(program).rules, strict=True):
+        goals = writer.body(body)
+        head = f"fires({terms.atom(name)}, {writer.case}, {terms.label(rule.outcome)})"
         yield _clause(head, goals)
 
 
 def ban_clauses(program: Program) -> Iterator[str]:
-    shared = _Shared(program)
-    for ban in program.file.bans:
-        body = _Body(shared)
-        goals = body.goals(ban.body, {})
-        yield _clause(f"never({body.case}, {terms.label(ban.outcome)})", goals)
+    writer = _ClauseWriter(program)
+    for ban, body in zip(program.file.bans, lower(program).bans, strict=True):
+        goals = writer.body(body)
+        yield _clause(f"never({writer.case}, {terms.label(ban.outcome)})", goals)
 
 
 def define_clauses(program: Program) -> Iterator[str]:
     """`name(Case)` for each concept, and `name(Case, Value)` for each derived value."""
-    shared = _Shared(program)
+    writer = _ClauseWriter(program)
     for define in program.file.statements_of(Define):
-        body, name = _Body(shared), terms.atom(predicate_for(define.name))
-        goals: list[str] = []
-        if isinstance(define.expression, Term):
-            result = body.operand(define.expression, goals, {}, define.name)
-            head = f"{name}({body.case}, {result})"
+        node, name = lower(program).meaning(define.name), terms.atom(predicate_for(define.name))
+        assert isinstance(node, core.DefinedConcept | core.DerivedValue)
+        if isinstance(node, core.DefinedConcept):
+            goals = writer.body(node.body)
+            head = f"{name}({writer.case})"
         else:
-            goals = body.goals(define.expression, {})
-            head = f"{name}({body.case})"
+            goals = writer.body(core.And(()))
+            result = writer.operand(node.body, goals, {}, define.name)
+            head = f"{name}({writer.case}, {result})"
         yield f"{terms.comment(print_statement(define, ''))}\n{_clause(head, goals)}"
 
 
@@ -108,62 +92,75 @@ def _disjunction(branches: list[list[str]]) -> str:
     return "(   " + "\n->  true\n;   ".join(parts) + "\n)"
 
 
-class _Shared:
-    """What is worked out once for all the clauses of a program."""
+class _ClauseWriter:
+    """Writes the goals of one clause after another.
+
+    `case` is the head's argument for the case: `_` until a goal needs it. In the methods, `bound`
+    has the variable of each name that is fetched already.
+    """
 
     def __init__(self, program: Program) -> None:
-        self.program = program
-        self.spelling: Callable[[str], Spell] = cache(partial(spelling, program))
+        self.spelling = cache(partial(spelling, program))
         self.categories = cache(partial(categories_for, program))
         self.may_be_undefined = any(_MAY_BE_UNDEFINED.search(k.text) for k in program.knowledge)
 
+    def body(self, condition: core.Condition) -> list[str]:
+        """Start a clause, with fresh variables."""
+        self.case, self.uses = "_", {"Case": 1}
+        return self._goals(condition, {})
 
-class _Body:
-    """The goals of one clause. `bound` has the variable of each name fetched so far."""
-
-    def __init__(self, shared: _Shared) -> None:
-        self.shared = shared
-        self.program = shared.program
-        self.case = "_"
-        self.uses = {"Case": 1}
-
-    def goals(self, condition: Condition, bound: dict[str, str]) -> list[str]:
+    def _goals(self, condition: core.Condition, bound: dict[str, str]) -> list[str]:
         match condition:
-            case And(operands):
-                return [goal for operand in operands for goal in self.goals(operand, bound)]
-            case Compare():
+            case core.And(operands):
+                return [goal for operand in operands for goal in self._goals(operand, bound)]
+            case core.Compare():
                 return self._comparison(condition, bound)
-            case Between():
-                return self.goals(And(condition.halves), bound)
-            case Or(operands):
-                return [_disjunction([self.goals(operand, dict(bound)) for operand in operands])]
-            case Not(operand):
-                return [_negation(self.goals(operand, dict(bound)))]
-            case Member():
+            case core.Member():
                 return self._membership(condition, bound)
-            case Missing(term, negated):
-                goals = self._existence(term, dict(bound))
+            case core.Or(operands):
+                return [_disjunction([self._goals(operand, dict(bound)) for operand in operands])]
+            case core.Not(operand):
+                return [_negation(self._goals(operand, dict(bound)))]
+            case core.Missing(term, negated):
+                goals = self._fetch(term, "_", dict(bound))
                 return goals if negated else [_negation(goals)]
-            case Concept(name):
-                is_define = name in self.program.file.defines
-                return [self._call(name)] if is_define else self._first_solution(name)
+            case core.DefinedConcept(name):
+                return [self._call(predicate_for(name))]
+            case core.PrologConcept(name):
+                return self._first_solution(name)
 
     def operand(
-        self, term: Term, goals: list[str], bound: dict[str, str], hint: str = "result"
+        self, term: core.Term, goals: list[str], bound: dict[str, str], hint: str = "result"
     ) -> str:
         """A variable or a constant for the term, after adding any goals that bind it."""
-        if isinstance(term, Constant):
+        if isinstance(term, core.Constant):
             text = terms.operand(terms.value(term.value))
-            is_date = isinstance(term.value, datetime)
-            return f"{text} /* {print_value(term.value)} */" if is_date else text
-        if not isinstance(term, Name):
-            expression = self._arithmetic(term, goals, bound)
-            goals.append(f"calculate({expression}, {(result := self._variable(hint))})")
+            if term.kind is Kind.DATE:
+                text += f" /* {print_value(from_days(float(term.value)))} */"
+            return text
+        if isinstance(term, core.Arithmetic):
+            goals += self._fetch(term, result := self._variable(hint), bound)
             return result
         if term.name not in bound:
             bound[term.name] = self._variable(term.name)
-            goals += self._fetch(term.name, bound[term.name])
+            goals += self._fetch(term, bound[term.name], bound)
         return bound[term.name]
+
+    def _fetch(self, term: core.Term, result: str, bound: dict[str, str]) -> list[str]:
+        """Goals that bind `result` to the term's value, and fail if that is missing."""
+        match term:
+            case core.Column(name):
+                return [self._call("value", terms.atom(name), result)]
+            case core.DerivedValue(name):
+                return [self._call(predicate_for(name), result)]
+            case core.PrologFeature():
+                return self._feature(term, result)
+            case core.Arithmetic():
+                goals: list[str] = []
+                goals.append(f"calculate({self._arithmetic(term, goals, bound)}, {result})")
+                return goals
+            case core.Constant():  # Only `is missing` asks for one.
+                return ["true"]
 
     def _variable(self, name: str) -> str:
         words = re.findall("[A-Za-z][A-Za-z0-9]*", name[:40]) or ["value"]
@@ -171,111 +168,71 @@ class _Body:
         self.uses[stem] = count = self.uses.get(stem, 0) + 1
         return stem if count == 1 else f"{stem}_{count}"
 
-    def _call(self, name: str, *arguments: str) -> str:
+    def _call(self, predicate: str, *arguments: str) -> str:
         self.case = "Case"
-        predicate = predicate_for(name) if name in self.program.file.defines else name
         return f"{terms.atom(predicate)}({', '.join(['Case', *arguments])})"
 
-    def _fetch(self, name: str, result: str) -> list[str]:
-        if name in self.program.columns:
-            self.case = "Case"
-            return [f"value(Case, {terms.atom(name)}, {result})"]
-        if name not in self.program.features:
-            return [self._call(name, result)]
-        goals = self._first_solution(name, found := self._variable("found"))
-        if result != "_" and self.program.features[name].kind.is_ordered:
+    def _feature(self, feature: core.PrologFeature, result: str) -> list[str]:
+        goals = self._first_solution(feature.name, found := self._variable("found"))
+        if result != "_" and feature.kind.is_ordered:
             # A comparison would evaluate an atom such as pi or random_float.
             error = f"throw(error(type_error(number, {result}), _))"
             check = f"( number({result}) -> true ; {error} )"
             return [*goals, f"known_value({found}, {result})", check]
-        if result == "_" or not self.shared.categories(name).names:
+        if result == "_" or not self.categories(feature.name).names:
             return [*goals, f"known_value({found}, {result})"]
         known = self._variable("known")
-        match = f"symrules_matched_category({terms.atom(name)}, {known}, {result})"
+        match = f"symrules_matched_category({terms.atom(feature.name)}, {known}, {result})"
         return [*goals, f"known_value({found}, {known})", match]
 
     def _first_solution(self, name: str, *arguments: str) -> list[str]:
         call = self._call(name, *arguments)
-        if not self.shared.may_be_undefined:
+        if not self.may_be_undefined:
             return [f"once({call})"]
         delays = self._variable("delays")
         check = f"symrules_must_be_defined({terms.atom(name)}, {delays})"
         return [f"once(call_delays({call}, {delays}))", check]
 
-    def _existence(self, term: Term, bound: dict[str, str]) -> list[str]:
-        if isinstance(term, Name):
-            return self._fetch(term.name, "_")
+    def _comparison(self, test: core.Compare, bound: dict[str, str]) -> list[str]:
         goals: list[str] = []
-        if not isinstance(term, Constant):
-            goals.append(f"calculate({self._arithmetic(term, goals, bound)}, _)")
-        return goals or ["true"]
+        left, right = (self.operand(side, goals, bound) for side in (test.left, test.right))
+        if test.left.kind is Kind.TEXT:
+            same = f"symrules_same_text({left}, {right})"
+            return [*goals, same if test.comparison == "=" else _negation([same])]
+        symbols = _COMPARISONS if test.left.kind.is_ordered else _ATOM_COMPARISONS
+        return [*goals, f"{left} {symbols[test.comparison]} {right}"]
 
-    def _comparison(self, test: Compare, bound: dict[str, str]) -> list[str]:
-        left, right, is_equality = test.left, test.right, test.comparison == "="
+    def _membership(self, test: core.Member, bound: dict[str, str]) -> list[str]:
+        term, comparison = test.term, "!=" if test.negated else "="
+        values = [self._constant(constant, core.definition(term)) for constant in test.values]
+        is_single, is_ordered = len(values) == 1, term.kind.is_ordered
+        if is_single and isinstance(term, core.Column) and not (is_ordered or test.negated):
+            return self._fetch(term, values[0], bound)
         goals: list[str] = []
-        kind = self._kind(left)
-        if test.comparison not in ("=", "!=") or kind.is_ordered:
-            sides = [self.operand(side, goals, bound) for side in (left, right)]
-            return [*goals, f" {_COMPARISONS[test.comparison]} ".join(sides)]
-        if isinstance(left, Constant):
-            left, right = right, left
-        is_column = isinstance(left, Name) and left.name in self.program.columns
-        if is_equality and is_column and isinstance(right, Constant):
-            assert isinstance(left, Name)
-            return self._fetch(left.name, self._constant(left, right))
-        first = self.operand(left, goals, bound)
-        if isinstance(right, Constant):
-            second = terms.operand(self._constant(left, right))
-        else:
-            second = self.operand(right, goals, bound)
-            if kind is Kind.TEXT:
-                same = f"symrules_same_text({first}, {second})"
-                return [*goals, same if is_equality else _negation([same])]
-        return [*goals, f"{first} == {second}" if is_equality else f"{first} \\== {second}"]
+        item = self.operand(term, goals, bound)
+        if not is_single:
+            goal = (
+                f"{'number_member' if is_ordered else 'memberchk'}({item}, [{', '.join(values)}])"
+            )
+            return [*goals, _negation([goal]) if test.negated else goal]
+        if is_ordered:
+            number = self.operand(test.values[0], goals, bound)
+            return [*goals, f"{item} {_COMPARISONS[comparison]} {number}"]
+        return [*goals, f"{item} {_ATOM_COMPARISONS[comparison]} {terms.operand(values[0])}"]
 
-    def _membership(self, test: Member, bound: dict[str, str]) -> list[str]:
-        goals: list[str] = []
-        item = self.operand(test.term, goals, bound)
-        values = ", ".join(self._constant(test.term, constant) for constant in test.values)
-        check = "number_member" if _has_order(test.values[0].value) else "memberchk"
-        goal = f"{check}({item}, [{values}])"
-        return [*goals, _negation([goal]) if test.negated else goal]
-
-    def _constant(self, subject: Term, constant: Constant) -> str:
-        """A category is spelled as the values of its subject are."""
-        source = self._source(subject)
-        if isinstance(constant.value, str) and isinstance(source, Name):
-            return self.shared.spelling(source.name)(constant.value)
+    def _constant(self, constant: core.Constant, term: core.Node) -> str:
+        """A category is spelled as the values of the term that it is compared with are."""
+        if constant.kind is Kind.TEXT and isinstance(term, core.Column | core.PrologFeature):
+            return self.spelling(term.name)(str(constant.value))
         return terms.value(constant.value)
 
-    def _source(self, term: Term) -> Term:
-        defined = self.program.file.defines.get(term.name) if isinstance(term, Name) else None
-        return self._source(defined) if isinstance(defined, Term) else term
+    def _arithmetic(self, term: core.Arithmetic, goals: list[str], bound: dict[str, str]) -> str:
+        """An expression in floats, which round and overflow as in the other engines."""
 
-    def _kind(self, term: Term) -> Kind:
-        match self._source(term):
-            case Name(name):
-                return (self.program.columns.get(name) or self.program.features[name]).kind
-            case Constant(bool()):
-                return Kind.BOOLEAN
-            case Constant(str()):
-                return Kind.TEXT
-        return Kind.NUMBER
-
-    def _arithmetic(self, term: Term, goals: list[str], bound: dict[str, str]) -> str:
-        """An expression in floats: integers would divide, and grow, in their own way."""
-
-        def part(side: Term, as_float: bool) -> str:
-            if isinstance(side, Arithmetic | Negative):
+        def part(side: core.Term, as_float: bool) -> str:
+            if isinstance(side, core.Arithmetic):
                 return f"({self._arithmetic(side, goals, bound)})"
             text = self.operand(side, goals, bound)
             return f"float({text})" if as_float else f"({text})" if text[0] == "-" else text
 
-        if isinstance(term, Negative):
-            return f"-{part(term.operand, True)}"
-        assert isinstance(term, Arithmetic)
         return f"{part(term.left, True)} {term.operation} {part(term.right, False)}"
-
-
-def _has_order(value: Value) -> bool:
-    return not isinstance(value, str | bool)

@@ -1,6 +1,7 @@
-"""SQL that matches a cell with the categories of a column, as `data.matching` does."""
+"""SQL that matches a cell with the categories of a column, as `cells/matching.py` does."""
 
 import sys
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -12,6 +13,8 @@ from symrules.data.cells.matching import categories_of, category_key, character_
 from symrules.export.sql import values as spell
 from symrules.export.sql.steps import Cell
 from symrules.export.sql.values import DIGITS
+from symrules.language import core
+from symrules.program import Program
 from symrules.schema import Column, Kind
 
 # More would make fewer steps, but SQLite parses only some 25 calls inside one another.
@@ -22,8 +25,8 @@ _COMMON_LETTERS = (
     *(range(0xC0, 0x180), range(0x1A0, 0x1B1), range(0x218, 0x21C), range(0x1EA0, 0x1EFA)),
     *(range(0x386, 0x3CF), range(0x400, 0x460), range(0x490, 0x492)),
 )
-# LOWER follows Unicode in DuckDB, and the locale in PostgreSQL. These letters are put out of its
-# reach wherever the letter that it would make of them matters. No key has a space.
+# LOWER follows Unicode in DuckDB, and the locale in PostgreSQL, so they disagree on these letters.
+# Each is replaced first. A replacement with a space matches nothing, since no key has one.
 _BEFORE_LOWER = {
     "i": {"I": "i", "İ": character_key("İ")},
     "k": {"\N{KELVIN SIGN}": " k"},
@@ -33,12 +36,37 @@ _BEFORE_LOWER = {
 
 @dataclass
 class Uses:
-    """What the rules ask of a text column. The SQL tells apart no more than that."""
+    """What the rules ask of a text column. The SQL makes only the distinctions that they need."""
 
     categories: dict[str, None] = field(default_factory=dict)
-    tells_gaps: bool = False  # from the categories that no rule names
+    tells_gaps: bool = False  # whether a gap must differ from a category that no rule names
     # If the column is compared with another, the categories of all columns that are.
     compared: Collection[str] | None = None
+
+
+def text_column(node: core.Node) -> str | None:
+    """The name of the text column that a node stands for, if it does."""
+    node = core.definition(node)
+    return node.name if isinstance(node, core.Column) and node.kind is Kind.TEXT else None
+
+
+def text_uses(program: Program, nodes: Iterable[core.Node]) -> dict[str, Uses]:
+    uses: dict[str, Uses] = defaultdict(Uses)
+    compared: set[str] = set()
+    for test in nodes:
+        if not isinstance(test, core.Compare | core.Member | core.Missing):
+            continue
+        sides = [*map(core.definition, core.children(test))]
+        names = [name for name in map(text_column, sides) if name is not None]
+        is_equality = test.comparison == "=" if isinstance(test, core.Compare) else not test.negated
+        for name in names:
+            named = (str(side.value) for side in sides if isinstance(side, core.Constant))
+            uses[name].categories |= dict.fromkeys(named)
+            uses[name].tells_gaps |= isinstance(test, core.Missing) or not is_equality
+            if len(names) > 1:
+                compared.update(program.column(name).categories)
+                uses[name].tells_gaps, uses[name].compared = True, compared
+    return uses
 
 
 def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[str, str]:

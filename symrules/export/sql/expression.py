@@ -1,44 +1,25 @@
 """A program as one SQL expression: a CASE over the row's cells, each of which is read once.
 
-WHEN treats an unknown as false, and so do AND and OR beneath it, which is how a test on a gap
-fails. Only negation has to settle an unknown first.
+A test on a missing value gives NULL, which WHEN treats as false, even through AND and OR. That is
+what the rules mean too. Only NOT needs its operand's NULL turned into false first.
 """
 
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from datetime import datetime
 from functools import cache
 
 from symrules.data.cells.spelling import TRUTH
 from symrules.engines.bans import unproved_bans
 from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export.sql import values as spell
-from symrules.export.sql.categories import Uses, read_category
+from symrules.export.sql.categories import read_category, text_column, text_uses
 from symrules.export.sql.cells import read_boolean, read_date, read_number
 from symrules.export.sql.steps import Cell, Steps
+from symrules.language import core
+from symrules.language.lowering import lower
 from symrules.program import Program
-from symrules.rules import (
-    And,
-    Arithmetic,
-    Ban,
-    Between,
-    Compare,
-    Comparison,
-    Concept,
-    Constant,
-    Expression,
-    Member,
-    Missing,
-    Name,
-    Negative,
-    Not,
-    Or,
-    Rule,
-    Term,
-    children,
-    walk,
-)
+from symrules.rules import Ban
 from symrules.schema import Kind, Label, label_key
 
 # SQL has no defines, and each use repeats the text of one, so a chain of them can explode.
@@ -48,7 +29,6 @@ _HEADING = "/* For SQLite, DuckDB and PostgreSQL. MySQL and MariaDB refuse it. *
 # After an apostrophe in a comment, DuckDB would turn a no-break space in a string into a space.
 _READING = "/* The rest reads each cell as symrules does, from a column of any type. */"
 _LONGEST_RUN = 100
-_MIRRORED: dict[Comparison, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}
 
 
 def to_sql(program: Program) -> str:
@@ -78,18 +58,16 @@ def case_expression(
             f"{program.prolog_names[predicates[0]].path.name}; write it as a define, "
             "or export to Prolog"
         )
-    writer = _Writer(program, identifier)
+    lowered, writer = lower(program), _Writer(program, identifier)
+    banned = defaultdict(list)
+    for ban in bans:
+        banned[label_key(ban.outcome)].append(lowered.condition(ban.body))
     *outcomes, default = (
-        writer.outcome(rule, result, bans)
+        writer.outcome(result, banned[label_key(rule.outcome)])
         for rule, result in zip(program.rules, results, strict=True)
     )
-    branches = _joined(
-        "\n",
-        (
-            f"  WHEN {writer.condition(rule.body)} THEN {outcome}"
-            for rule, outcome in zip(program.rules[:-1], outcomes, strict=True)
-        ),
-    )
+    tests = zip(map(writer.condition, lowered.rules[:-1]), outcomes, strict=True)
+    branches = _joined("\n", (f"  WHEN {test} THEN {outcome}" for test, outcome in tests))
     decision = f"CASE\n{branches}\n  ELSE {default}\nEND" if branches else default
     return f"(SELECT {decision}\n{_READING}\nFROM ({writer.steps.query()}) AS cells)\n"
 
@@ -121,9 +99,9 @@ def _joined(separator: str, parts: Iterable[str]) -> str:
 
 class _Writer:
     def __init__(self, program: Program, identifier: Callable[[str], str]) -> None:
-        self.program, self.defines, self.identifier = program, program.file.defines, identifier
-        self.concept = cache(lambda name: self.operand(self.defines[name]))
-        self.derived = cache(lambda name: self.calculation(self.defines[name]))
+        self.program, self.identifier = program, identifier
+        self.concept = cache(lambda concept: self.operand(concept.body))
+        self.derived = cache(lambda value: self.calculation(value.body))
         # In SQLite, a column of either name hides the constant.
         hidden = any(name.lower() in TRUTH for name in program.columns)
         self.truth = ("(1 = 0)", "(1 = 1)") if hidden else ("FALSE", "TRUE")
@@ -133,9 +111,11 @@ class _Writer:
 
     def read_columns(self) -> None:
         """Give each column that is tested its value, under its own name."""
-        used = self.program.names_under(self.program.bodies)
-        uses = self.text_uses([*self.program.bodies, *filter(None, map(self.defines.get, used))])
-        for number, name in enumerate(filter(self.program.columns.__contains__, used), 1):
+        lowered = lower(self.program)
+        nodes = list(core.walk(*lowered.rules, *lowered.bans))
+        uses = text_uses(self.program, nodes)
+        names = dict.fromkeys(node.name for node in nodes if isinstance(node, core.Column))
+        for number, name in enumerate(names, 1):
             column, spelled = self.program.column(name), self.identifier(name)
             cell = Cell(self.steps, spelled, number)
             match column.kind:
@@ -157,67 +137,42 @@ class _Writer:
         name = self.identifier(column)
         return spell.identifier(f"column {column}") if name.strip('"').lower() in TRUTH else name
 
-    def text_uses(self, expressions: Iterable[Expression]) -> dict[str, Uses]:
-        uses: dict[str, Uses] = defaultdict(Uses)
-        compared: set[str] = set()
-        for test in (node for expression in expressions for node in walk(expression)):
-            if not isinstance(test, Compare | Member | Missing):
-                continue
-            sides = [*map(self.unaliased, children(test))]
-            names = [name for name in map(self.text_column, sides) if name is not None]
-            is_equality = test.comparison == "=" if isinstance(test, Compare) else not test.negated
-            for name in names:
-                named = (side.category for side in sides if isinstance(side, Constant))
-                uses[name].categories |= dict.fromkeys(named)
-                uses[name].tells_gaps |= isinstance(test, Missing) or not is_equality
-                if len(names) > 1:
-                    compared.update(self.program.column(name).categories)
-                    uses[name].tells_gaps, uses[name].compared = True, compared
-        return uses
+    def outcome(self, result: Label, bans: Sequence[core.Condition]) -> str:
+        if isinstance(result, bool):
+            text = self.truth[result]
+        elif isinstance(result, str):
+            text = spell.string(result)
+        else:
+            text = str(result) if isinstance(result, int) else spell.double(result)
+        return f"CASE WHEN {self.chain(' OR ', bans)} THEN NULL ELSE {text} END" if bans else text
 
-    def unaliased(self, term: Expression) -> Expression:
-        while isinstance(term, Name) and term.name in self.defines:
-            term = self.defines[term.name]
-        return term
-
-    def text_column(self, term: Expression) -> str | None:
-        term = self.unaliased(term)
-        column = self.program.columns.get(term.name) if isinstance(term, Name) else None
-        return column.name if column and column.kind is Kind.TEXT else None
-
-    def outcome(self, rule: Rule, result: Label, bans: Sequence[Ban]) -> str:
-        banned = [ban.body for ban in bans if label_key(ban.outcome) == label_key(rule.outcome)]
-        if not banned:
-            return self.label(result)
-        return f"CASE WHEN {self.chain(' OR ', banned)} THEN NULL ELSE {self.label(result)} END"
-
-    def label(self, label: Label) -> str:
-        if isinstance(label, str | bool):
-            return self.term(Constant(label))
-        return str(label) if isinstance(label, int) else spell.double(label)
-
-    def condition(self, condition: Expression) -> str:
+    def condition(self, condition: core.Condition) -> str:
         match condition:
-            case And(operands):
-                return self.chain(" AND ", operands)
-            case Or(operands):
+            case core.And(operands):
+                groups = (o.operands if isinstance(o, core.And) else (o,) for o in operands)
+                return self.chain(" AND ", [each for group in groups for each in group])
+            case core.Or(operands):
                 return self.chain(" OR ", operands)
-            case Not(operand):
+            case core.Not(operand):
                 return f"NOT COALESCE({self.condition(operand)}, {self.truth[False]})"
-            case Concept(name):
-                return self.concept(name)
-            case Between():
-                return self.condition(And(condition.halves))
-            case Missing(term, negated):
+            case core.Compare(left, comparison, right):
+                # Two text columns are compared by their keys, so that spellings do not matter.
+                keys = [self.keys[n] for n in map(text_column, (left, right)) if n in self.keys]
+                first, second = keys if len(keys) == 2 else map(self.term, (left, right))
+                return f"{first} {comparison.replace('!=', '<>')} {second}"
+            case core.Member(term, values, negated):
+                item, members = self.term(term), ", ".join(map(self.term, values))
+                if len(values) == 1:
+                    return f"{item} {'<>' if negated else '='} {members}"
+                return f"{item} {'NOT ' * negated}IN ({members})"
+            case core.Missing(term, negated):
                 return f"{self.term(term)} IS {'NOT ' * negated}NULL"
-            case Member(term, values, negated):
-                return (
-                    f"{self.term(term)} {'NOT ' * negated}IN ({', '.join(map(self.term, values))})"
-                )
-        assert isinstance(condition, Compare)
-        return self.comparison(condition.left, condition.comparison, condition.right)
+            case core.DefinedConcept():
+                return self.concept(condition)
+            case core.PrologConcept():
+                raise AssertionError("case_expression refuses Prolog predicates")
 
-    def chain(self, connective: str, operands: Sequence[Expression]) -> str:
+    def chain(self, connective: str, operands: Sequence[core.Condition]) -> str:
         """In bracketed runs if it is long, since SQLite counts each link as a level of nesting."""
         if len(operands) <= _LONGEST_RUN:
             return _joined(connective, map(self.operand, operands))
@@ -225,50 +180,34 @@ class _Writer:
         runs = (operands[start : start + size] for start in range(0, len(operands), size))
         return _joined(connective, (f"({self.chain(connective, run)})" for run in runs))
 
-    def operand(self, condition: Expression) -> str:
+    def operand(self, condition: core.Condition) -> str:
         text = self.condition(condition)
-        return f"({text})" if isinstance(condition, And | Or) else text
+        return f"({text})" if isinstance(condition, core.And | core.Or) else text
 
-    def comparison(self, left: Term, comparison: Comparison, right: Term) -> str:
-        if isinstance(left, Constant):
-            left, comparison, right = right, _MIRRORED.get(comparison, comparison), left
-        symbol = comparison.replace("!=", "<>")
-        match self.text_column(left), self.text_column(right):
-            case str(first), str(second):
-                return f"{self.keys[first]} {symbol} {self.keys[second]}"
-        return f"{self.term(left)} {symbol} {self.term(right)}"
-
-    def term(self, term: Term) -> str:
+    def term(self, term: core.Term) -> str:
         """A term's value, which is NULL where arithmetic gives no finite number."""
         text = self.calculation(term)
-        if not self.can_overflow(term):
+        if not isinstance(core.definition(term), core.Arithmetic):
             return text
         return f"CASE WHEN ABS({text}) <= {sys.float_info.max:.17g} THEN {text} END"
 
-    def calculation(self, term: Expression) -> str:
+    def calculation(self, term: core.Term) -> str:
         """A term's value, which may be infinite. Only a divisor could make that finite again."""
         match term:
-            case Name(name) if name in self.defines:
-                return self.derived(name)
-            case Name(name):
+            case core.Column(name):
                 return self.value_name(name)
-            case Constant(bool(truth)):
-                return self.truth[truth]
-            case Constant(str(text)):
-                return spell.string(text)
-            case Constant(datetime() as moment):
-                return spell.date(moment)
-            case Constant(float(value)):
-                return spell.number(value)
-            case Negative(operand):
-                return f"(- {self.calculation(operand)})"
-        assert isinstance(term, Arithmetic)
-        left = self.calculation(term.left)
-        if not isinstance(self.unaliased(term.left), Name | Arithmetic):
-            left = spell.as_double(left)
-        divides = term.operation == "/"
-        right = f"NULLIF({self.term(term.right)}, 0)" if divides else self.calculation(term.right)
-        return f"({_joined(' ', (left, term.operation, right))})"
-
-    def can_overflow(self, term: Expression) -> bool:
-        return isinstance(self.unaliased(term), Arithmetic | Negative)
+            case core.DerivedValue():
+                return self.derived(term)
+            case core.Constant(value, kind):
+                if isinstance(value, float):
+                    return spell.date(value) if kind is Kind.DATE else spell.number(value)
+                return self.truth[value == "true"] if kind is Kind.BOOLEAN else spell.string(value)
+            case core.Arithmetic(left, operation, right):
+                first = self.calculation(left)
+                if isinstance(core.definition(left), core.Constant):
+                    first = spell.as_double(first)
+                divides = operation == "/"
+                second = f"NULLIF({self.term(right)}, 0)" if divides else self.calculation(right)
+                return f"({_joined(' ', (first, operation, second))})"
+            case core.PrologFeature():
+                raise AssertionError("case_expression refuses Prolog predicates")

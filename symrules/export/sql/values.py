@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Iterable
-from datetime import datetime
 from fractions import Fraction
 
 from symrules.data.cells.spelling import plain_text
 from symrules.errors import RuleError, quoted
-from symrules.schema import to_days
+from symrules.schema import from_days
 
 DIGITS = "0123456789"
 
@@ -52,9 +51,9 @@ def double(value: float) -> str:
     return digits if "e" in digits else f"{digits}e0"
 
 
-def date(moment: datetime) -> str:
-    """Days since 1970, which is how date columns are read, with the date for people."""
-    return f"{number(to_days(moment))} /* {plain_text(moment)} */"
+def date(days: float) -> str:
+    """Days since 1970, as date columns are read, with the date in a comment."""
+    return f"{number(days)} /* {plain_text(from_days(days))} */"
 
 
 def as_double(expression: str) -> str:

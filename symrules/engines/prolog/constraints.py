@@ -1,4 +1,4 @@
-"""A program as ground Prolog terms, for the libraries that reason about it.
+"""A program's conditions as constraints: the Prolog terms that the solver reasons about.
 
 prolog/spaces.pl describes conditions, and prolog/subjects.pl the things that they test.
 """
@@ -9,7 +9,6 @@ import math
 import operator
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from datetime import datetime
 from functools import cached_property
 from itertools import chain, count
 
@@ -17,62 +16,45 @@ from symrules.data.cells.matching import categories_of, category_key
 from symrules.data.cells.spelling import gap_values
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.runner import runner_for
+from symrules.language import core
+from symrules.language.lowering import lower
 from symrules.program import Program
-from symrules.rules import (
-    And,
-    Arithmetic,
-    Ban,
-    Between,
-    Compare,
-    Concept,
-    Condition,
-    Constant,
-    Expression,
-    Member,
-    Missing,
-    Name,
-    Negative,
-    Not,
-    Or,
-    Rule,
-    Term,
-    children,
-)
-from symrules.schema import Column, Kind, Label, label_key, to_days
+from symrules.rules import Ban, Condition, Rule
+from symrules.schema import Column, Kind, Label, label_key
 
 QUERY_LIBRARY = "questions"
 
 _TRUE, _FALSE = "and([])", "or([])"
 _ORDERINGS = {"<": "<", "<=": "=<", ">": ">", ">=": ">="}
-_MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "=": "=", "!=": "!="}
 _OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 _COMPARISONS = {"=": operator.eq, "!=": operator.ne, "<": operator.lt, "<=": operator.le}
 _COMPARISONS |= {">": operator.gt, ">=": operator.ge}
 
 
-class Subject(str):
+class Operand(str):
     """The text of a term whose value depends on the case."""
 
 
-# A term's value, where it is the same on every case, is a number, a category or missing.
-Reified = Subject | float | str | None
+# A term after constant folding: an operand, or else a number, a category, or None for missing.
+Folded = Operand | float | str | None
 
 
-class Reifier:
+class ConstraintWriter:
     """Writes a program's statements, with defines written out and constants folded.
 
-    Rules are known by their positions, and classes by numbers. The terms of a reifier that is
-    made `beside` another share its numbers and, if the knowledge is the same, its predicates.
+    Rules are known by their positions, and classes by numbers. `inputs` give the values that a
+    case may have.
 
-    `inputs` give the values that a case may have. Where they serve two programs, they have the
-    categories of both and the gap codes that both share, and each test allows for the rest.
+    To compare two programs, make the second writer `beside` the first. It then numbers classes
+    alike and, if the knowledge is the same, calls the same predicates. Give both the same
+    `inputs`, with the categories of either program and only the gap codes that both have.
     """
 
     def __init__(
         self,
         program: Program,
         inputs: Iterable[Column] | None = None,
-        beside: Reifier | None = None,
+        beside: ConstraintWriter | None = None,
     ) -> None:
         self.program = program
         inputs = program.inputs(list(program.columns)) if inputs is None else inputs
@@ -101,78 +83,73 @@ class Reifier:
         return self._class_numbers.setdefault(label_key(label), len(self._class_numbers))
 
     def condition(self, condition: Condition) -> str:
+        return self.constraint(lower(self.program).condition(condition))
+
+    def constraint(self, condition: core.Condition) -> str:
         match condition:
-            case And(operands):
-                return f"and({terms.listing(map(self.condition, operands))})"
-            case Or(operands):
-                return f"or({terms.listing(map(self.condition, operands))})"
-            case Not(operand):
-                return f"not({self.condition(operand)})"
-            case Between():
-                return self.condition(And(condition.halves))
-            case Compare():
-                return self._unless_gap(self._comparison(condition), *children(condition))
-            case Member(term, values, negated):
-                test = self._membership(self.term(term), map(self.term, values), negated)
+            case core.And(operands):
+                return f"and({terms.listing(map(self.constraint, operands))})"
+            case core.Or(operands):
+                return f"or({terms.listing(map(self.constraint, operands))})"
+            case core.Not(operand):
+                return f"not({self.constraint(operand)})"
+            case core.Compare():
+                return self._unless_gap(self._comparison(condition), condition)
+            case core.Member(term, values, negated):
+                test = self._membership(self.term(term), [each.value for each in values], negated)
                 return self._unless_gap(test, term)
-            case Missing(term, negated):
+            case core.Missing(term, negated):
                 known = self._unless_gap(self._membership(self.term(term), [], True), term)
                 return known if negated else f"not({known})"
-            case Concept(name):
-                defined = self.program.file.defines.get(name)
-                if defined is None:
-                    return f"test(concept({self._predicate(name)}),known)"
-                assert not isinstance(defined, Term)
-                return self.condition(defined)
+            case core.DefinedConcept(_, body):
+                return self.constraint(body)
+            case core.PrologConcept(name):
+                return f"test(concept({self._predicate(name)}),known)"
 
-    def term(self, term: Term) -> Reified:
+    def term(self, term: core.Term) -> Folded:
         match term:
-            case Constant(value):
-                if isinstance(value, datetime):
-                    return to_days(value)
-                return term.category if isinstance(value, str | bool) else float(value)
-            case Negative(operand):
-                return _calculation(self.term(operand), "*", -1.0)
-            case Arithmetic(left, operation, right):
+            case core.Constant(value):
+                return value
+            case core.Column(name):
+                return Operand(f"col({terms.atom(name)})")
+            case core.PrologFeature(name):
+                kind = _type(self.program.column(name))
+                return Operand(f"feature({self._predicate(name)},{kind})")
+            case core.DerivedValue(_, body):
+                return self.term(body)
+            case core.Arithmetic(left, operation, right):
                 return _calculation(self.term(left), operation, self.term(right))
-            case Name(name):
-                if isinstance(defined := self.program.file.defines.get(name), Term):
-                    return self.term(defined)
-                if name in self.program.features:
-                    kind = _type(self.program.column(name))
-                    return Subject(f"feature({self._predicate(name)},{kind})")
-                return Subject(f"col({terms.atom(name)})")
 
-    def _comparison(self, test: Compare) -> str:
-        left, comparison, right = self.term(test.left), str(test.comparison), self.term(test.right)
+    def _comparison(self, test: core.Compare) -> str:
+        left, comparison, right = self.term(test.left), test.comparison, self.term(test.right)
         if left is None or right is None:
             return _FALSE
-        # The same two sides must make the same subject, whichever is written first.
-        if isinstance(right, Subject) and not (isinstance(left, Subject) and left <= right):
-            left, comparison, right = right, _MIRRORED[comparison], left
-        if not isinstance(left, Subject):
+        # The same two sides must make the same operand, whichever is written first.
+        if isinstance(right, Operand) and not (isinstance(left, Operand) and left <= right):
+            left, comparison, right = right, core.MIRRORED[comparison], left
+        if not isinstance(left, Operand):
             return _TRUE if _COMPARISONS[comparison](left, right) else _FALSE
-        if isinstance(right, Subject):
-            if self._is_ordered(test.left):
-                left, right = Subject(f"versus({left},{right})"), 0.0
+        if isinstance(right, Operand):
+            if test.left.kind.is_ordered:
+                left, right = Operand(f"versus({left},{right})"), 0.0
             else:
-                left, right = Subject(f"same({left},{right})"), "true"
+                left, right = Operand(f"same({left},{right})"), "true"
         if comparison in _ORDERINGS:
             return f"test({left},'{_ORDERINGS[comparison]}'({_text(right)}))"
         return self._membership(left, [right], comparison == "!=")
 
-    def _membership(self, subject: Reified, values: Iterable[Reified], negated: bool) -> str:
-        if not isinstance(subject, Subject):
-            return _TRUE if subject is not None and (subject in values) != negated else _FALSE
-        if (spellings := self._spellings.get(subject)) is not None:
+    def _membership(self, operand: Folded, values: Iterable[Folded], negated: bool) -> str:
+        if not isinstance(operand, Operand):
+            return _TRUE if operand is not None and (operand in values) != negated else _FALSE
+        if (spellings := self._spellings.get(operand)) is not None:
             values = (each for value in values for each in spellings.get(value, [value]))
         members = terms.listing(map(_text, values))
-        return f"test({subject},{'not_in' if negated else 'in'}({members}))"
+        return f"test({operand},{'not_in' if negated else 'in'}({members}))"
 
     @cached_property
-    def _spellings(self) -> dict[str, dict[Reified, list[Reified]]]:
-        """For a column whose input has other spellings, those that each category matches."""
-        spellings: dict[str, dict[Reified, list[Reified]]] = {}
+    def _spellings(self) -> dict[str, dict[Folded, list[Folded]]]:
+        """By column and category, the spellings in `inputs` that match the category."""
+        spellings: dict[str, dict[Folded, list[Folded]]] = {}
         for name, column in self.inputs.items():
             own = self.program.column(name).categories
             if column.kind is Kind.TEXT and own != column.categories:
@@ -182,9 +159,10 @@ class Reifier:
                         matches.setdefault(own[code], []).append(text)
         return spellings
 
-    def _unless_gap(self, test: str, *operands: Expression) -> str:
-        """A test fails on a gap code, though another program may take that for a value."""
-        names = self.program.names_under(operands) if self._own_gaps else ()
+    def _unless_gap(self, test: str, tested: core.Node) -> str:
+        """Make a test fail on the gap codes that only this program has."""
+        nodes = core.walk(tested) if self._own_gaps else ()
+        names = dict.fromkeys(node.name for node in nodes if isinstance(node, core.Column))
         guards = [self._own_gaps[name] for name in names if name in self._own_gaps]
         return f"and({terms.listing([test, *guards])})" if guards else test
 
@@ -197,14 +175,6 @@ class Reifier:
                 known = f"test(col({terms.atom(name)}),in({terms.listing(codes)}))"
                 guards[name] = f"not({known})"
         return guards
-
-    def _is_ordered(self, term: Term) -> bool:
-        if not isinstance(term, Name):
-            return True
-        if isinstance(defined := self.program.file.defines.get(term.name), Term):
-            return self._is_ordered(defined)
-        typed = self.program.features.get(term.name) or self.program.column(term.name)
-        return typed.kind.is_ordered
 
     def _predicate(self, name: str) -> str:
         return f"':'({runner_for(self._host).module},{terms.atom(name)}),{self._reads}"
@@ -222,16 +192,16 @@ class Reifier:
 
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
-    reifier = Reifier(program, [*map(program.column, program.columns), *program.inputs()])
+    writer = ConstraintWriter(program, [*map(program.column, program.columns), *program.inputs()])
     meanings = terms.listing(
-        f"'-'({terms.atom(name)},{_meaning(reifier, name)})"
+        f"'-'({terms.atom(name)},{_meaning(writer, lower(program).meaning(name))})"
         for name in (*program.file.defines, *program.prolog_names)
     )
     rules = terms.listing(
-        f"rule({terms.atom(name)},{reifier.condition(rule.body)},{terms.label(rule.outcome)})"
+        f"rule({terms.atom(name)},{writer.condition(rule.body)},{terms.label(rule.outcome)})"
         for name, rule in zip(program.file.rule_names, program.rules, strict=True)
     )
-    module, vocabulary = runner_for(program).module, f"vocabulary({reifier.columns()},{meanings})"
+    module, vocabulary = runner_for(program).module, f"vocabulary({writer.columns()},{meanings})"
     classes = terms.listing(map(terms.label, program.target.classes))
     offer = f"offer_questions({module},{vocabulary},{rules},{classes})"
     return f":- symrules_{QUERY_LIBRARY}:{offer}.\n"
@@ -250,7 +220,7 @@ def another_spelling(text: str, taken: Collection[str]) -> str:
 
 
 def _apart_from_gaps(column: Column) -> Column:
-    """A gap code is one exact spelling, so a category that is spelled so is met by another."""
+    """Respell any category that equals a gap code: a cell with that exact text is missing."""
     gaps = column.reading.gaps
     if column.kind is not Kind.TEXT or not gaps:
         return column
@@ -260,7 +230,7 @@ def _apart_from_gaps(column: Column) -> Column:
 
 
 def _knowledge(program: Program) -> list[object]:
-    """The knowledge, and how the cells that it reads come to it."""
+    """What two programs must share for their Prolog predicates to give the same answers."""
     sources = program.knowledge
     names = {name for source in sources for name in source.reads}
     if any(source.reads_any for source in sources):
@@ -269,12 +239,11 @@ def _knowledge(program: Program) -> list[object]:
     return [*(each.text for each in sources), *((c.categories, c.reading) for c in columns)]
 
 
-def _meaning(reifier: Reifier, name: str) -> str:
-    program = reifier.program
-    if name not in program.features and not isinstance(program.file.defines.get(name), Term):
-        return f"condition({reifier.condition(Concept(name))})"
-    subject = reifier.term(Name(name))
-    return f"subject({subject})" if isinstance(subject, Subject) else "constant"
+def _meaning(writer: ConstraintWriter, node: core.Node) -> str:
+    if not isinstance(node, core.Term):
+        return f"condition({writer.constraint(node)})"
+    operand = writer.term(node)
+    return f"subject({operand})" if isinstance(operand, Operand) else "constant"
 
 
 def _type(column: Column) -> str:
@@ -284,15 +253,15 @@ def _type(column: Column) -> str:
     return column.kind.value
 
 
-def _text(reified: Reified) -> str:
-    assert reified is not None
-    return reified if isinstance(reified, Subject) else terms.value(reified)
+def _text(folded: Folded) -> str:
+    assert folded is not None
+    return folded if isinstance(folded, Operand) else terms.value(folded)
 
 
-def _calculation(left: Reified, operation: str, right: Reified) -> Reified:
+def _calculation(left: Folded, operation: str, right: Folded) -> Folded:
     if left is None or right is None or (operation == "/" and right == 0):
         return None
     if isinstance(left, float) and isinstance(right, float):
         result = _OPERATIONS[operation](left, right)
         return result if math.isfinite(result) else None
-    return Subject(f"'{operation}'({_text(left)},{_text(right)})")
+    return Operand(f"'{operation}'({_text(left)},{_text(right)})")

@@ -1,0 +1,98 @@
+"""From conditions as they are written (`rules.py`) to the typed core (`core.py`)."""
+
+from datetime import datetime
+
+from symrules import rules
+from symrules.language import core
+from symrules.program import Program
+from symrules.schema import Kind, to_days
+
+
+def lower(program: Program) -> "Lowered":
+    """A program's core. It is made once, and kept on the program as a cached property would be."""
+    if "_lowered" not in vars(program):
+        vars(program)["_lowered"] = Lowered(program)
+    lowered: Lowered = vars(program)["_lowered"]
+    return lowered
+
+
+class Lowered:
+    """The bodies of a program's `rules` and `bans`, and a way to lower any other expression."""
+
+    def __init__(self, program: Program) -> None:
+        self._defines, self._features = program.file.defines, program.features
+        self._columns = program.columns
+        self._named: dict[str, core.Term] = {}
+        self._concepts: dict[str, core.DefinedConcept] = {}
+        self.rules = [self.condition(rule.body) for rule in program.rules]
+        self.bans = [self.condition(ban.body) for ban in program.file.bans]
+
+    def condition(self, condition: rules.Condition) -> core.Condition:
+        match condition:
+            case rules.Compare():
+                left, right = self.term(condition.left), self.term(condition.right)
+                comparison = condition.comparison
+                if isinstance(left, core.Constant):
+                    left, comparison, right = right, core.MIRRORED[comparison], left
+                if isinstance(right, core.Constant) and comparison in ("=", "!="):
+                    return core.Member(left, (right,), comparison == "!=")
+                return core.Compare(left, comparison, right)
+            case rules.And(operands):
+                return core.And(tuple(map(self.condition, operands)))
+            case rules.Or(operands):
+                return core.Or(tuple(map(self.condition, operands)))
+            case rules.Not(operand):
+                return core.Not(self.condition(operand))
+            case rules.Between():
+                return core.And(tuple(map(self.condition, condition.halves)))
+            case rules.Member(term, values, negated):
+                return core.Member(self.term(term), tuple(map(_constant, values)), negated)
+            case rules.Missing(term, negated):
+                return core.Missing(self.term(term), negated)
+            case rules.Concept(name):
+                if not isinstance(body := self._defines.get(name), rules.Condition):
+                    return core.PrologConcept(name)
+                if name not in self._concepts:
+                    self._concepts[name] = core.DefinedConcept(name, self.condition(body))
+                return self._concepts[name]
+
+    def term(self, term: rules.Term) -> core.Term:
+        match term:
+            case rules.Name():
+                if term.name not in self._named:
+                    self._named[term.name] = self._resolve(term.name)
+                return self._named[term.name]
+            case rules.Constant():
+                return _constant(term)
+            case rules.Negative(operand):
+                return self.term(rules.Arithmetic(operand, "*", rules.Constant(-1.0)))
+            case rules.Arithmetic():
+                left, right = self.term(term.left), self.term(term.right)
+                # A date and a number of days make a date; two dates differ by a number.
+                kind = Kind.NUMBER if left.kind is right.kind else Kind.DATE
+                return core.Arithmetic(left, term.operation, right, kind)
+
+    def meaning(self, name: str) -> core.Node:
+        """The node for a define, a Prolog feature or a Prolog concept."""
+        if name in self._features or isinstance(self._defines.get(name), rules.Term):
+            return self.term(rules.Name(name))
+        return self.condition(rules.Concept(name))
+
+    def _resolve(self, name: str) -> core.Term:
+        if isinstance(defined := self._defines.get(name), rules.Term):
+            body = self.term(defined)
+            return core.DerivedValue(name, body, body.kind)
+        typed = self._columns.get(name) or self._features.get(name)
+        kind = typed.kind if typed else Kind.TEXT  # A column that only knowledge reads has no type.
+        node = core.PrologFeature if name in self._features else core.Column
+        return node(name, Kind.NUMBER if kind is Kind.INTEGER else kind)
+
+
+def _constant(constant: rules.Constant) -> core.Constant:
+    value = constant.value
+    if isinstance(value, datetime):
+        return core.Constant(to_days(value), Kind.DATE)
+    if isinstance(value, (str, bool)):
+        kind = Kind.TEXT if isinstance(value, str) else Kind.BOOLEAN
+        return core.Constant(constant.category, kind)
+    return core.Constant(float(value), Kind.NUMBER)
