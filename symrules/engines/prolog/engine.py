@@ -80,7 +80,7 @@ _this_thread = threading.local()
 _libraries = {"bridge"}
 _engines: "weakref.WeakSet[Engine]" = weakref.WeakSet()
 _paused = ExitStack()
-_FORK_PATIENCE_SECONDS = 10
+_FORK_PATIENCE_SECONDS = 10  # Longer than a chunk of rows may run; a long query is not waited for.
 
 
 def _pause_for_fork() -> None:
@@ -119,7 +119,7 @@ def _swipl() -> ctypes.CDLL:
     # Its clean-up at exit stalls on idle engines, and crashes under a running one.
     atexit.unregister(core.cleanupProlog)
     list(Prolog.query(f"use_module({_library_path('bridge')}, [])"))
-    library = ctypes.CDLL(core._path)
+    library = ctypes.CDLL(core._path)  # pyswip has no public name for the library it found
     for name, (result, *arguments) in _FUNCTIONS.items():
         function = getattr(library, name)
         function.restype, function.argtypes = result, arguments
@@ -148,7 +148,9 @@ def _start_without_personal_setup() -> None:
 
 
 def _library_path(library: str) -> str:
-    return terms.atom(str(files("symrules._prolog").joinpath(f"{library}.pl")))
+    """A library is named without its folder, since Prolog's modules share one namespace."""
+    paths = (folder / f"{library}.pl" for folder in files("symrules._prolog").iterdir())
+    return terms.atom(str(next(path for path in paths if path.is_file())))
 
 
 def _from_tagged(tagged: dict[str, Any]) -> Any:

@@ -17,12 +17,12 @@ from symrules.errors import PrologError
 # For one row, and also for a chunk: so no row that passes in a chunk would fail alone.
 MAX_INFERENCES = 10_000_000
 MAX_SECONDS = 8.0
-CHUNK_ROWS = 1_000
+CHUNK_ROWS = 1_000  # Larger chunks save calls, but take more stack and longer to retry.
 _CHUNK_CELLS = 1_000_000
 # Writing this many cells as text takes as long as importing numba, or as calling it.
 _CELLS_WORTH_IMPORTING, _CELLS_WORTH_CALLING = 500_000, 1_000
-_ROWS_PER_THREAD = 10_000
-_MAX_THREADS = 8
+_ROWS_PER_THREAD = 10_000  # Fewer would not repay starting an engine.
+_MAX_THREADS = 8  # Each has its own stacks, and all share Python's lock between chunks.
 
 
 class RowError(PrologError):
@@ -33,7 +33,7 @@ class RowError(PrologError):
 
 @dataclass(frozen=True)
 class Job:
-    """A question of `prolog/rows.pl`, compiled as `name`. It is `guarded` if a user's code runs."""
+    """A question of `prolog/engine/rows.pl`, compiled as `name`; `guarded` if user code runs."""
 
     module: str
     name: str
@@ -64,7 +64,7 @@ class Job:
         return run.answers()
 
     def answer_carefully(self, engine: Engine, row: str) -> Any:
-        """By the clauses as written, which have the last word when the compiled job gives up."""
+        """By the clauses as written, for a row on which the compiled job raised an error."""
         answer = engine.ask("rows", "one_row", self.module, self.question, self.limit, row)
         return self.rule_indices[answer[0]] if self.question == "rules" else answer
 

@@ -1,4 +1,4 @@
-"""Reading and vetting Prolog knowledge files."""
+"""Reading Prolog knowledge files, and checking that their code is pure."""
 
 import re
 from collections import Counter

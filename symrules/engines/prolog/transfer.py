@@ -24,7 +24,7 @@ _put_term = _declare("PL_put_term", _status, _handle, _handle)
 _put_nil = _declare("PL_put_nil", _status, _handle)
 _put_integer = _declare("PL_put_int64", _status, _handle, types.int64)
 _put_float = _declare("PL_put_float", _status, _handle, types.float64)
-_put_argument = _declare("_PL_get_arg_sz", _status, _handle, _handle, _handle)
+_put_argument = _declare("PL_get_arg_sz", _status, _handle, _handle, _handle)
 _get_functor = _declare("PL_get_functor", _status, _handle, _handle)
 _build = _declare("PL_cons_functor_v", _status, _handle, _handle, _handle)
 _prepend = _declare("PL_cons_list", _status, _handle, _handle, _handle)
@@ -57,7 +57,7 @@ def answer_rows(
         for column in range(n_columns):
             cell, term = cells[column, row], first_cell + column
             if offsets[column]:
-                _put_argument(offsets[column] + int(cell), dictionary, term)
+                ok &= _put_argument(offsets[column] + int(cell), dictionary, term)
             elif abs(cell) <= EXACT_INTEGERS and cell == int(cell):
                 ok &= _put_integer(term, int(cell))
             elif cell == cell:

@@ -1,0 +1,249 @@
+:- module(symrules_unfold,
+          [ compile_job/6               % +Module, +Name, +Question, +Layout, +Columns, -Done
+          ]).
+
+/** <module> Readable clauses specialised for rows of one layout
+
+value/3 on a named column becomes an argument of the row, short predicates
+are put in line, and the clauses of fires/3 become one conditional:
+
+    job([], []).
+    job([Row|Rows], [Index|Indices]) :-
+        Row = layout(Age, Housing),
+        (   Age < 18 -> Index = 0
+        ;   Housing == rent -> Index = 1
+        ;   Index = 2
+        ),
+        job(Rows, Indices).
+
+A job may raise an error where the clauses would only fail, as on an
+overflow. It never gives another answer than theirs.
+*/
+
+:- use_module(library(apply), [maplist/4]).
+:- use_module(library(occurs), [sub_term/2]).
+
+% The compiler recurses over a conditional, so a long list is cut into blocks.
+rules_per_block(500).
+% Inlining more saves calls on each row, but the job grows and takes longer to compile.
+max_inlined_depth(4).
+max_inlined_clauses(8).
+max_inlined_size(400).
+
+%!  compile_job(+Module, +Name, +Question, +Layout, +Columns, -Done) is det.
+%
+%   Define Name(+Rows, -Results) in Module. Columns has Column-Gaps for each
+%   argument of a row, where Gaps is false if no cell is missing.
+
+compile_job(Module, Name, Question, Layout, Columns, true) :-
+    maplist(column_cell, Columns, Pairs, Cells),
+    dict_pairs(CellOf, cells, Pairs),
+    Pattern =.. [Layout|Cells],
+    Context = context(Module, Row, CellOf, 0),
+    branches(Question, Context, Branches),
+    conditional(Branches, Module:Name, Row = Pattern, Result, Goal),
+    Done =.. [Name, [], []],
+    Head =.. [Name, [Row|Rows], [Result|Results]],
+    Next =.. [Name, Rows, Results],
+    assertz(Module:Done),
+    assert_optimised(Module, Head, (Row = Pattern, Goal, Next)).
+
+column_cell(Column-Gaps, Column-cell(Cell, Gaps), Cell).
+
+% Faulty arithmetic in knowledge is refused by the optimiser; let it fail when it runs.
+assert_optimised(Module, Head, Body) :-
+    setup_call_cleanup(
+        set_prolog_flag(optimise, true),
+        catch(assertz(Module:(Head :- Body)), error(_, _), fail),
+        set_prolog_flag(optimise, false)),
+    !.
+assert_optimised(Module, Head, Body) :-
+    assertz(Module:(Head :- Body)).
+
+%   branches(+Question, +Context, -Branches) is det.
+%
+%   Branches are Test-Result pairs, of which the last always holds.
+
+branches(rules, Context, Branches) :-
+    Context = context(Module, _, _, _),
+    findall(Case-Body, clause(Module:fires(_, Case, _), Body), Rules),
+    rule_branches(Rules, 0, Context, Branches).
+branches(concept(Name), Context, [Test-1, true-0]) :-
+    Context = context(_, Row, _, _),
+    Goal =.. [Name, Row],
+    unfold(Goal, Context, Test).
+branches(feature(Name), Context, [Test-Value, true-Missing]) :-
+    Context = context(_, Row, _, _),
+    Goal =.. [Name, Row, Found],
+    unfold((once(Goal), known_value(Found, Value)), Context, Test),
+    Missing is nan.
+
+rule_branches([], _, _, []).
+rule_branches([Row-Body|Rules], Index, Context, [Test-Index|Branches]) :-
+    Context = context(_, Row, _, _),
+    unfold(Body, Context, Test),
+    Next is Index + 1,
+    rule_branches(Rules, Next, Context, Branches).
+
+conditional(Branches, Job, Opening, Result, Goal) :-
+    rules_per_block(Room),
+    conditional(Branches, Room, Job, Opening, Result, Goal).
+
+conditional([_-Value], _, _, _, Result, Result = Value) :-
+    !.
+conditional(Branches, 0, Module:Name, Row = Pattern, Result, Call) :-
+    !,
+    length(Branches, Left),
+    atomic_list_concat([Name, Left], ' ', Block),
+    Call =.. [Block, Row, Result],
+    conditional(Branches, Module:Name, Row = Pattern, Result, Goal),
+    assert_optimised(Module, Call, (Row = Pattern, Goal)).
+conditional([Test-Value|Branches], Room, Job, Opening, Result, (Test -> Result = Value ; Else)) :-
+    Less is Room - 1,
+    conditional(Branches, Less, Job, Opening, Result, Else).
+
+%   unfold(+Goal, +Context, -Unfolded) is det.
+
+unfold(Goal, _, Goal) :-
+    var(Goal),
+    !.
+unfold((First, Second), Context, Unfolded) :-
+    !,
+    unfold(First, Context, Left),
+    unfold(Second, Context, Right),
+    both(Left, Right, Unfolded).
+unfold((Either ; Or), Context, (Left ; Right)) :-
+    !,
+    unfold_branch(Either, Context, Left),
+    unfold(Or, Context, Right).
+unfold((If -> Then), Context, (Unfolded ; fail)) :-
+    !,
+    unfold_branch((If -> Then), Context, Unfolded).
+unfold(\+ Goal, Context, \+ Unfolded) :-
+    !,
+    unfold(Goal, Context, Unfolded).
+unfold(once(Goal), Context, (Unfolded -> true ; fail)) :-
+    !,
+    unfold(Goal, Context, Unfolded).
+unfold(value(Case, Column, Value), context(_, Row, CellOf, Depth), Unfolded) :-
+    Case == Row,
+    atom(Column),
+    get_dict(Column, CellOf, Cell),
+    !,
+    access(Cell, Value, Depth, Unfolded).
+unfold(memberchk(Item, Atoms), context(_, _, _, 0), Unfolded) :-
+    length(Atoms, Length),
+    Length =< 8,                        % a longer chain of tests saves little over the call
+    !,
+    any_equal(Atoms, Item, Unfolded).
+unfold(symrules_same_text(Text, Other), context(Module, _, _, _), Unfolded) :-
+    !,
+    Unfolded = (   Text == Other
+               ->  true
+               ;   symrules_rows:remembered(Module:symrules_category_key, Text, Key),
+                   symrules_rows:remembered(Module:symrules_category_key, Other, Key)
+               ).
+unfold(symrules_matched_category(Name, Given, Category), context(Module, _, _, _), Unfolded) :-
+    !,
+    Match = Module:symrules_matched_category(Name),
+    Unfolded = symrules_rows:remembered(Match, Given, Category).
+unfold(calculate(Expression, Value), _, Unfolded) :-
+    !,
+    divisors_checked(Expression, Checks),
+    both(Checks, (Result is Expression, abs(Result) < inf, Value = Result), Unfolded).
+unfold(Goal, context(Module, Row, CellOf, Depth), Unfolded) :-
+    max_inlined_depth(Max),
+    Depth < Max,
+    definition(Goal, Module, Row, Body),
+    !,
+    Deeper is Depth + 1,
+    unfold(Body, context(Module, Row, CellOf, Deeper), Unfolded).
+unfold(Goal, _, Goal).
+
+% An arrow to the left of a semicolon is part of that conditional.
+unfold_branch(Goal, Context, Unfolded) :-
+    (   nonvar(Goal),
+        Goal = (If -> Then)
+    ->  Unfolded = (Test -> Action),
+        unfold(If, Context, Test),
+        unfold(Then, Context, Action)
+    ;   unfold(Goal, Context, Unfolded)
+    ).
+
+both(Left, Right, Right) :-
+    Left == true,
+    !.
+both(Left, Right, (Left, Right)).
+
+% In a rule, a variable stands for one column only, so it may simply be the cell.
+access(cell(Cell, Gaps), Value, Depth, Goal) :-
+    (   Gaps == true
+    ->  Known = (Cell \== [])
+    ;   Known = true
+    ),
+    (   atom(Value)
+    ->  Goal = (Cell == Value)
+    ;   Depth == 0
+    ->  Value = Cell,
+        Goal = Known
+    ;   both(Known, Value = Cell, Goal)
+    ).
+
+any_equal([Atom], Item, Item == Atom) :-
+    !.
+any_equal([Atom|Atoms], Item, (Item == Atom -> true ; Others)) :-
+    any_equal(Atoms, Item, Others).
+
+% A zero divisor is common in real data, so it must not cost an error.
+divisors_checked(Expression, Checks) :-
+    (   compound(Expression),
+        Expression =.. [Operator, Left, Right]
+    ->  divisors_checked(Left, OfLeft),
+        divisors_checked(Right, OfRight),
+        both(OfLeft, OfRight, OfBoth),
+        (   Operator == (/)
+        ->  both(OfBoth, Right =\= 0, Checks)
+        ;   Checks = OfBoth
+        )
+    ;   Checks = true
+    ).
+
+%   definition(+Goal, +Module, +Row, -Body) is semidet.
+%
+%   Body can stand for Goal, a call on Row of a short predicate without cuts.
+
+definition(Goal, Module, Row, Body) :-
+    compound(Goal),
+    Goal =.. [Name, Case|Arguments],
+    Case == Row,
+    functor(Goal, Name, Arity),
+    functor(Head, Name, Arity),
+    current_predicate(Module:Name/Arity),
+    predicate_property(Module:Head, dynamic),
+    \+ predicate_property(Module:Head, tabled),
+    \+ predicate_property(Module:Head, ssu),
+    predicate_property(Module:Head, number_of_clauses(Count)),
+    max_inlined_clauses(Max),
+    between(1, Max, Count),
+    findall(Head-Each, clause(Module:Head, Each), Clauses),
+    term_size(Clauses, Size),
+    max_inlined_size(MaxSize),
+    Size < MaxSize,
+    alternatives(Clauses, Row, Arguments, Body).
+
+alternatives([Head-Body|Clauses], Row, Arguments, Goal) :-
+    Head =.. [_, Case|Parameters],
+    var(Case),
+    \+ ( sub_term(Part, Body), Part == ! ),
+    Case = Row,
+    (   Parameters == []
+    ->  First = (true, Body)
+    ;   Parameters = [Parameter]
+    ->  Arguments = [Argument],
+        First = (Parameter = Argument, Body)
+    ),
+    (   Clauses == []
+    ->  Goal = First
+    ;   Goal = (First ; Others),
+        alternatives(Clauses, Row, Arguments, Others)
+    ).

@@ -1,0 +1,168 @@
+:- module(symrules_leaves,
+          [ derived_type/2,             % +Operand, -Type
+            operand_leaf/2,             % +Operand, -Leaf
+            is_predicate/1,             % +Operand
+            is_calculation/1,           % +Operand
+            listed_categories/2,        % +Type, -Categories
+            with_key/3,                 % +Categories, +Text, -Matches
+            operand_input/2,            % +Operand, -Input
+            operand_value/3,            % +Operand, +Case, -Value
+            plain_value/2               % +Value, -Plain
+          ]).
+:- use_module(library(apply), [maplist/3]).
+:- use_module(library(lists), [member/2]).
+:- use_module(library(wfs), [call_delays/2]).
+:- use_module('../runtime',
+              [calculate/2, category_key/2, known_value/2, must_be_defined/2, same_text/2]).
+
+/** <module> The things that rules test, and their values on a case
+
+An operand is one of these. All but the first are _derived_.
+
+  | col(Name)                     | A column |
+  | A+B, A-B, A*B, A/B            | Float arithmetic on operands and numbers |
+  | versus(A, B)                  | -1, 0 or 1, as the number A is below, at or above B |
+  | same(A, B)                    | Whether two categories have the same key |
+  | concept(Closure, Reads)       | Known if the Prolog concept holds, else missing |
+  | feature(Closure, Reads, Type) | A Prolog feature |
+
+Reads has Name=col(Column) for each column that the predicate reads. A case is a list of
+Column=Value without the missing values.
+*/
+
+%!  derived_type(+Operand, -Type) is det.
+
+derived_type(feature(_, _, Type), Type) :- !.
+derived_type(concept(_, _), text([])) :- !.
+derived_type(same(_, _), boolean) :- !.
+derived_type(_, number).
+
+%!  operand_leaf(+Operand, -Leaf) is nondet.
+%
+%   The leaves of an operand are the columns and Prolog predicates in it.
+
+operand_leaf(Operand, Leaf) :-
+    (   ( Operand = col(_) ; is_predicate(Operand) )
+    ->  Leaf = Operand
+    ;   compound(Operand),
+        arg(_, Operand, Part),
+        operand_leaf(Part, Leaf)
+    ).
+
+%!  is_predicate(+Operand) is semidet.
+
+is_predicate(concept(_, _)).
+is_predicate(feature(_, _, _)).
+
+%!  is_calculation(+Operand) is semidet.
+
+is_calculation(_+_).
+is_calculation(_-_).
+is_calculation(_*_).
+is_calculation(_/_).
+
+%!  listed_categories(+Type, -Categories:list) is det.
+
+listed_categories(text(partial(Categories)), Categories) :- !.
+listed_categories(text(Categories), Categories) :- !.
+listed_categories(_, []).
+
+%!  with_key(+Categories:list, +Text, -Matches:list) is det.
+%
+%   Matches are the Categories that have the key of Text.
+
+with_key(Categories, Text, Matches) :-
+    category_key(Text, Key),
+    findall(Category, ( member(Category, Categories), category_key(Category, Key) ), Matches).
+
+%!  operand_input(+Operand, -Input) is nondet.
+%
+%   Input is a leaf of Operand, or a column that a leaf reads.
+
+operand_input(Operand, Input) :-
+    operand_leaf(Operand, Leaf),
+    (   Input = Leaf
+    ;   arg(2, Leaf, Reads),
+        member(_=Input, Reads)
+    ).
+
+%!  operand_value(+Operand, +Case, -Value) is semidet.
+%
+%   Computes Value as classifying does, and fails if it is missing.
+%
+%   @throws undecided(knowledge) if a Prolog predicate raises an error.
+
+operand_value(Number, _, Value) :-
+    number(Number),
+    !,
+    Value = Number.
+operand_value(col(Name), Case, Value) :-
+    !,
+    memberchk(Name=Value, Case).
+operand_value(concept(Closure, Reads), Case, true) :-
+    !,
+    inputs_read(Reads, Case, Read),
+    consult_knowledge(call(Closure, Read)).
+operand_value(feature(Closure, Reads, Type), Case, Value) :-
+    !,
+    inputs_read(Reads, Case, Read),
+    consult_knowledge(call(Closure, Read, Found)),
+    known_value(Found, Given),
+    listed_categories(Type, Listed),
+    (   atomic(Given),
+        with_key(Listed, Given, [Category])
+    ->  Value = Category
+    ;   Value = Given
+    ).
+operand_value(Operand, Case, Value) :-
+    Operand =.. [Operation, Left, Right],
+    operand_value(Left, Case, A),
+    operand_value(Right, Case, B),
+    result(Operation, A, B, Value).
+
+result(same, A, B, Value) :-
+    !,
+    (   same_text(A, B)
+    ->  Value = true
+    ;   Value = false
+    ).
+result(versus, A, B, Value) :-
+    !,
+    (   A < B
+    ->  Value = -1
+    ;   A > B
+    ->  Value = 1
+    ;   Value = 0
+    ).
+result(Operation, A, B, Value) :-
+    maplist(as_float, [A, B], Floats),
+    Expression =.. [Operation|Floats],
+    calculate(Expression, Value).
+
+as_float(Number, Float) :-
+    (   float(Number)
+    ->  Float = Number
+    ;   Float is float(Number)
+    ).
+
+inputs_read(Reads, Case, Read) :-
+    findall(Name=Value, ( member(Name=col(Column), Reads), memberchk(Column=Value, Case) ), Read).
+
+consult_knowledge(Goal) :-
+    catch(( call_delays(Goal, Delays), must_be_defined(Goal, Delays) ),
+          error(_, _),
+          throw(undecided(knowledge))),
+    !.
+
+%!  plain_value(+Value, -Plain) is det.
+%
+%   Plain is Value as a case holds it: a whole number as an integer, any other as a float.
+
+plain_value(Value, Plain) :-
+    (   \+ number(Value)
+    ->  Plain = Value
+    ;   abs(Value) < 2**53,
+        Value =:= truncate(Value)
+    ->  Plain is truncate(Value)
+    ;   as_float(Value, Plain)
+    ).
