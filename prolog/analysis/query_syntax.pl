@@ -141,6 +141,7 @@ is_ordered(Type) :-
 
 stands_for_gap(vocabulary(Columns, _), Module-_, col(Name), Given) :-
     memberchk(gaps(Name)-Codes, Columns),
+    Given \== [],
     known_value(Given, Value),
     Module:symrules_is_gap_code(Value, Codes).
 
