@@ -106,12 +106,19 @@ class Program:
     def _tested(self) -> list[str]:
         return [name for name in self.names_under(self.bodies) if name in self.columns]
 
+    @property
+    def knowledge_reads_any(self) -> bool:
+        return any(source.reads_any for source in self.knowledge)
+
+    def read_by_knowledge(self, available: Iterable[str] = ()) -> dict[str, None]:
+        """The columns that Prolog files name; and all those `available`, if one computes names."""
+        named = [name for source in self.knowledge for name in source.reads]
+        return dict.fromkeys([*named, *available] if self.knowledge_reads_any else named)
+
     def inputs(self, available: Sequence[str] = ()) -> list[Column]:
         """The columns that classifying reads, from a table that has those `available`."""
-        names = self._tested + [name for source in self.knowledge for name in source.reads]
-        if any(source.reads_any for source in self.knowledge):
-            names += [name for name in available if name != self.target.name]
-        return [self.column(name) for name in dict.fromkeys(names)]
+        read = self.read_by_knowledge(name for name in available if name != self.target.name)
+        return [self.column(name) for name in dict.fromkeys([*self._tested, *read])]
 
     def column(self, name: str) -> Column:
         """A column or a feature, with the categories that rules name, after any that it lists.
@@ -127,11 +134,12 @@ class Program:
     @cached_property
     def named_categories(self) -> dict[str, tuple[str, ...]]:
         """For each text column, the categories that it is compared with but does not list."""
-        named: dict[str, dict[str, None]] = {}
-        for name, category, _ in self.tested_categories():
-            if name in self._listed and category not in self._listed[name]:
-                named.setdefault(name, {})[category] = None
-        return {name: tuple(categories) for name, categories in named.items()}
+        return {
+            name: unlisted
+            for name, tested in self.categories_tested.items()
+            if name in self._listed
+            and (unlisted := tuple(each for each in tested if each not in self._listed[name]))
+        }
 
     @cached_property
     def bare_words(self) -> dict[str, Compare]:
@@ -146,13 +154,16 @@ class Program:
                         words[word] = test
         return words
 
-    def tested_categories(self) -> Iterator[tuple[str, str, Compare | Member]]:
-        """Each column or feature that is compared with a category, the category, and the test."""
-        for test in self._category_tests():
-            sides = children(test)
+    @cached_property
+    def categories_tested(self) -> dict[str, dict[str, None]]:
+        """For each column or feature, the categories that it is compared with, in order."""
+        tested: dict[str, dict[str, None]] = {}
+        for sides in map(children, self._category_tests()):
             values = [side.value for side in sides if isinstance(side, Constant)]
-            names = [self._aliased(side.name) for side in sides if isinstance(side, Name)]
-            yield from ((n, v, test) for v in values if isinstance(v, str) for n in names)
+            if texts := dict.fromkeys(value for value in values if isinstance(value, str)):
+                for name in (side.name for side in sides if isinstance(side, Name)):
+                    tested.setdefault(self._aliased(name), {}).update(texts)
+        return tested
 
     def _category_tests(self) -> Iterator[Compare | Member]:
         for expression in (*self.bodies, *self.file.defines.values()):

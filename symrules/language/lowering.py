@@ -4,6 +4,7 @@ from datetime import datetime
 
 from symrules import rules
 from symrules.language import core
+from symrules.language.inference import kind_of_value
 from symrules.program import Program
 from symrules.schema import Kind, to_days
 
@@ -89,10 +90,7 @@ class Lowered:
 
 
 def _constant(constant: rules.Constant) -> core.Constant:
-    value = constant.value
+    value, kind = constant.value, kind_of_value(constant.value)
     if isinstance(value, datetime):
-        return core.Constant(to_days(value), Kind.DATE)
-    if isinstance(value, (str, bool)):
-        kind = Kind.TEXT if isinstance(value, str) else Kind.BOOLEAN
-        return core.Constant(constant.category, kind)
-    return core.Constant(float(value), Kind.NUMBER)
+        return core.Constant(to_days(value), kind)
+    return core.Constant(float(value) if kind is Kind.NUMBER else constant.category, kind)

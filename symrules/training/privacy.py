@@ -30,8 +30,8 @@ def without_private_values(
     No category of a `hidden` column counts as common. Those `known` are listed by the knowledge.
     """
     named = {name: set(categories) for name, categories in known.items()}
-    for name, category, _ in program.tested_categories():
-        named.setdefault(name, set()).add(category)
+    for name, categories in program.categories_tested.items():
+        named.setdefault(name, set()).update(categories)
     read = set(program.names_under(program.bodies))
     if not read.isdisjoint(program.prolog_names):
         read.update(column.name for column in program.inputs(list(program.columns)))

@@ -1,4 +1,4 @@
-"""How the text of a cell is written for Prolog. Other rows never play a part.
+"""How the text of a cell is written for Prolog, whatever the other rows hold.
 
 Prolog compares atoms exactly. So all spellings of a category become one atom, in cells and in
 rules alike: the one that the knowledge files use, if they name it, or else the model's own.
@@ -27,7 +27,11 @@ _TOKEN = re.compile(
 
 
 def spelling(program: Program, name: str) -> Spell:
-    """A category is an atom and a class is its label. An untyped cell is typed by itself."""
+    """A function that writes a column's cells as Prolog terms.
+
+    A category is an atom, and a class is its label. In a column without a type, each cell is a
+    number, a date or an atom, as its own text suggests.
+    """
     if name == program.target.name and name not in program.columns:
         labels = {plain_text(label): terms.label(label) for label in program.target.classes}
         return partial(_typed_alone, labels.get)
@@ -61,11 +65,11 @@ def categories_for(program: Program, name: str) -> Categories:
     """What a column's cells, or a feature's values, are matched with."""
     if name not in program.features:
         return categories_of(program.column(name).categories)
-    named = (category for subject, category, _ in program.tested_categories() if subject == name)
-    return categories_of(tuple(dict.fromkeys(named)))
+    return categories_of(tuple(program.categories_tested.get(name, ())))
 
 
 def twin_keys(categories: Categories) -> set[str]:
+    """The keys that several categories share, such as that of "own" and "Own"."""
     if len(categories.by_key) == len(categories.names):
         return set()
     return {*map(category_key, categories.names)} - categories.by_key.keys()
@@ -76,7 +80,7 @@ def is_read_by_knowledge(program: Program, name: str) -> bool:
 
 
 def knowledge_spellings(program: Program) -> dict[str, str]:
-    """The atoms in a program's Prolog files, by key; but not those that share a key."""
+    """The atoms in a program's Prolog files by `category_key`, without those that share one."""
     return _spellings(tuple(source.text for source in program.knowledge))
 
 
@@ -88,7 +92,7 @@ def _spellings(texts: tuple[str, ...]) -> dict[str, str]:
 
 
 def _atom(token: re.Match[str]) -> str | None:
-    """The atom that a token stands for as data. One with a rare escape matches only exactly."""
+    """The atom that a token spells, unless it names a predicate or has an unusual escape."""
     word, quoted = token["word"], token["quoted"]
     if token["call"]:
         return None

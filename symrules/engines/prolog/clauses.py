@@ -139,7 +139,8 @@ class _ClauseWriter:
                 text += f" /* {print_value(from_days(float(term.value)))} */"
             return text
         if isinstance(term, core.Arithmetic):
-            goals += self._fetch(term, result := self._variable(hint), bound)
+            expression = self._arithmetic(term, goals, bound)
+            goals.append(f"calculate({expression}, {(result := self._variable(hint))})")
             return result
         if term.name not in bound:
             bound[term.name] = self._variable(term.name)

@@ -1,6 +1,6 @@
 """A program's conditions as constraints: the Prolog terms that the solver reasons about.
 
-prolog/spaces.pl describes conditions, and prolog/subjects.pl the things that they test.
+prolog/solver/spaces.pl describes conditions, and operands.pl the things that they test.
 """
 
 from __future__ import annotations
@@ -19,10 +19,10 @@ from symrules.engines.prolog.runner import runner_for
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
-from symrules.rules import Ban, Condition, Rule
+from symrules.rules import Ban, Rule
 from symrules.schema import Column, Kind, Label, label_key
 
-QUERY_LIBRARY = "questions"
+QUERY_LIBRARY = "backward"
 
 _TRUE, _FALSE = "and([])", "or([])"
 _ORDERINGS = {"<": "<", "<=": "=<", ">": ">", ">=": ">="}
@@ -74,16 +74,14 @@ class ConstraintWriter:
         return terms.listing(types + gaps)
 
     def statements(self, statements: Iterable[Rule | Ban]) -> str:
+        lowered = lower(self.program).condition
         return terms.listing(
-            f"rule({position},{self.condition(each.body)},{self.outcome(each.outcome)})"
+            f"rule({position},{self.constraint(lowered(each.body))},{self.outcome(each.outcome)})"
             for position, each in enumerate(statements)
         )
 
     def outcome(self, label: Label) -> int:
         return self._class_numbers.setdefault(label_key(label), len(self._class_numbers))
-
-    def condition(self, condition: Condition) -> str:
-        return self.constraint(lower(self.program).condition(condition))
 
     def constraint(self, condition: core.Condition) -> str:
         match condition:
@@ -182,24 +180,21 @@ class ConstraintWriter:
     @cached_property
     def _reads(self) -> str:
         """One file's predicates may call another's, so each may read what any file does."""
-        knowledge = self.program.knowledge
-        names = [name for source in knowledge for name in source.reads]
-        if any(source.reads_any for source in knowledge):
-            names += self.inputs
-        atoms = map(terms.atom, dict.fromkeys(names))
+        atoms = map(terms.atom, self.program.read_by_knowledge(self.inputs))
         return terms.listing(f"'='({atom},col({atom}))" for atom in atoms)
 
 
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
     writer = ConstraintWriter(program, [*map(program.column, program.columns), *program.inputs()])
+    lowered, names = lower(program), program.file.rule_names
     meanings = terms.listing(
-        f"'-'({terms.atom(name)},{_meaning(writer, lower(program).meaning(name))})"
+        f"'-'({terms.atom(name)},{_meaning(writer, lowered.meaning(name))})"
         for name in (*program.file.defines, *program.prolog_names)
     )
     rules = terms.listing(
-        f"rule({terms.atom(name)},{writer.condition(rule.body)},{terms.label(rule.outcome)})"
-        for name, rule in zip(program.file.rule_names, program.rules, strict=True)
+        f"rule({terms.atom(name)},{writer.constraint(body)},{terms.label(rule.outcome)})"
+        for name, rule, body in zip(names, program.rules, lowered.rules, strict=True)
     )
     module, vocabulary = runner_for(program).module, f"vocabulary({writer.columns()},{meanings})"
     classes = terms.listing(map(terms.label, program.target.classes))
@@ -231,12 +226,8 @@ def _apart_from_gaps(column: Column) -> Column:
 
 def _knowledge(program: Program) -> list[object]:
     """What two programs must share for their Prolog predicates to give the same answers."""
-    sources = program.knowledge
-    names = {name for source in sources for name in source.reads}
-    if any(source.reads_any for source in sources):
-        names.update(program.columns)
-    columns = map(program.column, sorted(names))
-    return [*(each.text for each in sources), *((c.categories, c.reading) for c in columns)]
+    columns = map(program.column, sorted(program.read_by_knowledge(program.columns)))
+    return [[k.text for k in program.knowledge], [(c.categories, c.reading) for c in columns]]
 
 
 def _meaning(writer: ConstraintWriter, node: core.Node) -> str:

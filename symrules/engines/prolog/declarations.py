@@ -20,8 +20,7 @@ _HEADING = "% What the model knows of its columns, categories, classes and rules
 
 def declaration_clauses(program: Program) -> str:
     """All that it takes to check and type a case that is written as a list."""
-    reads = [name for source in program.knowledge for name in source.reads]
-    untyped = [name for name in dict.fromkeys(reads) if name not in program.columns]
+    untyped = [name for name in program.read_by_knowledge() if name not in program.columns]
     sections = [
         [_HEADING],
         [*_columns(program, untyped)],
@@ -39,10 +38,6 @@ def _list(items: Iterator[str]) -> str:
     return f"[{', '.join(items)}]"
 
 
-def _reads_any(program: Program) -> bool:
-    return any(source.reads_any for source in program.knowledge)
-
-
 def _columns(program: Program, untyped: list[str]) -> Iterator[str]:
     for name, column in program.columns.items():
         kind = Kind.NUMBER if column.kind is Kind.INTEGER else column.kind
@@ -51,7 +46,7 @@ def _columns(program: Program, untyped: list[str]) -> Iterator[str]:
     for name in untyped:
         yield _fact("symrules_column", terms.atom(name), "untyped", "[]")
     yield _fact("symrules_column", terms.atom(program.target.name), "unread", "[]")
-    if _reads_any(program):
+    if program.knowledge_reads_any:
         yield _fact("symrules_column", "_", "untyped", "[]")
 
 
@@ -60,7 +55,7 @@ def _categories(program: Program, untyped: list[str]) -> Iterator[str]:
     for name in (*texts, *program.features):
         yield from _own_categories(program, name)
     read = [terms.atom(name) for name in (*texts, *untyped) if is_read_by_knowledge(program, name)]
-    columns = ["_"] if _reads_any(program) else read
+    columns = ["_"] if program.knowledge_reads_any else read
     if columns and (named := knowledge_spellings(program)):
         for column in columns:
             yield f"symrules_category({column}, Key, Atom) :-\n    symrules_named(Key, Atom)."
@@ -75,7 +70,7 @@ def _own_categories(program: Program, name: str) -> Iterator[str]:
     for key in sorted(twin_keys(known)):
         yield _fact("symrules_category", column, terms.atom(key), "twins(_)")
     for number, code in known.by_number.items():
-        # A whole number finds the category of its plain spelling by key.
+        # Most whole numbers need no fact, since the key of their text finds the category.
         assert isinstance(number, float)
         text, category = plain_text(number), known.names[code]
         if abs(number) <= terms.EXACT_INTEGERS and (number % 1 or text != category_key(category)):
