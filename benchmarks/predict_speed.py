@@ -44,7 +44,7 @@ def random_rules(n_rules: int) -> str:
 def query_rate(model: Model, frame: pl.DataFrame, module: str) -> float:
     from pyswip import Prolog
 
-    names = [column.name for column in model.wanted()]
+    names = [column.name for column in model.program.inputs()]
     rows = frame.head(QUERIED_ROWS).select(names).to_dicts()
     atoms = {name: terms.atom(name) for name in names}
     with TemporaryDirectory() as folder:

@@ -9,14 +9,15 @@ from symrules.analysis.cases import (
     EXCEPT_ROUNDING,
     Case,
     case_from,
+    decide_case,
     doubt_of,
-    evaluator_for,
     print_case,
     print_rule_name,
 )
+from symrules.engines.decider import Decider
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import ask
-from symrules.engines.prolog.reify import Reifier
 from symrules.errors import RuleError
 from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.program import Program
@@ -63,17 +64,18 @@ def breaches(program: Program) -> list[Breach]:
     """Each way in which a rule is not proved to keep a ban, in the order of the rules."""
     if not program.file.bans:
         return []
-    reifier = Reifier(program)
-    found = _ask("breaches", reifier, program.rules)
-    return [_confirmed(reifier, *breach) for breach in found]
+    writer = ConstraintWriter(program)
+    found = _ask("breaches", writer, program.rules)
+    return [_confirmed(writer, *breach) for breach in found]
 
 
-def require_kept(program: Program) -> None:
-    """Raise a RuleError, with a counterexample if there is one, unless the bans are safe."""
+def safe_decider(program: Program) -> Decider:
+    """A decider for rules that keep their bans; else a RuleError, with any counterexample."""
     refused = [breach for breach in breaches(program) if breach.is_refused(program)]
     if refused:
         breach = min(refused, key=lambda each: each.case is None)
         raise RuleError(breach.describe(program), program.rules[breach.index].at or breach.ban.at)
+    return Decider(program)
 
 
 def meet_bans(program: Program, n_expert: int, preference: Sequence[Label]) -> tuple[Rule, ...]:
@@ -84,34 +86,34 @@ def meet_bans(program: Program, n_expert: int, preference: Sequence[Label]) -> t
     """
     if not program.file.bans:
         return program.rules
-    reifier = Reifier(program)
+    writer = ConstraintWriter(program)
     rules = [*program.rules[:-1], *_fallbacks(program, preference)]
     suspects = set(range(len(program.rules) - 1, len(rules)))
-    for index, ban_index, _ in _ask("amendments", reifier, rules, str(n_expert)):
+    for index, ban_index, _ in _ask("amendments", writer, rules, str(n_expert)):
         exception = Not(program.file.bans[ban_index].body)
         rules[index] = replace(rules[index], body=all_of([rules[index].body, exception]))
         suspects.add(index)
     positions = terms.listing(map(str, sorted(suspects)))
-    idle = ask("bans", "idle_rules", reifier.columns(), reifier.statements(rules), positions)
+    idle = ask("bans", "idle_rules", writer.columns(), writer.statements(rules), positions)
     kept = [rule for index, rule in enumerate(rules) if index not in idle]
     amended = _with_rules(program, [*kept, program.rules[-1]])
     _require_kept_after_amending(amended, n_expert)
     return amended.rules
 
 
-def _ask(predicate: str, reifier: Reifier, rules: Sequence[Rule], *more: str) -> list[Any]:
-    bans = reifier.statements(reifier.program.file.bans)
-    found = ask("bans", predicate, reifier.columns(), reifier.statements(rules), bans, *more)
+def _ask(predicate: str, writer: ConstraintWriter, rules: Sequence[Rule], *more: str) -> list[Any]:
+    bans = writer.statements(writer.program.file.bans)
+    found = ask("bans", predicate, writer.columns(), writer.statements(rules), bans, *more)
     return [breach.arguments for breach in found]
 
 
-def _confirmed(reifier: Reifier, index: int, ban_index: int, answer: Any) -> Breach:
-    program, columns = reifier.program, reifier.inputs.values()
+def _confirmed(writer: ConstraintWriter, index: int, ban_index: int, answer: Any) -> Breach:
+    program, columns = writer.program, writer.inputs.values()
     ban = program.file.bans[ban_index]
     if answer.name == "case":
         case = case_from(answer.arguments[0], columns)
-        evaluator = evaluator_for(program, case, columns)
-        if evaluator and evaluator.decide()[0] == index and evaluator.holds(ban.body)[0]:
+        decisions = decide_case(program, case, columns)
+        if decisions and decisions.rules[0] == index and decisions.breaking(ban)[0]:
             return Breach(index, ban, case)
     return Breach(index, ban, doubt=doubt_of(answer, program))
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from symrules.data.cells.matching import categories_of
 from symrules.data.table import MISSING_CODE, Cells, Table
-from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.decider import Decider
+from symrules.engines.decisions import Decisions
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.constraints import gap_codes
 from symrules.engines.prolog.engine import Compound
-from symrules.engines.prolog.reify import gap_codes
-from symrules.engines.prolog.runner import evaluator_of
 from symrules.errors import KnowledgeError
 from symrules.language.printer import print_name, print_value
 from symrules.program import Program
@@ -23,7 +23,7 @@ from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days
 # A value for each column, or None where it is missing.
 Case = dict[str, Value | None]
 
-# Why a question was left open, by the reasons of prolog/regions.pl.
+# Why a question was left open, by the reasons of prolog/solver/search.pl.
 DOUBTS = {
     "budget": "the search met its budget",
     "knowledge": "it rests on a Prolog predicate",
@@ -72,13 +72,13 @@ def case_term(case: Case) -> str:
     )
 
 
-def evaluator_for(program: Program, case: Case, columns: Iterable[Column]) -> Evaluator | None:
-    """None if the knowledge cannot cope with the case, which no user gave it."""
+def decide_case(program: Program, case: Case, columns: Iterable[Column]) -> Decisions | None:
+    """None if the knowledge fails on the case: the solver made it up, so that is no error."""
     table = Table.of(
         (_cells(each, case[each.name], program.column(each.name)) for each in columns), 1
     )
     try:
-        return evaluator_of(program, table)
+        return Decider(program).in_numpy(table)
     except KnowledgeError:
         return None
 

@@ -9,17 +9,15 @@ import numpy as np
 from symrules.analysis.bans import breaches
 from symrules.analysis.cases import DOUBTS, EXCEPT_ROUNDING, Case, json_case
 from symrules.data.table import Table
+from symrules.engines.probabilities import rule_probabilities
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import Compound, ask
-from symrules.engines.prolog.reify import Reifier
-from symrules.engines.prolog.runner import runner_for
-from symrules.errors import Position, RuleError, SymrulesError, quoted, suggestion
-from symrules.export.sql.agreement import compare
-from symrules.language.counts import has_fresh_counts, is_as_learned, probabilities
+from symrules.errors import Position, SymrulesError, quoted, suggestion
+from symrules.language.fingerprint import has_fresh_counts, is_as_learned
 from symrules.language.printer import print_expression, print_label, print_name
 from symrules.program import Program
 from symrules.rules import And, Between, Condition, Not, Or
-from symrules.support.wording import counted
 
 _Path = tuple[int, ...]
 _QUESTIONS = {
@@ -77,18 +75,15 @@ class Finding:
         }
 
 
-def check(program: Program, table: Table | None = None, data: Any = None) -> list[Finding]:
-    """The faults, then the notes.
-
-    A table adds a comparison of Prolog with SQL, which reads the `data` that it was typed from.
-    """
-    bans = list(_ban_findings(program))
-    findings = [*bans, *_rule_findings(program), *_count_findings(program)]
+def check(program: Program, table: Table | None = None) -> list[Finding]:
+    """The faults, then the notes. A table adds notes on tested values that no row has."""
+    findings = [*_ban_findings(program), *_rule_findings(program), *_count_findings(program)]
     if table is not None:
         findings += _value_findings(program, table)
-    # Knowledge has no SQL, and rules that break a ban do not run.
-    if table is not None and not program.knowledge and not any(each.is_fault for each in bans):
-        findings += _engine_findings(program, table, table if data is None else data)
+    return faults_first(findings)
+
+
+def faults_first(findings: list[Finding]) -> list[Finding]:
     return sorted(findings, key=lambda finding: not finding.is_fault)
 
 
@@ -104,8 +99,8 @@ def _ban_findings(program: Program) -> Iterator[Finding]:
             program.file.rule_names[breach.index],
             breach.case,
         )
-    reifier = Reifier(program)
-    gaps = ask("bans", "gaps", reifier.columns(), reifier.statements(program.file.bans))
+    writer = ConstraintWriter(program)
+    gaps = ask("bans", "gaps", writer.columns(), writer.statements(program.file.bans))
     for ban, columns in zip(program.file.bans, gaps, strict=True):
         if columns:
             message = (
@@ -117,12 +112,12 @@ def _ban_findings(program: Program) -> Iterator[Finding]:
 
 
 def _rule_findings(program: Program) -> Iterator[Finding]:
-    reifier = Reifier(program)
+    writer = ConstraintWriter(program)
     banned = [ban.body for ban in program.file.bans]
     tests = [dict(_tests(rule.body, banned)) for rule in program.rules]
     paths = terms.listing(str([list(path) for path in each]) for each in tests)
-    rules = reifier.statements(program.rules)
-    faults = ask("faults", "faults", reifier.columns(), rules, _odds(program), paths)
+    rules = writer.statements(program.rules)
+    faults = ask("faults", "faults", writer.columns(), rules, _probability_groups(program), paths)
     is_learned = is_as_learned(program.file)
     doubted = set()
     for fault in sorted(faults, key=lambda fault: fault.arguments[0]):
@@ -137,11 +132,11 @@ def _rule_findings(program: Program) -> Iterator[Finding]:
             doubted.add(index)
 
 
-def _odds(program: Program) -> str:
+def _probability_groups(program: Program) -> str:
     """A number for each rule, the same for those that give the same probabilities."""
-    if program.target.is_numeric or not has_fresh_counts(program):
+    if (probabilities := rule_probabilities(program)) is None:
         return str([0] * len(program.rules))
-    return str(np.unique(probabilities(program), axis=0, return_inverse=True)[1].ravel().tolist())
+    return str(np.unique(probabilities, axis=0, return_inverse=True)[1].ravel().tolist())
 
 
 def _tests(
@@ -209,27 +204,3 @@ def _value_findings(program: Program, table: Table) -> Iterator[Finding]:
             for value in sorted(set(named).difference(present)):
                 message = f"no row has {quoted(value)} for {print_name(name)}"
                 yield Finding("absent_value", message + suggestion(value, present))
-
-
-def _engine_findings(program: Program, table: Table, data: Any) -> Iterator[Finding]:
-    decided = runner_for(program).decide(table)
-    try:
-        agreement = compare(program, data, decided)
-    except RuleError as error:
-        yield Finding("open", f"Prolog and SQL were not compared, since {error}")
-        return
-    for first in agreement.refused[:1]:
-        message = (
-            f"the exported SQL stops on {counted(len(agreement.refused), 'row')}, since it cannot "
-            f"read {agreement.first_refused} (row {table.row_numbers[first]}); store the column "
-            "as numbers, dates or Booleans"
-        )
-        yield Finding("sql_refuses", message)
-    for first in agreement.differing[:1]:
-        message = (
-            f"Prolog and SQL disagree on {counted(len(agreement.differing), 'row')}; "
-            f"the first is row {table.row_numbers[first]}, which Prolog gives to this rule"
-        )
-        index = decided[first]
-        at, name = program.rules[index].at, program.file.rule_names[index]
-        yield Finding("engines_disagree", message, at, name)

@@ -8,14 +8,14 @@ from symrules.analysis.cases import (
     Case,
     case_from,
     case_term,
+    decide_case,
     doubt_of,
-    evaluator_for,
     json_value,
     print_rule_name,
 )
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import ask
-from symrules.engines.prolog.reify import Reifier
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_value
 from symrules.program import Program
@@ -51,18 +51,18 @@ def suggest(
     program: Program, case: Case, outcome: Label, want: Label | None, fixed: Iterable[str]
 ) -> tuple[tuple[Suggestion, ...], str | None]:
     """Ways from `outcome` to `want`, or to any other, and why shorter ones are not ruled out."""
-    reifier = Reifier(program, map(program.column, case))
-    wanted = f"not({reifier.outcome(outcome)})" if want is None else f"is({reifier.outcome(want)})"
+    writer = ConstraintWriter(program, map(program.column, case))
+    wanted = f"not({writer.outcome(outcome)})" if want is None else f"is({writer.outcome(want)})"
     found, answer = ask(
         "counterfactuals",
         "counterfactuals",
-        reifier.columns(),
-        reifier.statements(program.rules),
+        writer.columns(),
+        writer.statements(program.rules),
         case_term(case),
         wanted,
         terms.listing(map(terms.atom, fixed)),
     ).arguments
-    cases = (case_from(entries, reifier.inputs.values()) for entries in found)
+    cases = (case_from(entries, writer.inputs.values()) for entries in found)
     suggestions = tuple(
         each
         for each in _classified(program, case, cases)
@@ -81,14 +81,9 @@ def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator
             if value is not None and value != case[name]
         }
         changed = case | {name: value for name, (_, value) in changes.items()}
-        evaluator = evaluator_for(program, changed, map(program.column, changed))
-        if evaluator is None:
-            continue
-        index = evaluator.decide()[0]
-        outcome = program.rules[index].outcome
-        bans = (ban for ban in program.file.bans if label_key(ban.outcome) == label_key(outcome))
-        if not any(evaluator.holds(ban.body)[0] for ban in bans):
-            yield Suggestion(changes, outcome, program.file.rule_names[index])
+        decisions = decide_case(program, changed, map(program.column, changed))
+        if decisions and not any(decisions.breaking(ban)[0] for ban in program.file.bans):
+            yield Suggestion(changes, decisions.predictions.item(), decisions.rule_names.item())
 
 
 def columns_held(program: Program, case: Case, fixed: Iterable[str]) -> list[str]:

@@ -13,8 +13,8 @@ from symrules.analysis.cases import (
     EXCEPT_ROUNDING,
     Case,
     case_from,
+    decide_case,
     doubt_of,
-    evaluator_for,
     json_case,
     print_case,
     print_rule_name,
@@ -23,12 +23,13 @@ from symrules.analysis.edits import Edit, edits, recounted_rules
 from symrules.analysis.statistics import ClassEvaluation, NumberEvaluation, evaluate
 from symrules.data.cells.matching import category_key
 from symrules.data.labels import Labels, conform_labels
-from symrules.data.table import Table
+from symrules.engines.decider import Decider
+from symrules.engines.decisions import Decisions
+from symrules.engines.inputs import input_table, labelled_table
+from symrules.engines.prolog.constraints import ConstraintWriter, another_spelling, gap_codes
 from symrules.engines.prolog.engine import ask
-from symrules.engines.prolog.reify import Reifier, another_spelling, gap_codes
-from symrules.engines.prolog.runner import evaluator_of
 from symrules.errors import quoted
-from symrules.language.counts import has_fresh_counts
+from symrules.language.fingerprint import has_fresh_counts
 from symrules.language.printer import print_label
 from symrules.program import Program
 from symrules.schema import Column, Kind, Label, label_key
@@ -138,26 +139,22 @@ class Difference:
         }
 
 
-def diff(
-    old: Program,
-    new: Program,
-    old_table: Table | None = None,
-    new_table: Table | None = None,
-    labels: Labels | None = None,
-) -> Difference:
-    """Compare two programs. The tables are the same rows, typed for each."""
+def diff(old: Program, new: Program, X: Any = None, y: Any = None) -> Difference:
+    """Compare two programs and, given data, their decisions and errors on it."""
     difference = Difference(
         edits(old, new), _compare_meanings(old, new), counts=_compare_counts(old, new)
     )
-    if old_table is None or new_table is None:
+    if X is None:
         return difference
-    was, now = evaluator_of(old, old_table).decide(), evaluator_of(new, new_table).decide()
-    shifts = _shifts(old, new, was, now)
-    rows = {int(new_table.row_numbers[index]): shift for index, shift in shifts.items()}
+    old_table = input_table(old, X)
+    new_table, labels = (input_table(new, X), None) if y is None else labelled_table(new, X, y)
+    was, now = Decider(old).in_numpy(old_table), Decider(new).in_numpy(new_table)
+    numbers, shifts = new_table.row_numbers, _shifts(was, now)
+    rows = {int(numbers[index]): shift for index, shift in shifts.items()}
     errors = None
     if labels is not None and old.target.is_numeric == new.target.is_numeric:
         measure = "mae" if new.target.is_numeric else "error"
-        errors = Errors(measure, _score(old, was, labels), _score(new, now, labels))
+        errors = Errors(measure, _score(was, labels), _score(now, labels))
     return replace(difference, n_rows=new_table.n_rows, rows=rows, errors=errors)
 
 
@@ -183,8 +180,8 @@ def _compare_meanings(old: Program, new: Program) -> Meaning:
         kinds = {_family(each.columns.get(column.name, column)) for each in (old, new)}
         if len(kinds) > 1:
             return Meaning(None, doubt=f"they give {quoted(column.name)} different types")
-    first = Reifier(old, inputs)
-    rules = first.statements(old.rules), Reifier(new, inputs, first).statements(new.rules)
+    first = ConstraintWriter(old, inputs)
+    rules = first.statements(old.rules), ConstraintWriter(new, inputs, first).statements(new.rules)
     answer = ask("decisions", "difference", first.columns(), *rules, "[]")
     if answer == "none":
         for name in (each.name for each in inputs):
@@ -193,8 +190,8 @@ def _compare_meanings(old: Program, new: Program) -> Meaning:
         return Meaning(True)
     if answer.name == "case":
         case = case_from(answer.arguments[0], inputs)
-        before, after = (evaluator_for(program, case, inputs) for program in (old, new))
-        if before and after and (shifts := _shifts(old, new, before.decide(), after.decide())):
+        before, after = (decide_case(program, case, inputs) for program in (old, new))
+        if before and after and (shifts := _shifts(before, after)):
             return Meaning(False, case, shifts[0])
     return Meaning(None, doubt=doubt_of(answer, old, new))
 
@@ -242,24 +239,23 @@ def _family(column: Column) -> Kind:
     return Kind.NUMBER if column.kind is Kind.INTEGER else column.kind
 
 
-def _shifts(
-    old: Program, new: Program, was: NDArray[np.intp], now: NDArray[np.intp]
-) -> dict[int, Shift]:
+def _shifts(was: Decisions, now: Decisions) -> dict[int, Shift]:
+    """The rows whose outcome differs, by position. Labels of different types differ."""
     numbers: dict[tuple[type, Label], int] = {}
-    before, after = (
-        np.array([numbers.setdefault(label_key(r.outcome), len(numbers)) for r in program.rules])
-        for program in (old, new)
-    )
-    rows = np.flatnonzero(before[was] != after[now])
-    old_names, new_names = old.file.rule_names, new.file.rule_names
-    return {
-        row: Shift(old.rules[i].outcome, new.rules[j].outcome, old_names[i], new_names[j])
-        for row, i, j in zip(rows.tolist(), was[rows].tolist(), now[rows].tolist(), strict=True)
-    }
+
+    def numbered(decisions: Decisions) -> NDArray[np.intp]:
+        answers, positions = decisions.distinct()
+        keys = map(label_key, answers.predictions.tolist())
+        return np.array([numbers.setdefault(key, len(numbers)) for key in keys])[positions]
+
+    rows = np.flatnonzero(numbered(was) != numbered(now))
+    was, now = was.take(rows), now.take(rows)
+    columns = was.predictions, now.predictions, was.rule_names, now.rule_names
+    return dict(zip(rows.tolist(), map(Shift, *(each.tolist() for each in columns)), strict=True))
 
 
-def _score(program: Program, decided: NDArray[np.intp], labels: Labels) -> float:
-    evaluation = evaluate(program, decided, conform_labels(labels, program.target))
+def _score(decisions: Decisions, labels: Labels) -> float:
+    evaluation = evaluate(decisions, conform_labels(labels, decisions.program.target))
     if isinstance(evaluation, NumberEvaluation):
         return evaluation.mae
     assert isinstance(evaluation, ClassEvaluation)

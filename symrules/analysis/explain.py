@@ -7,12 +7,18 @@ from typing import Any
 from symrules.analysis.cases import print_rule_name
 from symrules.analysis.counterfactuals import Suggestion, columns_held, suggest
 from symrules.analysis.proofs import Prover, Step
+from symrules.data.conform import column_names
 from symrules.data.labels import conform_labels
+from symrules.data.names import is_named_like_an_id
 from symrules.data.table import Table
-from symrules.errors import OptionError, quoted, suggestion
+from symrules.engines.bans import enforce
+from symrules.engines.decider import Decider
+from symrules.engines.inputs import input_table
+from symrules.errors import DataError, OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_rule, print_statement
 from symrules.program import Program
 from symrules.schema import Label, label_key
+from symrules.support.wording import counted
 
 _NEAREST_RULES = 3
 
@@ -111,30 +117,59 @@ class Explanation:
 
 
 def explain(
-    program: Program, row: Table, want: Label | None = None, fixed: Iterable[str] = ()
+    decider: Decider,
+    data: Any,
+    want: Label | None = None,
+    fixed: Iterable[str] = (),
+    row_number: int | None = None,
 ) -> Explanation:
-    """Explain a table of one row. No suggestion changes a column that is `fixed`."""
+    """Explain the only row of `data`, or the one so numbered. No `fixed` column is changed."""
+    program = decider.program
+    row = _one_row(input_table(program, data), row_number)
+    decisions = decider.in_numpy(row)
+    enforce(decider.row_bans, decisions)
     want = None if want is None else _outcome_named(program, want)
-    prover = Prover(program, row)
-    held = columns_held(program, prover.case, fixed := tuple(fixed))
-    decided = prover.decide()
+    prover, fixed = Prover(decisions), _fixed_names(program, data, row, fixed)
+    held = columns_held(program, prover.case, fixed)
+    decided, outcome = decisions.rules.item(), decisions.predictions.item()
     rule = program.rules[decided]
     why = _reason(program, decided, prover.steps(rule.body))
     later = range(decided + 1, len(program.rules) - 1)
     overridden = tuple(_reason(program, i) for i in later if prover.holds(program.rules[i].body))
-    if want is not None and label_key(want) == label_key(rule.outcome):
+    if want is not None and label_key(want) == label_key(outcome):
         return Explanation(program.target.name, why, overridden, want, (), fixed, (), None)
-    why_not = tuple(_why_not(prover, decided, want))
-    changes = suggest(program, prover.case, rule.outcome, want, held)
+    why_not = tuple(_why_not(prover, decided, outcome, want))
+    changes = suggest(program, prover.case, outcome, want, held)
     return Explanation(program.target.name, why, overridden, want, why_not, fixed, *changes)
 
 
-def _why_not(prover: Prover, decided: int, want: Label | None) -> Iterator[Reason]:
+def _one_row(table: Table, number: int | None) -> Table:
+    if number is None:
+        if table.n_rows != 1:
+            raise DataError(f"explain takes one row, not {table.n_rows}")
+        return table
+    for position in (table.row_numbers == number).nonzero()[0]:
+        return table.take(slice(position, position + 1))
+    if number < table.row_numbers.max(initial=0):
+        raise DataError(f"row {number} is empty, so there is nothing to explain")
+    raise DataError(f"there is no row {number}: the table has {counted(table.n_rows, 'row')}")
+
+
+def _fixed_names(program: Program, data: Any, row: Table, fixed: Iterable[str]) -> tuple[str, ...]:
+    # A column that the model does not know can never change, so fixing it says nothing.
+    unread = {*(column_names(data) or ())} - {*program.columns, *row.cells}
+    names = [fixed] if isinstance(fixed, str) else [*fixed]
+    # Nobody can take another's identity, so the ids that knowledge looks up stay as they are.
+    names += filter(is_named_like_an_id, program.read_by_knowledge())
+    return tuple(dict.fromkeys(name for name in names if name not in unread))
+
+
+def _why_not(prover: Prover, decided: int, outcome: Label, want: Label | None) -> Iterator[Reason]:
     program = prover.program
 
     def is_wanted(label: Label) -> bool:
         if want is None:
-            return label_key(label) != label_key(program.rules[decided].outcome)
+            return label_key(label) != label_key(outcome)
         return label_key(label) == label_key(want)
 
     for ban in program.file.bans:

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from symrules.analysis.cases import Case, case_term, json_case, print_entry
-from symrules.data.table import Table
+from symrules.engines.decisions import Decisions
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.engine import Compound, ask
-from symrules.engines.prolog.runner import evaluator_of, runner_for
+from symrules.engines.prolog.runner import runner_for
 from symrules.errors import visible
 from symrules.language.printer import print_expression, print_name
-from symrules.program import Program
 from symrules.rules import (
     And,
     Concept,
@@ -56,13 +55,9 @@ class Step:
 class Prover:
     """The truth of a program's conditions on a table of one row."""
 
-    def __init__(self, program: Program, row: Table) -> None:
-        self.program = program
-        self.case: Case = {name: cells.value(0) for name, cells in row.cells.items()}
-        self._evaluator = evaluator_of(program, row)
-
-    def decide(self) -> int:
-        return int(self._evaluator.decide()[0])
+    def __init__(self, decisions: Decisions) -> None:
+        self.program, self._evaluator = decisions.program, decisions.evaluator
+        self.case: Case = {name: cells.value(0) for name, cells in decisions.inputs.cells.items()}
 
     def holds(self, condition: Condition) -> bool:
         return bool(self._evaluator.holds(condition)[0])

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.counting import count_rows
 from symrules.data.labels import Labels
+from symrules.engines.decisions import Decisions
+from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import DataError, quoted
-from symrules.language.counts import has_fresh_counts, probabilities, tallies, tally
+from symrules.language.fingerprint import has_fresh_counts
 from symrules.language.printer import print_expression, print_label
 from symrules.program import Program
 from symrules.schema import Label, label_key
@@ -19,7 +22,7 @@ from symrules.support.wording import aligned, counted, figure
 MAX_MATRIX_CLASSES = 30
 _LISTED_MISTAKES = 20
 # A rule with fewer rows than this could get the same counts from other data by chance.
-_TELLING = 30
+_TELLING_ROWS = 30
 _TRAINING_ROWS = (
     "These rows give the model's own counts. If they are its training rows, the figures are too "
     "good: score it on other rows, or cross-validate."
@@ -172,23 +175,25 @@ class NumberEvaluation(Evaluation):
         yield self._rule_table(["MAE"], [[figure(rule.mae)] for rule in self.rules])
 
 
-def evaluate(program: Program, decided: NDArray[np.integer[Any]], labels: Labels) -> Evaluation:
-    """Score the rules, given the one that decides each row and labels conformed to the target."""
-    known = labels.indices >= 0
-    if not known.any():
-        raise DataError(f"no row has a value for {quoted(program.target.name)} to score against")
-    score = _score_numbers if program.target.is_numeric else _score_classes
-    decided, labels = decided[known], labels.take(known.nonzero()[0])
-    evaluation = score(program, decided, labels, int((~known).sum()))
-    is_training = _were_counted(program, decided, labels)
+def evaluate(decisions: Decisions, labels: Labels) -> Evaluation:
+    """Score a run against labels that are conformed to its target."""
+    target, known = decisions.program.target, np.flatnonzero(labels.indices >= 0)
+    if not len(known):
+        raise DataError(f"no row has a value for {quoted(target.name)} to score against")
+    if unlabelled := len(labels.indices) - len(known):
+        decisions, labels = decisions.take(known), labels.take(known)
+    score = _score_numbers if target.is_numeric else _score_classes
+    evaluation = score(decisions, labels, unlabelled)
+    is_training = _were_counted(decisions, labels)
     return replace(evaluation, caution=_TRAINING_ROWS) if is_training else evaluation
 
 
-def _were_counted(program: Program, decided: NDArray[Any], labels: Labels) -> bool:
+def _were_counted(decisions: Decisions, labels: Labels) -> bool:
     """Whether the rows give the counts of every rule or, after an edit, those of some."""
+    program = decisions.program
     if not program.target.is_numeric and len(labels.classes) > len(program.target.classes):
         return False
-    noted, found = tallies(program), tally(program, decided, labels.indices)
+    noted, found = noted_counts(program), count_rows(decisions, labels)
     is_same = (noted == found).all(axis=1)
     if has_fresh_counts(program):
         return bool(is_same.all())
@@ -196,26 +201,18 @@ def _were_counted(program: Program, decided: NDArray[Any], labels: Labels) -> bo
     is_within = (noted.sum(axis=0) <= found.sum(axis=0)).all()
     has_same_totals = (noted.sum(axis=0) == found.sum(axis=0)).all()
     return bool(
-        has_same_totals or (is_within and (is_same & (noted.sum(axis=1) >= _TELLING)).any())
+        has_same_totals or (is_within and (is_same & (noted.sum(axis=1) >= _TELLING_ROWS)).any())
     )
 
 
-def predicted_classes(program: Program) -> NDArray[np.intp]:
-    return program.outcome_indices
-
-
-def residuals(
-    program: Program, decided: NDArray[np.integer[Any]], labels: Labels
-) -> NDArray[np.float64]:
+def residuals(decisions: Decisions, labels: Labels) -> NDArray[np.float64]:
     """Each row's target less its prediction; NaN where the target is missing."""
-    predictions = np.array([rule.outcome for rule in program.rules], np.float64)[decided]
-    return np.array([*labels.classes, np.nan], np.float64)[labels.indices] - predictions
+    return np.array([*labels.classes, np.nan], np.float64)[labels.indices] - decisions.predictions
 
 
-def _score_classes(
-    program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
-) -> ClassEvaluation:
-    predicted, n_rules = program.outcome_indices[decided], len(program.rules)
+def _score_classes(decisions: Decisions, labels: Labels, unlabelled: int) -> ClassEvaluation:
+    program, decided = decisions.program, decisions.rules
+    predicted, n_rules = decisions.class_indices, len(program.rules)
     confusion = np.zeros((len(labels.classes), len(program.target.classes)), np.int64)
     np.add.at(confusion, (labels.indices, predicted), 1)
     totals = np.bincount(decided, minlength=n_rules).tolist()
@@ -228,11 +225,10 @@ def _score_classes(
 
 
 @np.errstate(over="ignore", invalid="ignore")
-def _score_numbers(
-    program: Program, decided: NDArray[Any], labels: Labels, unlabelled: int
-) -> NumberEvaluation:
+def _score_numbers(decisions: Decisions, labels: Labels, unlabelled: int) -> NumberEvaluation:
+    program, decided = decisions.program, decisions.rules
     actual = np.array(labels.classes, np.float64)[labels.indices]
-    errors, n_rules = np.abs(residuals(program, decided, labels)), len(program.rules)
+    errors, n_rules = np.abs(residuals(decisions, labels)), len(program.rules)
     totals = np.bincount(decided, minlength=n_rules).tolist()
     sums = np.bincount(decided, errors, n_rules).tolist()
     rules = tuple(
@@ -260,12 +256,12 @@ def rule_records(program: Program) -> list[dict[str, Any]]:
     ]
     if not has_fresh_counts(program):
         return records
-    if program.target.is_numeric:
+    if (probabilities := rule_probabilities(program)) is None:
         return [
             each | {"decided": n}
-            for each, (n,) in zip(records, tallies(program).tolist(), strict=True)
+            for each, (n,) in zip(records, noted_counts(program).tolist(), strict=True)
         ]
-    for record, rule, chances in zip(records, program.rules, probabilities(program), strict=True):
+    for record, rule, chances in zip(records, program.rules, probabilities, strict=True):
         counts = {label_key(label): count for label, count in rule.counts or ()}
         own = label_key(rule.outcome)
         right, wrong = float(counts.pop(own, 0)), float(sum(counts.values()))

@@ -1,4 +1,4 @@
-"""The command line. Each command is a module, which imports what is heavy only when it runs."""
+"""The command line: finding a command, and turning errors into messages and exit codes."""
 
 import os
 import sys
@@ -26,7 +26,9 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return import_module(f"symrules.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+        if cmd_name not in COMMANDS:
+            return None
+        return import_module(f"symrules.cli.commands.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
         with warnings.catch_warnings(), ending_cleanly():

@@ -1,15 +1,12 @@
-"""`never` lines applied to rows, where no proof reaches."""
+"""Testing `never` lines on each row, for those that cannot be proved in advance."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.data.table import Table
-from symrules.engines.prolog.runner import evaluator_of
+from symrules.engines.decisions import Decisions
 from symrules.errors import RuleError
 from symrules.language.printer import print_expression, print_label
 from symrules.program import Program
 from symrules.rules import Arithmetic, Ban, Negative, walk
-from symrules.schema import label_key
 
 
 def unproved_bans(program: Program) -> list[Ban]:
@@ -21,16 +18,13 @@ def unproved_bans(program: Program) -> list[Ban]:
     return [ban for ban in program.file.bans if computes or program.rests_on_prolog(ban.body)]
 
 
-def enforce(bans: list[Ban], program: Program, table: Table, decided: NDArray[np.intp]) -> None:
+def enforce(bans: list[Ban], decisions: Decisions) -> None:
     """Raise an error if a row was given a class that one of the bans forbids it."""
-    evaluator = evaluator_of(program, table)
     for ban in bans:
-        gives = np.array([label_key(r.outcome) == label_key(ban.outcome) for r in program.rules])
-        broken = np.flatnonzero(gives[decided] & evaluator.holds(ban.body))
-        if len(broken):
+        for row in np.flatnonzero(decisions.breaking(ban))[:1]:
             raise RuleError(
-                f"rule {program.file.rule_names[decided[broken[0]]]} gives "
-                f"{print_label(ban.outcome)} on row {table.row_numbers[broken[0]]}, which this "
-                f'line bans; add "and not ({print_expression(ban.body)})" to the rule',
+                f"rule {decisions.rule_names[row]} gives "
+                f"{print_label(ban.outcome)} on row {decisions.inputs.row_numbers[row]}, which "
+                f'this line bans; add "and not ({print_expression(ban.body)})" to the rule',
                 ban.at,
             )

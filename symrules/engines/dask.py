@@ -3,15 +3,27 @@
 from __future__ import annotations
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Protocol
 
+from symrules.engines.inputs import input_columns
 from symrules.errors import DataError
 
 if TYPE_CHECKING:
     import dask.dataframe as dd
     import pandas as pd
 
-    from symrules.model import EngineName, Model
+    from symrules.engines.decider import EngineName
+    from symrules.engines.decisions import Decisions
+    from symrules.program import Program
+
+
+class Model(Protocol):
+    """What is needed here of `symrules.Model`."""
+
+    @property
+    def program(self) -> Program: ...
+
+    def decisions(self, X: Any, engine: EngineName) -> Decisions: ...
 
 
 def predict_dask(
@@ -25,7 +37,7 @@ def predict_dask(
     if not hasattr(frame, "map_partitions"):
         raise DataError("predict_dask takes a Dask data frame; for any other, use model.predict")
     shape = _decisions(frame._meta, model, engine)
-    needed = [column.name for column in model.wanted(list(frame.columns))]
+    needed = [column.name for column in input_columns(model.program, list(frame.columns))]
     if needed and set(needed) <= set(frame.columns):
         # Dask then reads no other column from storage.
         frame = frame[needed]
@@ -36,7 +48,7 @@ def _decisions(partition: pd.DataFrame, model: Model, engine: EngineName) -> pd.
     import pandas as pd
 
     decisions = model.decisions(partition, engine)
-    is_text = all(isinstance(rule.outcome, str) for rule in model.rules)
+    is_text = all(isinstance(rule.outcome, str) for rule in model.program.rules)
     columns = {
         "prediction": pd.Series(decisions.predictions, dtype="string" if is_text else None),
         "rule": pd.Categorical.from_codes(decisions.rules, model.program.file.rule_names),

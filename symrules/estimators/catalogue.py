@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from sklearn.utils import Tags
 
-from symrules.estimators.fitting import RuleClassifier, RuleRegressor
+from symrules.estimators.learner_base import RuleClassifier, RuleRegressor
 from symrules.learners.brutedl.brutedl import BruteDL
 from symrules.learners.c45.c45 import C45
 from symrules.learners.c45.c45rules import C45Rules

@@ -2,7 +2,7 @@
 
 from typing import Any, Self
 
-from symrules.estimators.prediction import ClassPredictor, ModelHolder, NumberPredictor
+from symrules.estimators.model_base import ClassPredictor, ModelHolder, NumberPredictor
 from symrules.model import EngineName, Model
 
 

@@ -3,13 +3,11 @@
 import re
 from collections.abc import Iterator
 from importlib.resources import files
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules import __version__
-from symrules.analysis.check import Finding, check
+from symrules.analysis.check import Finding
 from symrules.analysis.statistics import (
     MAX_MATRIX_CLASSES,
     ClassEvaluation,
@@ -20,8 +18,10 @@ from symrules.analysis.statistics import (
 )
 from symrules.data.labels import Labels
 from symrules.data.table import Table
+from symrules.engines.decisions import Decisions
 from symrules.errors import OptionError
-from symrules.language.counts import fingerprint
+from symrules.export.sql.agreement import check_with_sql
+from symrules.language.fingerprint import fingerprint
 from symrules.language.printer import print_label, print_value
 from symrules.program import Program
 from symrules.report.markup import CODE_STYLE, Html, code, condition, grid, tag
@@ -38,26 +38,18 @@ _META = Html(
 )
 
 
-def report(
-    program: Program,
-    table: Table,
-    decided: NDArray[np.integer[Any]],
-    labels: Labels,
-    *,
-    samples: int = 0,
-    facts: bool = False,
-) -> str:
+def report(decisions: Decisions, labels: Labels, *, samples: int = 0, facts: bool = False) -> str:
     """The page. It holds no data, unless asked for `samples` of rows or the knowledge's `facts`."""
     if not isinstance(samples, int | np.integer) or samples < 0:
         raise OptionError(f"samples cannot be {samples!r}; give a whole number of at least 0")
-    scores = evaluate(program, decided, labels)
+    program, scores = decisions.program, evaluate(decisions, labels)
     sections = {
         "Rules": _rules(scores),
         "Confusion matrix": _confusion(scores),
-        "Residuals": _residuals(program, decided, labels),
+        "Residuals": _residuals(decisions, labels),
         "Knowledge": _knowledge(program, facts),
-        "Findings": _findings(program, table),
-        "Sample rows": _samples(program, table, decided, labels, samples),
+        "Findings": _findings(decisions),
+        "Sample rows": _samples(decisions, labels, samples),
     }
     title = f"Rules that predict “{program.target.name}”"
     body = [tag("h1", title), *_summary(program, scores)]
@@ -141,11 +133,10 @@ def _confusion(scores: Evaluation) -> Iterator[Html]:
     yield tag("div", grid(header, rows, kind), class_="wide")
 
 
-def _residuals(program: Program, decided: NDArray[Any], labels: Labels) -> Iterator[Html]:
-    if program.target.is_numeric:
-        predictions = np.array([rule.outcome for rule in program.rules], np.float64)[decided]
+def _residuals(decisions: Decisions, labels: Labels) -> Iterator[Html]:
+    if decisions.program.target.is_numeric:
         yield tag("p", "Above the line, the rules predict too little. A larger dot is more rows.")
-        yield residual_plot(predictions, residuals(program, decided, labels))
+        yield residual_plot(decisions.predictions, residuals(decisions, labels))
 
 
 def _knowledge(program: Program, facts: bool) -> Iterator[Html]:
@@ -154,7 +145,7 @@ def _knowledge(program: Program, facts: bool) -> Iterator[Html]:
     yield from knowledge_files(program, facts=facts)
 
 
-def _findings(program: Program, table: Table) -> Iterator[Html]:
+def _findings(decisions: Decisions) -> Iterator[Html]:
     items = [
         tag(
             "li",
@@ -162,7 +153,7 @@ def _findings(program: Program, table: Table) -> Iterator[Html]:
             f": {_without_data(finding)}",
             class_="fault" if finding.is_fault else "note",
         )
-        for finding in check(program, table)
+        for finding in check_with_sql(decisions.program, decisions.inputs, decisions)
     ]
     yield tag("ul", *items, class_="findings") if items else tag("p", "The check found no faults.")
 
@@ -174,14 +165,13 @@ def _without_data(finding: Finding) -> str:
     return finding.message
 
 
-def _samples(
-    program: Program, table: Table, decided: NDArray[Any], labels: Labels, samples: int
-) -> Iterator[Html]:
+def _samples(decisions: Decisions, labels: Labels, samples: int) -> Iterator[Html]:
     if not samples:
         return
+    program, table = decisions.program, decisions.inputs
     yield tag("p", "The first rows that each rule decides, in the columns that it reads.")
     for index, (name, rule) in enumerate(zip(program.file.rule_names, program.rules, strict=True)):
-        if rows := np.flatnonzero(decided == index)[:samples].tolist():
+        if rows := np.flatnonzero(decisions.rules == index)[:samples].tolist():
             is_plain = not (rule.is_default or program.rests_on_prolog(rule.body))
             read = program.names_under([rule.body]) if is_plain else table.cells
             shown = table.select(column for column in read if column in table.cells)

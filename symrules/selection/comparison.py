@@ -11,7 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from symrules.analysis.statistics import predicted_classes, residuals
+from symrules.analysis.statistics import residuals
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, conform_labels, to_labels
 from symrules.data.table import Table
@@ -20,9 +20,9 @@ from symrules.learners.base import Learner, whole
 from symrules.selection.copies import originals
 from symrules.support.files import read_source
 from symrules.support.wording import aligned, counted, figure
-from symrules.training.fit import as_list, train
+from symrules.training import train
 from symrules.training.identifiers import identifiers, leave_out_identifiers
-from symrules.training.task import REGRESSOR, choose_learner, is_regression_task
+from symrules.training.task import REGRESSOR, as_list, choose_learner, is_regression_task
 
 # REP, Grow and BruteDL are slow on large tables, so they run only when named.
 USUAL_CLASSIFIERS = ("oner", "irep", "irep-star", "ripper", "c45", "c45rules", "compact")
@@ -111,7 +111,7 @@ def compare(
         "classification" or "regression", for learners given by name; by default the target
         decides. In regression, a named classifier serves inside RECLA.
     folds, seed
-        The number of folds, and the seed that deals rows to them and starts the named learners.
+        The number of folds, and the seed that assigns rows to them and starts the named learners.
     n_jobs
         How many folds run at once, through joblib: on threads, or the backend that is active.
     on_fold
@@ -164,7 +164,9 @@ def cross_validate(
     sizes = np.bincount(fold_of[fold_of >= 0])
     run = Parallel(n_jobs, prefer="threads", return_as="generator")
     results = []
-    for result in run(delayed(_run)(learner, table, labels, fold_of, n) for n in range(len(sizes))):
+    for result in run(
+        delayed(_fold)(learner, table, labels, fold_of, n) for n in range(len(sizes))
+    ):
         for path, text in result.knowledge.items():
             if not path.is_file() or read_source(path) != text:
                 raise OptionError(f"a worker has another version of {path}; give it the same file")
@@ -183,7 +185,7 @@ def cross_validate(
 def folds_for(
     learners: Iterable[Learner], table: Table, labels: Labels, folds: int, seed: int
 ) -> NDArray[np.intp]:
-    """As `deal`, with copies in one fold. They may differ in any column that a learner omits."""
+    """As `assign_folds`, but rows that are equal in all the columns in use share a fold."""
     if len(labels.indices) != table.n_rows:
         raise DataError(f"X has {counted(table.n_rows, 'row')}, but y has {len(labels.indices):,}")
     learners = list(learners)
@@ -196,9 +198,10 @@ def folds_for(
     distinct, place = np.unique(first, return_inverse=True)
     if len(distinct) < len(rows):
         notice(f"rows that are copies of others share their folds ({len(rows) - len(distinct):,})")
-    dealt = deal(labels.take(rows[distinct]), folds, seed, stratified=not learners[0].is_regressor)
+    stratified = not learners[0].is_regressor
+    assigned = assign_folds(labels.take(rows[distinct]), folds, seed, stratified=stratified)
     fold_of = np.full(table.n_rows, -1, np.intp)
-    fold_of[rows] = dealt[place]
+    fold_of[rows] = assigned[place]
     return fold_of
 
 
@@ -211,7 +214,9 @@ def _for_folds(learner: Learner, table: Table) -> Learner:
     return learner
 
 
-def deal(labels: Labels, folds: int, seed: int, *, stratified: bool = True) -> NDArray[np.intp]:
+def assign_folds(
+    labels: Labels, folds: int, seed: int, *, stratified: bool = True
+) -> NDArray[np.intp]:
     """Each row's fold, or -1 if it has no target. Fewer rows than folds make a fold each."""
     for name, value, allowed in ("folds", folds, whole(2)), ("seed", seed, whole(0, 2**63 - 1)):
         if not allowed.admits(value):
@@ -226,7 +231,7 @@ def deal(labels: Labels, folds: int, seed: int, *, stratified: bool = True) -> N
     return fold_of
 
 
-def _run(
+def _fold(
     learner: Learner, table: Table, labels: Labels, fold_of: NDArray[np.intp], fold: int
 ) -> _Fold:
     seen = np.flatnonzero((fold_of >= 0) & (fold_of != fold))
@@ -238,12 +243,12 @@ def _run(
     if model is None:
         raise OptionError("a scikit-learn classifier gives no rules; use its cross_val_score")
     program = model.program
-    decided = model.decide(table.take(unseen), "prolog" if program.knowledge else "numpy")
+    decisions = model.decisions(table.take(unseen), "prolog" if program.knowledge else "numpy")
     actual = conform_labels(labels.take(unseen), program.target)
     if program.target.is_numeric:
-        losses = np.abs(residuals(program, decided, actual))
+        losses = np.abs(residuals(decisions, actual))
     else:
-        losses = predicted_classes(program)[decided] != actual.indices
+        losses = decisions.class_indices != actual.indices
     paths = program.paths if learner.knowledge else ()
     knowledge = {path: read_source(path) for path in paths if path.is_file()}
     return _Fold(float(losses.mean()), model.n_rules, model.n_conditions, seconds, knowledge)

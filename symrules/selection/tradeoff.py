@@ -10,7 +10,7 @@ from symrules.errors import OptionError, SymrulesError
 from symrules.model import Model
 from symrules.selection.comparison import Score, cross_validate, error_column, folds_for
 from symrules.support.wording import aligned
-from symrules.training.fit import train
+from symrules.training import train
 from symrules.training.task import choose_learner, is_regression_task
 
 DETAILS = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)

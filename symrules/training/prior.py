@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from symrules.data.cells.matching import category_key
 from symrules.data.conform import conform
 from symrules.data.table import Cells, Table
 from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.prolog.knowledge import read_knowledge
 from symrules.engines.prolog.runner import runner_for
 from symrules.errors import DataError, notice, quoted, suggestion
 from symrules.language.checker import check_file
@@ -67,7 +69,7 @@ class Prior:
         inliner = Inliner(Path(), target.name if is_named else "")
         known = inliner.inline([Use(os.fspath(path)) for path in paths], Path("<knowledge>"))
         inliner.target_name = _target_name(inliner.target_name, target.name, table)
-        self._knowledge: tuple[PrologFile, ...] = inliner.knowledge(trust)
+        self._knowledge = inliner.knowledge(partial(read_knowledge, trust=trust))
         self._has_knowledge = bool(paths)
         self._hidden = hidden = find_hidden(self._knowledge)
         self._target = replace(target, name=inliner.target_name)

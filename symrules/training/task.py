@@ -37,3 +37,8 @@ def choose_learner(name: str | None, options: dict[str, Any], regression: bool) 
     inner = make_learner(name, **{key: v for key, v in options.items() if key not in outer})
     shared = {key: value for key, value in options.items() if key in outer}
     return make_learner(REGRESSOR, **shared | {"classifier": inner})
+
+
+def as_list(option: Any) -> list[Any]:
+    """An option that takes None, one value or several, as a list."""
+    return [] if option is None else [*option] if isinstance(option, list | tuple) else [option]

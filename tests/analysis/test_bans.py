@@ -3,7 +3,7 @@ import math
 import pytest
 
 from symrules import parse
-from symrules.analysis.bans import breaches, meet_bans, require_kept
+from symrules.analysis.bans import breaches, meet_bans, safe_decider
 from symrules.errors import RuleError, SymrulesError
 from symrules.language.printer import print_rule
 
@@ -35,14 +35,14 @@ def test_a_counterexample_may_be_any_input(guard, ban, case):
 def test_an_unproved_ban_is_refused_until_the_rule_states_it():
     lines = ["if x * z > 10 then y = b", "otherwise y = c", "never y = a if x > 5 and z > 5"]
     with pytest.raises(RuleError, match=r'no proof .* add "and not \(x > 5 and z > 5\)"'):
-        require_kept(program(lines[0], "if x > 0 then y = a", *lines[1:]))
-    require_kept(program(lines[0], "if x > 0 and not (x > 5 and z > 5) then y = a", *lines[1:]))
+        safe_decider(program(lines[0], "if x > 0 then y = a", *lines[1:]))
+    safe_decider(program(lines[0], "if x > 0 and not (x > 5 and z > 5) then y = a", *lines[1:]))
 
 
 def test_a_ban_on_a_prolog_predicate_is_left_to_each_row(write):
     write("k.pl", "concept(odd).\nodd(Case) :- value(Case, name, zed).")
     lines = 'use "k.pl"', "otherwise y = a", "never y = a if odd"
-    require_kept(program(*lines))
+    safe_decider(program(*lines))
     assert met(*lines) == ["if odd then y = b", "otherwise y = a"]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from small_models import CASES, DOMAINS, Writer, decided, holds, model_of, outcomes
 
-from symrules.analysis.bans import meet_bans, require_kept
+from symrules.analysis.bans import meet_bans, safe_decider
 from symrules.errors import RuleError
 from symrules.language.printer import print_rule
 from symrules.model import Model
@@ -97,9 +97,9 @@ def test_a_model_is_refused_just_when_it_can_break_a_ban(seed):
     model = model_of(writer.rules(), writer.ban())
     if is_broken(model):
         with pytest.raises(RuleError, match="breaks"):
-            require_kept(model.program)
+            safe_decider(model.program)
     else:
-        require_kept(model.program)
+        safe_decider(model.program)
 
 
 @each_seed

@@ -4,8 +4,8 @@ import loans
 import pytest
 
 from symrules import parse
-from symrules.analysis import check
-from symrules.language.counts import sealed
+from symrules.export.sql import agreement
+from symrules.language.fingerprint import sealed
 from symrules.model import Model
 
 ROWS = [loans.ROW, loans.ROW | {"age": 17}]
@@ -124,8 +124,8 @@ def test_a_ban_that_a_missing_value_lifts_gets_a_note():
 def test_data_reveals_sql_that_disagrees(monkeypatch):
     model = parse(loans.RULES)
     assert model.check(ROWS) == []
-    compare = check.compare
-    monkeypatch.setattr(check, "compare", lambda p, t, decided: compare(p, t, decided * 0))
+    compare = agreement.compare
+    monkeypatch.setattr(agreement, "compare", lambda p, t, decided: compare(p, t, decided * 0))
     (finding,) = model.check(ROWS)
     assert (finding.kind, "row 1" in finding.message) == ("engines_disagree", True)
 

@@ -21,7 +21,7 @@ OTHERS = [
 # A command that says when it is in the midst of a write, and then never returns from `work`.
 ENDLESS = """
 import ctypes
-from symrules.cli import main, writers
+from symrules.cli import main, prediction_formats
 
 def endless(predictions):
     yield "half"
@@ -29,7 +29,7 @@ def endless(predictions):
     print("writing", flush=True)
     {work}
 
-writers.csv_text = endless
+prediction_formats.csv_text = endless
 main(["predict", "m.rules", "-", "-o", "out/decided.csv"])
 """
 IN_PROLOG = "predictions.model.query('repeat, fail', trust=True)"

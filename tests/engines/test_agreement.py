@@ -8,6 +8,7 @@ from generated import cases, raw_cases, to_rows
 from hypothesis import given, settings
 
 from symrules import Model
+from symrules.engines.inputs import input_table, whole_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
 from symrules.schema import Kind
@@ -32,7 +33,7 @@ def raw_rows(columns):
 
 def prolog_rows(program, columns):
     """Prolog refuses text for a number, a date or a Boolean, so only such cells are typed."""
-    table = Model(program).whole_table(columns)
+    table = whole_table(program, columns)
     return [
         {
             name: typed[name]
@@ -111,7 +112,7 @@ def test_every_engine_agrees_on_cells_that_nobody_cleaned(case):
 @given(case=raw_cases())
 def test_the_export_agrees_on_cells_that_nobody_cleaned(case, tmp_path_factory):
     folder, (program, columns) = tmp_path_factory.mktemp("export"), case
-    expected = expected_lines(program, Model(program).table(columns))
+    expected = expected_lines(program, input_table(program, columns))
     assert lines_of_another_swipl(folder, program, prolog_rows(program, columns)) == expected
 
 

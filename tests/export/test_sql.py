@@ -16,6 +16,7 @@ from hypothesis import assume, given, settings
 
 from symrules import Model, RuleError, SymrulesNotice, load, parse
 from symrules.data.files.reader import Source
+from symrules.engines.inputs import input_table
 from symrules.engines.prolog.runner import runner_for
 from symrules.export.sql import values as sql_values
 from symrules.export.sql.agreement import compare
@@ -43,7 +44,7 @@ def answers(database, text, **columns):
     """What the SQL of a rule file gives on these columns, once checked against Prolog."""
     model = parse(text)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    found = databases.select(database, model.to_sql(), model.table(rows))
+    found = databases.select(database, model.to_sql(), input_table(model.program, rows))
     assert found == model.predict(rows).tolist()
     return found
 

@@ -6,7 +6,7 @@ import pytest
 from symrules import DataError, OptionError, RipperClassifier, SymrulesNotice, compare, comparison
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
-from symrules.selection.comparison import deal, folds_for
+from symrules.selection.comparison import assign_folds, folds_for
 
 RNG = np.random.default_rng(0)
 X = {"a": RNG.integers(2, size=200), "b": RNG.integers(2, size=200), "noise": RNG.random(200)}
@@ -15,10 +15,14 @@ Y = np.where(X["a"] & X["b"], "yes", "no")
 
 def test_folds_share_each_class_evenly_and_leave_out_gaps():
     labels = to_labels(["a"] * 20 + [None] + ["b"] * 5)
-    fold_of = deal(labels, 5, seed=0)
+    fold_of = assign_folds(labels, 5, seed=0)
     assert np.bincount(fold_of[:20]).tolist() == [4] * 5
     assert (fold_of[20], sorted(fold_of[21:])) == (-1, [0, 1, 2, 3, 4])
-    assert deal(labels, 5, seed=0).tolist() == fold_of.tolist() != deal(labels, 5, seed=1).tolist()
+    assert (
+        assign_folds(labels, 5, seed=0).tolist()
+        == fold_of.tolist()
+        != assign_folds(labels, 5, seed=1).tolist()
+    )
 
 
 def _folds(columns, y, **options):
@@ -52,7 +56,9 @@ def test_rows_that_recur_by_nature_are_dealt_one_by_one(sizes, one_hot):
     y = columns[0] % 2
     if one_hot:
         columns = [column == value for column in columns for value in set(column)]
-    assert _folds(np.column_stack(columns), y).tolist() == deal(to_labels(y), 10, 0).tolist()
+    assert (
+        _folds(np.column_stack(columns), y).tolist() == assign_folds(to_labels(y), 10, 0).tolist()
+    )
 
 
 def test_a_worker_with_another_version_of_the_knowledge_is_refused(write, monkeypatch):

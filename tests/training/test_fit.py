@@ -5,7 +5,7 @@ from symrules import DataError, OptionError, SymrulesNotice, parse
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
 from symrules.learners.registry import LEARNERS, make_learner
-from symrules.training.fit import train
+from symrules.training import train
 
 RNG = np.random.default_rng(0)
 X = {"age": RNG.integers(10, 80, 600), "debt": RNG.random(600), "pay": RNG.random(600) + 0.1}
@@ -90,7 +90,7 @@ def test_knowledge_matches_an_ignored_column_in_training_as_in_prediction(write)
 
 
 def test_ignored_columns_are_not_tested():
-    assert [column.name for column in learn(ignore=["debt", "age"]).wanted()] == ["pay"]
+    assert [column.name for column in learn(ignore=["debt", "age"]).program.inputs()] == ["pay"]
     with pytest.raises(OptionError, match='did you mean "debt"'):
         learn(ignore="dept")
 

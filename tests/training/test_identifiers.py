@@ -64,7 +64,7 @@ def test_a_counter_stays_if_it_is_short_or_time_or_all_there_is():
 def test_no_rule_tests_a_counter_even_where_few_rows_have_a_target():
     labels = np.where(COUNT % 4, None, SORTED)
     model = C45Classifier().fit({"x0": COUNT, "noise": NOISE}, labels).model_
-    assert "x0" not in [column.name for column in model.wanted()]
+    assert "x0" not in [column.name for column in model.program.inputs()]
 
 
 def test_a_counter_is_left_out_of_folds_that_are_too_short_to_show_it():

@@ -27,7 +27,7 @@ def column_line(model, name):
 def test_a_column_that_no_rule_reads_leaves_no_value_behind(estimator):
     fitted = estimator().fit(X, Y)
     model = fitted.model_
-    assert [column.name for column in model.wanted()] == ["age"]
+    assert [column.name for column in model.program.inputs()] == ["age"]
     pickles = (pickle.dumps(each).decode("latin-1") for each in (model, fitted))
     for text in (str(model), model.to_prolog(), model.to_sql(), model.report(X, Y), *pickles):
         assert "example.org" not in text and "000-00" not in text

@@ -5,10 +5,10 @@ from typing import Any
 
 from symrules.data.table import Table
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.constraints import QUERY_LIBRARY, query_clauses
 from symrules.engines.prolog.engine import Compound, Engine, interruptibly, own_engine
 from symrules.engines.prolog.jobs import CHUNK_ROWS
 from symrules.engines.prolog.knowledge import MAX_BRACKETS, is_too_deep
-from symrules.engines.prolog.reify import QUERY_LIBRARY, query_clauses
 from symrules.engines.prolog.runner import runner_for
 from symrules.errors import PrologError, quoted
 from symrules.program import Program
@@ -19,8 +19,8 @@ MAX_INFERENCES_PER_ROW = 20_000
 MAX_INFERENCES_PER_CELL = 500  # a row that is read as a list is checked cell by cell
 MAX_GOAL_LENGTH = 100_000
 _DATA_CLAUSES = """\
-case(N, Case) :- symrules_query:case(N, Case).
-symrules_column(Column, unread, []) :- symrules_query:data_column(Column).
+case(N, Case) :- symrules_data:case(N, Case).
+symrules_column(Column, unread, []) :- symrules_data:data_column(Column).
 """
 
 
@@ -78,7 +78,7 @@ def _answers(
             for start in range(0, max(rows.table.n_rows, 1), CHUNK_ROWS):
                 chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
                 labels = str(numbers[start : start + CHUNK_ROWS].tolist())
-                engine.ask("query", "add_cases", columns, labels, chunk)
+                engine.ask("data", "add_cases", columns, labels, chunk)
         text = terms.string(goal.encode(errors="replace").decode())
         return engine.ask("query", "solutions", runner.module, text, options)
 

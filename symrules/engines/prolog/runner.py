@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 from symrules.data.cells.matching import Categories, category_key
 from symrules.data.cells.spelling import plain_text
 from symrules.data.table import MISSING_CODE, Cells, Table
-from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.categories import categories_for, spelling
 from symrules.engines.prolog.declarations import declaration_clauses
@@ -42,9 +41,9 @@ def runner_for(program: Program) -> "Runner":
     return _runners[key]
 
 
-def evaluator_of(program: Program, table: Table) -> Evaluator:
-    """An evaluator for any program: Prolog first adds the columns that its knowledge offers."""
-    return Evaluator(program, runner_for(program).extend(table) if program.knowledge else table)
+def with_concepts(program: Program, table: Table) -> Table:
+    """The table with a column for each Prolog concept and feature that the program uses."""
+    return runner_for(program).extend(table) if program.knowledge else table
 
 
 class Runner:

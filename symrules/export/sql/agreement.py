@@ -1,7 +1,7 @@
 """Running the exported SQL in SQLite on cells as a user has them, to compare it with Prolog."""
 
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.check import Finding, check, faults_first
 from symrules.data.cells.conversion import shown
 from symrules.data.cells.raw import Raw, Scalar, as_coded
 from symrules.data.conform import raw_columns
+from symrules.engines.decider import Decider
+from symrules.engines.decisions import Decisions
+from symrules.engines.inputs import declared_names, input_table
 from symrules.errors import RuleError, quoted
 from symrules.export.sql.expression import case_expression
 from symrules.program import Program
-from symrules.schema import Column
+from symrules.support.wording import counted
 
 _REFUSED = -1
 _SQLITE_INTEGERS = range(-(2**63), 2**63)
@@ -34,11 +38,47 @@ class Agreement:
     first_refused: str = ""
 
 
+def check_with_sql(program: Program, data: Any, run: Decisions | None = None) -> list[Finding]:
+    """`check`'s findings, and the rows of `data` on which SQL disagrees with Prolog's `run`."""
+    if data is None:
+        return check(program)
+    table = run.inputs if run else input_table(program, data)
+    findings = check(program, table)
+    # Knowledge has no SQL, and rules that may break a ban do not run.
+    if program.knowledge or any(each.kind in ("broken_ban", "unproved_ban") for each in findings):
+        return findings
+    run = run or Decider(program).in_prolog(table)
+    return faults_first([*findings, *_engine_findings(run, data)])
+
+
+def _engine_findings(decisions: Decisions, data: Any) -> Iterator[Finding]:
+    program, table, decided = decisions.program, decisions.inputs, decisions.rules
+    try:
+        agreement = compare(program, data, decided)
+    except RuleError as error:
+        yield Finding("open", f"Prolog and SQL were not compared, since {error}")
+        return
+    for first in agreement.refused[:1]:
+        message = (
+            f"the exported SQL stops on {counted(len(agreement.refused), 'row')}, since it cannot "
+            f"read {agreement.first_refused} (row {table.row_numbers[first]}); store the column "
+            "as numbers, dates or Booleans"
+        )
+        yield Finding("sql_refuses", message)
+    for first in agreement.differing[:1]:
+        message = (
+            f"Prolog and SQL disagree on {counted(len(agreement.differing), 'row')}; "
+            f"the first is row {table.row_numbers[first]}, which Prolog gives to this rule"
+        )
+        index = decided[first]
+        at, name = program.rules[index].at, program.file.rule_names[index]
+        yield Finding("engines_disagree", message, at, name)
+
+
 def compare(program: Program, data: Any, decided: NDArray[np.integer[Any]]) -> Agreement:
     """Compare the SQL on the cells of `data`, as they are there, with the rules `decided`."""
     names = [name for name in program.names_under(program.bodies) if name in program.columns]
-    order = [subject.name for subject in program.file.declared if isinstance(subject, Column)]
-    columns = list(map(_stored, raw_columns(data, names, order)))
+    columns = list(map(_stored, raw_columns(data, names, declared_names(program))))
     # SQLite cannot hold two columns whose names differ only in case.
     aliases = {name: f"c{position}" for position, name in enumerate(names)}
     expression = case_expression(program, range(len(program.rules)), aliases.__getitem__)

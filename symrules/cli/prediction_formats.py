@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from symrules.cli.predictions import Batch, Predictions, label_text
+from symrules.cli.prediction_batches import Batch, Predictions, label_text
 from symrules.data.cells.raw import Scalar
 from symrules.data.cells.spelling import plain_text
 from symrules.errors import listed, notice

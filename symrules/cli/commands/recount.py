@@ -7,14 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import (
-    FILE,
-    emit,
-    in_place_option,
-    is_same_file,
-    output_option,
-    trust_option,
-)
+from symrules.cli.options import FILE, in_place_option, output_option, trust_option
+from symrules.cli.output import emit, is_same_file
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
@@ -35,7 +29,7 @@ def command(model: Path, data: Source, in_place: bool, output: Path | None, trus
     from symrules.model import load
 
     stale = load(model, trust=trust)
-    fresh = stale.recount(*data.labelled(stale.wanted(data.names), stale.program.target))
+    fresh = stale.recount(data, data)
     if in_place or is_same_file(output, model):
         fresh.save(model)
     elif output and output != Path("-"):

@@ -1,4 +1,4 @@
-"""A model's decisions as lines that pair with the input's, in batches, so memory stays flat."""
+"""A line of decisions for each line of input, in batches, so that memory use stays flat."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -11,8 +11,10 @@ from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
 from symrules.data.files.reader import Source
 from symrules.data.table import MISSING_CODE
+from symrules.engines.decisions import Decisions
+from symrules.engines.inputs import input_columns
 from symrules.errors import OptionError, quoted
-from symrules.model import Decisions, EngineName, Model
+from symrules.model import EngineName, Model
 
 _ROWS_AT_ONCE = 100_000
 
@@ -21,7 +23,7 @@ _ROWS_AT_ONCE = 100_000
 class Batch:
     """Some lines of output. Where the input had an empty row, every code is `MISSING_CODE`.
 
-    All rows of one rule get the same answer, so `codes` only points into `answers`.
+    Many rows share an answer, so each is formatted once, and `codes` points into `answers`.
     """
 
     kept: list[Coded]
@@ -36,7 +38,7 @@ class Predictions:
         self, model: Model, source: Source, engine: EngineName, keep: Sequence[str], proba: bool
     ) -> None:
         self.model, self._source, self._engine, self._proba = model, source, engine, proba
-        self._wanted = model.wanted(source.names)
+        self._wanted = input_columns(model.program, source.names)
         self.kept_names = list(dict.fromkeys(keep))
         self.answer_names = ["prediction", "rule", "confidence"]
         if proba:
@@ -60,19 +62,14 @@ class Predictions:
                 last_line += n_lines
 
     def _answers(self, decisions: Decisions) -> tuple[NDArray[np.intp], list[list[Scalar]]]:
-        """An answer for each rule that decides a row, and each row's place among those."""
-        row_of = np.full(len(self.model.rules), -1)
-        row_of[decisions.rules] = np.arange(len(decisions.rules))
-        is_used, names = row_of >= 0, self.model.program.file.rule_names
-        answers = []
-        for rule in np.flatnonzero(is_used).tolist():
-            answer: list[Scalar] = [self.model.rules[rule].outcome, names[rule], None]
-            if decisions.confidence is not None:
-                answer[2] = float(decisions.confidence[row_of[rule]])
-            if self._proba and decisions.probabilities is not None:
-                answer += decisions.probabilities[row_of[rule]].tolist()
-            answers.append(answer)
-        return (is_used.cumsum() - 1)[decisions.rules], answers
+        """Each row's position among the different answers, and those answers."""
+        distinct, codes = decisions.distinct()
+        confidence = distinct.confidence
+        columns = [distinct.predictions, distinct.rule_names]
+        columns.append(np.full(len(distinct.rules), None) if confidence is None else confidence)
+        if self._proba and distinct.probabilities is not None:
+            columns += [*distinct.probabilities.T]
+        return codes, [list(each) for each in zip(*(c.tolist() for c in columns), strict=True)]
 
 
 def label_text(label: Scalar) -> str:

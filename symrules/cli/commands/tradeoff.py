@@ -7,14 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symrules.cli.common import (
-    FILE,
-    emit_result,
-    json_option,
-    output_option,
-    refuse_to_overwrite,
-)
-from symrules.cli.learning import folds_option, jobs_option, learning_options
+from symrules.cli.learner_options import folds_option, jobs_option, learning_options
+from symrules.cli.options import FILE, json_option, output_option
+from symrules.cli.output import emit_result, refuse_to_overwrite
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
 from symrules.errors import OptionError

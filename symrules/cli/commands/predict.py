@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import engine_option, json_option, model_argument, output_option, writing
+from symrules.cli.options import engine_option, json_option, model_argument, output_option
+from symrules.cli.output import writing
 from symrules.cli.source import source_options
 from symrules.errors import OptionError, visible
 
@@ -39,8 +40,8 @@ def command(
     DATA is a CSV, TSV, ARFF, xlsx or Parquet file, or - for standard input. An output whose name
     ends in .parquet or .json is written in that format.
     """
-    from symrules.cli.predictions import Predictions
-    from symrules.cli.writers import csv_text, json_text, write_parquet
+    from symrules.cli.prediction_batches import Predictions
+    from symrules.cli.prediction_formats import csv_text, json_text, write_parquet
 
     suffix = output.suffix.lower() if output else ""
     if as_json and suffix == ".parquet":

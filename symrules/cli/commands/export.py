@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import emit, model_argument, output_option
+from symrules.cli.options import model_argument, output_option
+from symrules.cli.output import emit
 
 if TYPE_CHECKING:
     from symrules.model import Model

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from symrules.cli.common import FILE, trust_option
+from symrules.cli.options import FILE, trust_option
 
 _WORDS = {"none": None, "true": True, "false": False}
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symrules.cli.common import emit, output_option, refuse_to_overwrite
-from symrules.cli.learning import learning_options
+from symrules.cli.learner_options import learning_options
+from symrules.cli.options import output_option
+from symrules.cli.output import emit, refuse_to_overwrite
 from symrules.cli.source import source_options
 from symrules.learners.registry import LEARNERS
 
@@ -44,7 +45,7 @@ def command(
     from symrules.cli.compiling import announcing_compilation
     from symrules.cli.terminal import progress, show_rules
     from symrules.language.saving import text_in
-    from symrules.training.fit import train
+    from symrules.training import train
     from symrules.training.task import choose_learner, is_regression_task
 
     refuse_to_overwrite(output, data)

@@ -7,13 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import (
-    emit_result,
-    engine_option,
-    json_option,
-    model_argument,
-    output_option,
-)
+from symrules.cli.options import engine_option, json_option, model_argument, output_option
+from symrules.cli.output import emit_result
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:
@@ -32,6 +27,5 @@ def command(
     model: Model, data: Source, engine: EngineName, as_json: bool, output: Path | None
 ) -> None:
     """Score the rules on labelled data, in all and rule by rule."""
-    table, labels = data.labelled(model.wanted(data.names), model.program.target)
-    evaluation = model.evaluate(table, labels, engine=engine)
+    evaluation = model.evaluate(data, data, engine=engine)
     emit_result(evaluation, as_json, output, model, data)

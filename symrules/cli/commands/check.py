@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.output import emit, emit_json
 from symrules.cli.source import source_options
 from symrules.errors import RuleError, visible
 

@@ -1,10 +1,9 @@
-"""Arguments and output that commands share."""
+"""Writing a command's result, without replacing an input or a rule file that would be lost."""
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import wraps
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -13,49 +12,7 @@ import click
 from symrules.errors import OptionError, RuleError
 from symrules.support.files import read_source, replacing
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 _MODEL_WRITERS = ("learn", "recount", "fmt")
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")
-trust_option = click.option(
-    "--trust", is_flag=True, help="Run Prolog without vetting it; it can then do all that you can."
-)
-engine_option = click.option(
-    "--engine",
-    type=click.Choice(["prolog", "numpy"]),
-    default="prolog",
-    help="Give numpy on a host without SWI-Prolog.",
-)
-in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
-
-
-def output_option(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add -o and pass `output`. Only `refuse_to_overwrite` needs --force, so that is not passed."""
-    output = click.option(
-        "-o", "--output", type=FILE, help="Write to this file, not to standard output."
-    )
-    force = click.option(
-        "--force",
-        is_flag=True,
-        expose_value=False,
-        callback=lambda context, _, given: context.meta.update(force=given),
-        help="Let -o replace a rule file that would be lost.",
-    )
-    return output(force(command))
-
-
-def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add MODEL and --trust, and pass the loaded `model`."""
-
-    @click.argument("model", type=FILE)
-    @trust_option
-    @wraps(command)
-    def with_model(*, model: Path, trust: bool, **others: Any) -> Any:
-        from symrules.model import load
-
-        return command(model=load(model, trust=trust), **others)
-
-    return with_model
 
 
 def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:
@@ -76,7 +33,7 @@ def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:
 
 def _reason_to_keep(path: Path, command: str | None) -> str | None:
     """Only a model as it was learned can be made again, and only a model may take its place."""
-    from symrules.language.counts import is_as_learned
+    from symrules.language.fingerprint import is_as_learned
     from symrules.language.parser import parse_file
 
     try:

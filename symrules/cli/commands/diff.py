@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import FILE, emit_result, json_option, output_option, trust_option
+from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.output import emit_result
 from symrules.cli.source import source_options
 
 if TYPE_CHECKING:

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import emit_result, json_option, model_argument, output_option
+from symrules.cli.options import json_option, model_argument, output_option
+from symrules.cli.output import emit_result
 from symrules.cli.source import source_options
-from symrules.errors import DataError
 
 if TYPE_CHECKING:
     from symrules.data.files.reader import Source
@@ -35,15 +35,8 @@ def command(
     output: Path | None,
 ) -> None:
     """Say why a row gets its outcome, why not another, and what would change it."""
-    from symrules.support.wording import counted
+    from symrules.analysis.bans import safe_decider
+    from symrules.analysis.explain import explain
 
-    table = model.table(data)
-    found = (table.row_numbers == row).nonzero()[0]
-    if not len(found):
-        if row < table.row_numbers.max(initial=0):
-            raise DataError(f"row {row} is empty, so there is nothing to explain")
-        raise DataError(f"there is no row {row}: the table has {counted(table.n_rows, 'row')}")
-    unread = set(data.names) - table.cells.keys() - model.program.columns.keys()
-    held = [name for name in fixed if name not in unread]
-    explanation = model.explain(table.take(slice(found[0], found[0] + 1)), want=want, fixed=held)
+    explanation = explain(safe_decider(model.program), data, want, fixed, row)
     emit_result(explanation, as_json, output, model, data)

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symrules.cli.common import FILE, emit, emit_json, json_option, output_option, trust_option
+from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.output import emit, emit_json
 from symrules.cli.source import source_options
 from symrules.errors import PrologError, visible
 
@@ -39,11 +40,12 @@ def command(
     trust: bool,
 ) -> None:
     """Give the solutions of a Prolog goal, or open a prompt."""
+    from symrules.engines.inputs import whole_table
     from symrules.engines.prolog.query import solution_lines, solutions
     from symrules.model import load
 
     loaded = load(model, trust=trust)
-    table = None if data is None else loaded.whole_table(data)
+    table = None if data is None else whole_table(loaded.program, data)
     solve = partial(solution_lines, loaded.program, table=table, limit=limit, trust=trust)
     if goal is None:
         if output or as_json:

@@ -1,17 +1,12 @@
 """`symrules fmt`."""
 
+from functools import partial
 from pathlib import Path
 
 import click
 
-from symrules.cli.common import (
-    FILE,
-    emit,
-    in_place_option,
-    is_same_file,
-    output_option,
-    trust_option,
-)
+from symrules.cli.options import FILE, in_place_option, output_option, trust_option
+from symrules.cli.output import emit, is_same_file
 from symrules.support.files import read_source, write_text
 
 
@@ -24,6 +19,7 @@ from symrules.support.files import read_source, write_text
 def command(model: Path, check: bool, in_place: bool, output: Path | None, trust: bool) -> None:
     """Put a rule file in the standard layout."""
     from symrules.cli.terminal import show_rules
+    from symrules.engines.prolog.knowledge import read_knowledge
     from symrules.language.loader import link
     from symrules.language.parser import parse_file
     from symrules.language.printer import print_file
@@ -33,7 +29,7 @@ def command(model: Path, check: bool, in_place: bool, output: Path | None, trust
     file = parse_file(text, str(model))
     # A knowledge file has no default, and may name columns that only a model declares.
     is_model = not file.statements or any(rule.is_default for rule in file.rules)
-    inputs = link(file, model, trust).paths if is_model else set()
+    inputs = link(file, model, partial(read_knowledge, trust=trust)).paths if is_model else set()
     formatted = print_file(file)
     if check and formatted != text:
         click.echo(f"{model} is not in the standard layout; run symrules fmt -i on it", err=True)

@@ -8,7 +8,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
 
 from symrules.model import EngineName, Model
-from symrules.schema import label_key
 
 
 class ModelHolder(BaseEstimator):
@@ -23,8 +22,8 @@ class ModelHolder(BaseEstimator):
         tags.input_tags.categorical = True
         return tags
 
-    def _paired_up(self, X: Any) -> Any:
-        """X as the model should see it."""
+    def _with_fitted_names(self, X: Any) -> Any:
+        """X, with its columns named as they were in `fit`."""
         return X
 
 
@@ -34,26 +33,24 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
         """The classes in sorted order, which scikit-learn's scorers assume."""
         classes = self.model_.classes
         kinds = set(map(type, classes))
-        ordered = [classes[position] for position in self._sorting()]
+        ordered = [classes[position] for position in self._class_order()]
         return np.array(ordered, object if str in kinds or len(kinds) > 1 else None)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of the first rule that fires on each row."""
-        X = self._paired_up(X)
-        program = self.model_.program
-        positions = [program.class_indices[label_key(rule.outcome)] for rule in program.rules]
-        outcomes = self.classes_[np.argsort(self._sorting())[positions]]
-        return outcomes[self.model_.decide(X, engine=self.engine)]
+        X = self._with_fitted_names(X)
+        decisions = self.model_.decisions(X, self.engine)
+        return decisions.spelled_as(self.classes_[np.argsort(self._class_order())])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """The smoothed class counts of each row's rule, in the order of `classes_`.
 
         Class weights and bans can make `predict` give a class that is not the likeliest.
         """
-        X = self._paired_up(X)
-        return self.model_.predict_proba(X, engine=self.engine)[:, self._sorting()]
+        X = self._with_fitted_names(X)
+        return self.model_.predict_proba(X, engine=self.engine)[:, self._class_order()]
 
-    def _sorting(self) -> list[int]:
+    def _class_order(self) -> list[int]:
         classes = self.model_.classes
         return sorted(range(len(classes)), key=lambda i: (isinstance(classes[i], str), classes[i]))
 
@@ -61,5 +58,5 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
 class NumberPredictor(RegressorMixin, ModelHolder):
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The outcome of the first rule that fires on each row."""
-        X = self._paired_up(X)
+        X = self._with_fitted_names(X)
         return self.model_.predict(X, engine=self.engine)

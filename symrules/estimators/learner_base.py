@@ -14,12 +14,12 @@ from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, quoted
-from symrules.estimators.columns import require_same_columns
-from symrules.estimators.prediction import ClassPredictor, ModelHolder, NumberPredictor
+from symrules.estimators.feature_names import require_same_columns
+from symrules.estimators.model_base import ClassPredictor, ModelHolder, NumberPredictor
 from symrules.learners.base import Learner, one_of, option
 from symrules.model import EngineName
 from symrules.schema import Column
-from symrules.training.fit import train
+from symrules.training import train
 
 _PARAMETERS = "Parameters\n----------\n"
 _FITTED = """
@@ -82,7 +82,7 @@ class RuleEstimator(ModelHolder, Learner):
             column_or_1d(y, warn=True)
         return labels
 
-    def _paired_up(self, X: Any) -> Any:
+    def _with_fitted_names(self, X: Any) -> Any:
         check_is_fitted(self)
         held = container(_dense(X))
         names = [column.name for column in self._columns]
@@ -130,4 +130,4 @@ class RuleRegressor(NumberPredictor, RuleEstimator):
         check_is_fitted(self)
         if self.model_ is not None:
             return super().predict(X)
-        return self.predictor_.predict(conform(self._paired_up(X), self._columns))
+        return self.predictor_.predict(conform(self._with_fitted_names(X), self._columns))

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.common import emit, model_argument, output_option
+from symrules.cli.options import model_argument, output_option
+from symrules.cli.output import emit
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
 
@@ -36,6 +37,5 @@ if TYPE_CHECKING:
 def command(model: Model, data: Source, samples: int, facts: bool, output: Path | None) -> None:
     """Write one self-contained HTML page on the rules and how they do."""
     with progress("Writing the report"):
-        table, labels = data.labelled(model.wanted(data.names), model.program.target)
-        page = model.report(table, labels, samples=samples, facts=facts)
+        page = model.report(data, data, samples=samples, facts=facts)
     emit(page, output, model, data)

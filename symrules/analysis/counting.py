@@ -1,0 +1,74 @@
+"""Counting the rows of each class that each rule decides, to note beside the rule."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.data.labels import Labels
+from symrules.engines.decider import Decider
+from symrules.engines.decisions import Decisions
+from symrules.engines.inputs import labelled_table
+from symrules.errors import DataError, listed, quoted
+from symrules.language.checker import check_file
+from symrules.language.fingerprint import fingerprint
+from symrules.program import Program
+from symrules.rules import FORMAT_VERSION, ROWS, Rule
+from symrules.schema import Label
+from symrules.support.collector import collector_paused
+
+
+def count_rows(
+    decisions: Decisions, labels: Labels, weights: NDArray[np.float64] | None = None
+) -> NDArray[Any]:
+    """Of shape (n_rules, n_classes), or (n_rules, 1) for a number. No label may be missing."""
+    n_rules, cells, n_classes = len(decisions.program.rules), decisions.rules, 1
+    if target_classes := decisions.program.target.classes:
+        n_classes = max(len(target_classes), len(labels.classes))
+        cells = cells * n_classes + labels.indices
+    return np.bincount(cells, weights, n_rules * n_classes).reshape(n_rules, -1)
+
+
+@collector_paused()
+def with_counts(program: Program, counts: NDArray[Any]) -> Program:
+    """Note `count_rows`' counts beside the rules, with the commonest class first."""
+    classes, rules, totals = program.target.classes or (ROWS,), program.rules, counts.ravel()
+    cells = np.flatnonzero(totals)
+    cells = cells[np.argsort(-totals[cells], kind="stable")]
+    noted: list[list[tuple[Label, float]]] = [[] for _ in rules]
+    for cell, total in zip(cells.tolist(), totals[cells].tolist(), strict=True):
+        rule, label = divmod(cell, len(classes))
+        noted[rule].append((classes[label], _rounded(total)))
+    remaining = iter(noted)
+
+    def counted(rule: Rule) -> Rule:
+        return replace(rule, counts=tuple(next(remaining)))
+
+    statements = (counted(s) if isinstance(s, Rule) else s for s in program.file.statements)
+    file = replace(program.file, statements=tuple(statements))
+    return replace(program, file=file)
+
+
+def recounted(program: Program, X: Any, y: Any) -> Program:
+    """The program with fresh counts from labelled rows, and their fingerprint."""
+    table, labels = labelled_table(program, X, y)
+    target = program.target
+    others = () if target.is_numeric else labels.classes[len(target.classes) :]
+    if others and target in program.file.declared:
+        raise DataError(
+            f"the data has classes that the model lacks: {listed(map(str, others))}; "
+            'add them to its "target" line, or correct the data'
+        )
+    known = np.flatnonzero(labels.indices >= 0)
+    if not len(known):
+        raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
+    widened = replace(program, target=replace(target, classes=target.classes + others))
+    decisions = Decider(program).in_numpy(table).take(known)
+    file = with_counts(widened, count_rows(decisions, labels.take(known))).file
+    counted = check_file(replace(file, format=FORMAT_VERSION), program.knowledge)
+    return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))
+
+
+def _rounded(weight: float) -> float:
+    return float(weight) if weight == int(weight) else float(f"{weight:.6g}")

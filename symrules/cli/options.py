@@ -1,0 +1,51 @@
+"""Arguments and options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Give the result as JSON.")
+trust_option = click.option(
+    "--trust", is_flag=True, help="Run Prolog without vetting it; it can then do all that you can."
+)
+engine_option = click.option(
+    "--engine",
+    type=click.Choice(["prolog", "numpy"]),
+    default="prolog",
+    help="Give numpy on a host without SWI-Prolog.",
+)
+in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
+
+
+def output_option(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add -o and pass `output`. Only `refuse_to_overwrite` needs --force, so that is not passed."""
+    output = click.option(
+        "-o", "--output", type=FILE, help="Write to this file, not to standard output."
+    )
+    force = click.option(
+        "--force",
+        is_flag=True,
+        expose_value=False,
+        callback=lambda context, _, given: context.meta.update(force=given),
+        help="Let -o replace a rule file that would be lost.",
+    )
+    return output(force(command))
+
+
+def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Add MODEL and --trust, and pass the loaded `model`."""
+
+    @click.argument("model", type=FILE)
+    @trust_option
+    @wraps(command)
+    def with_model(*, model: Path, trust: bool, **others: Any) -> Any:
+        from symrules.model import load
+
+        return command(model=load(model, trust=trust), **others)
+
+    return with_model

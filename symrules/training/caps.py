@@ -1,0 +1,62 @@
+"""Keeping the whole model, with expert rules and bans, within max_rules and max_conditions."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from symrules.errors import OptionError
+from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
+from symrules.learners.decoding import decode
+from symrules.learners.examples import Examples
+from symrules.model import Model
+from symrules.program import Program
+from symrules.rules import ALWAYS, Rule
+from symrules.training.prior import Prior
+
+
+def learn_within_caps(
+    learner: Learner, prior: Prior, examples: Examples | None, preference: list[Any]
+) -> tuple[Program | None, Learned]:
+    """Expert rules and bans count against the caps; the learner has what they leave."""
+    limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
+    room = np.where(limits == UNLIMITED, limits, limits - _size(prior.program))
+    while True:
+        caps = Caps(*np.maximum(room, 0).tolist())
+        if examples is not None:
+            learned = learner.learn(examples, caps, _generator(learner.random_state))
+            rules = decode(examples, learned)
+        else:
+            learned, rules = Learned(None), (Rule(ALWAYS, preference[0]),)
+        if not rules:
+            if learner.knowledge:
+                raise OptionError("knowledge needs a rule learner, not a scikit-learn classifier")
+            return None, learned
+        program = prior.joined_with(rules, preference)
+        excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
+        if not excess.any():
+            return program, learned
+        if len(rules) == 1:
+            raise OptionError(
+                "the expert rules and bans alone need {} rules and {} conditions; "
+                "raise max_rules or max_conditions".format(*_size(program))
+            )
+        own = _size(replace(program, file=replace(program.file, statements=rules)))
+        # Each rule dropped takes its share of the bans with it, so shrink in proportion.
+        room = np.where(excess > 0, np.minimum(own, room) * limits // (limits + excess), room)
+
+
+def _cap(option: int | None) -> int:
+    return UNLIMITED if option is None else int(option)
+
+
+def _size(program: Program) -> NDArray[np.int64]:
+    model = Model(program)
+    return np.array([model.n_rules, model.n_conditions])
+
+
+def _generator(random_state: Any) -> np.random.Generator:
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(UNLIMITED)
+    return np.random.default_rng(random_state)
