@@ -31,7 +31,7 @@ def lowered(test):
     [
         ("18 <= age < 65", "age >= 18 and age < 65"),
         ("home = own", "home in {own}"),
-        ("3 != age", "age not in {3}"),
+        ("3 != `age`", "age not in {3}"),
         ("-age > 1", "age * -1 > 1"),
     ],
 )
