@@ -18,11 +18,9 @@ from symrules.data.cells.spelling import Misfit, gap_values
 from symrules.data.cells.unseen import Tally, note_surprises
 from symrules.data.files.reader import Source
 from symrules.data.frames.containers import Container, container, positional_names
-from symrules.data.table import NUMERIC_KINDS, Table
+from symrules.data.table import EXACT_INTEGERS, NUMERIC_KINDS, Table
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
-
-_EXACT_INTEGERS = range(-(2**53), 2**53)
 
 
 def column_names(data: Any) -> list[str] | None:
@@ -103,7 +101,7 @@ def _cell(value: Any, column: Column) -> float | str | None:
         return _converted(value, column)
     if given is float and kind in NUMERIC_KINDS:
         return value if value == value else None
-    if given is int and kind in NUMERIC_KINDS and value in _EXACT_INTEGERS:
+    if given is int and kind in NUMERIC_KINDS and abs(value) < EXACT_INTEGERS:
         return float(value)
     if given is str and kind is Kind.TEXT and value in categories_of(column.categories).exact:
         return value

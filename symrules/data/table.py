@@ -13,6 +13,7 @@ from symrules.rules import Value
 from symrules.schema import Column, Kind, from_days
 
 MISSING_CODE = -1
+EXACT_INTEGERS = 2**53  # beyond this, two whole numbers may be the same float
 NUMERIC_KINDS = (Kind.NUMBER, Kind.INTEGER)
 
 

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.frames.threads import map_columns
 from symrules.data.table import Cells, Table
 from symrules.learners.arrays import Array, Flags, Floats, Int32s, Integers
 from symrules.learners.ranking import Ranking, list_by_rank, rank
 from symrules.schema import Column, Label
+from symrules.support.threads import map_columns
 
 MISSING = 0
 

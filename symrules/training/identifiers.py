@@ -5,11 +5,11 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from symrules.data.names import is_named_like_an_id
 from symrules.data.table import Cells, Table
 from symrules.errors import listed, notice
 from symrules.program import PrologFile
 from symrules.schema import Kind
+from symrules.support.names import is_named_like_an_id
 
 # In a shorter table, text that never repeats may still be a true category.
 FEWEST_TEXT_ROWS = 30
@@ -22,7 +22,7 @@ _FEWEST_STEPS = 19
 _STEP_SHARE = 0.4
 # Knowledge may list only some rows. With a lower share, its thresholds would pass for keys.
 _MENTIONED_SHARE = 0.25
-# Most columns repeat themselves within so many rows, which spares sorting them.
+# Most columns repeat a value within this many rows, and then need not be sorted whole.
 _GLANCE = 64
 
 # Time is the one measurement that often does rise by one from row to row.

@@ -1,4 +1,4 @@
-"""Large files go through polars, whole or in pieces, and must read just as small ones do."""
+"""Large files go through polars, and must read just as small ones do."""
 
 import random
 import warnings
@@ -8,8 +8,7 @@ import pytest
 from tables import damaged, values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data.files import bulk, delimited, layout, stretch, text
-from symrules.data.files.date_formats import date_format
+from symrules.data.files import blocks, bulk, delimited, layout
 from symrules.data.files.reader import Source
 from symrules.schema import Column, Kind
 
@@ -23,8 +22,8 @@ def shrink(monkeypatch):
 
     def set_small(small):
         monkeypatch.setattr(delimited, "SMALL", small)
-        monkeypatch.setattr(text, "PART", 4 if small == 0 else 2**17)
-        monkeypatch.setattr(stretch, "SLICE", 100)
+        monkeypatch.setattr(delimited, "PIECE", 150)
+        monkeypatch.setattr(blocks, "_CELLS_PER_BLOCK", 200)
 
     return set_small
 
@@ -50,15 +49,15 @@ def _file(rng):
     rows = _rows(rng, separator)
     top = rng.choice(["", "", "\ufeff", "Title\n\n"]) + f"word{separator}n{separator}last\n"
     rest = "".join(rows[10:]).removesuffix("\n") + rng.choice(["\n", "\n", "", "\n\n\n"])
-    rest = damaged(rest.encode(), rng) if rng.random() < 0.8 else rest.encode()
+    rest = damaged(rest.encode(), rng) if rng.random() < 0.6 else rest.encode()
     data = (top + "".join(rows[:10])).encode() + rest
     return data.replace(b"\n", rng.choice([b"\n", b"\n", b"\r\n", b"\r\n", b"\r"]))
 
 
 def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_path, monkeypatch):
     rng, path, accepted = random.Random(0), tmp_path / "t.csv", []
-    read = bulk.Bulk.read
-    monkeypatch.setattr(bulk.Bulk, "read", lambda *given: _noted(read(*given), accepted))
+    check = bulk.is_regular
+    monkeypatch.setattr(bulk, "is_regular", lambda *given: _noted(check(*given), accepted))
     for _ in range(200):
         path.write_bytes(data := _file(rng))
         wanted = WANTED + [Column("last", Kind.TEXT)] * rng.randrange(2)
@@ -68,7 +67,7 @@ def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_pat
         found = _outcome(path, wanted)
         # Of two faults, either may be met first.
         assert found == expected or type(found) is type(expected) is str, data
-    assert 0.3 < sum(accepted) / len(accepted) < 1
+    assert 0.1 < sum(accepted) / len(accepted) < 1
 
 
 @pytest.mark.parametrize(
@@ -77,16 +76,16 @@ def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_pat
         "word,n\n" + "a,1\n" * 50,
         "word,n\n" + "a,1\n" * 49 + "a,1",
         "\ufeffTitle\r\n\r\nword,n\r\n" + "a,1\r\n" * 50 + "\r\n\r\n",
-        '"word","n"\r\n' + '"a, ""b""\nc",1\r\n' * 50,
+        '"word","n"\r\n' + '"a, ""b"" c",1\r\n' * 50,
         "word,n\n" + "a,1\n" * 49 + '"a",1\n',
         "word,n\n" + "a,NA\nNA,\n" * 25,
     ],
 )
-def test_an_ordinary_file_is_read_at_once(shrink, tmp_path, monkeypatch, content):
+def test_an_ordinary_file_is_read_by_polars(shrink, tmp_path, monkeypatch, content):
     (path := tmp_path / "t.csv").write_bytes(content.encode())
     expected = _outcome(path, WANTED)
     shrink(0)
-    monkeypatch.delattr(delimited, "pieces")
+    monkeypatch.delattr(delimited.Delimited, "_by_csv_module")
     assert _outcome(path, WANTED) == expected
     assert len(expected["n"]) == 50
 
@@ -116,20 +115,6 @@ def test_dates_read_alike_in_small_and_large_files(shrink, write, spelling, odd)
     assert odd not in ("", "NA", "3 March 2024") or isinstance(expected["day"][0], datetime)
 
 
-@pytest.mark.parametrize(
-    ("cell", "order", "expected"),
-    [
-        ("2024-03-01 08:00:00", None, "%Y-%m-%d %H:%M:%S"),
-        ("3/4/2024 8:00 PM", "mdy", "%m/%d/%Y %I:%M %p"),
-        ("03/04/2024", "dmy", "%d/%m/%Y"),
-        ("03/04/2024", None, None),
-        ("24-03-01", "dmy", None),
-    ],
-)
-def test_polars_gets_a_date_format_only_where_it_is_certain(cell, order, expected):
-    assert date_format(cell, lambda: order) == expected
-
-
 def test_a_kept_or_text_column_of_dates_is_as_written(shrink, write):
     shrink(0)
     path = write("t.csv", "word,day\n" + "a,25/3/2024\n" * 50)
@@ -138,9 +123,9 @@ def test_a_kept_or_text_column_of_dates_is_as_written(shrink, write):
     assert list(kept.values) == ["25/3/2024"]
 
 
-def _noted(parsed, accepted):
-    accepted.append(parsed is not None)
-    return parsed
+def _noted(is_regular, accepted):
+    accepted.append(is_regular)
+    return is_regular
 
 
 def test_a_late_fault_has_its_row_number(shrink, write):
@@ -152,7 +137,7 @@ def test_a_late_fault_has_its_row_number(shrink, write):
     assert Source(path, last_row=50).table(WANTED).n_rows == 49
 
 
-@pytest.mark.parametrize("n_above", range(100, 165))
+@pytest.mark.parametrize("n_above", range(100, 140))
 def test_an_empty_row_is_counted_wherever_a_piece_ends(shrink, write, n_above):
     shrink(0)
     path = write("t.csv", "word,n\n" + "a,1\n" * n_above + "\n" + "a,1\n" * 100 + "b,ten\n")

@@ -9,8 +9,8 @@ from tables import values
 
 from symrules import DataError, read_table
 from symrules.data.files.reader import Source
-from symrules.data.frames import forks
 from symrules.data.frames.tables import to_table
+from symrules.support import forks
 
 N_ROWS = 150_000
 

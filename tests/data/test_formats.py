@@ -16,10 +16,10 @@ import pytest
 from tables import ARFF, CSV, ROWS, parquet, values, xlsx
 
 from symrules import DataError, SymrulesNotice
-from symrules.data.files import formats
 from symrules.data.files.reader import Source
 from symrules.data.frames.tables import to_table
 from symrules.schema import Column, Kind
+from symrules.support import unpacking
 
 NOTES = [["About this file"], ["Nothing much"]]
 
@@ -92,7 +92,7 @@ def test_a_file_that_cannot_be_read_says_why(make, message, read):
 
 
 def test_a_file_that_unpacks_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(formats, "MAX_UNPACKED", 10)
+    monkeypatch.setattr(unpacking, "MAX_UNPACKED", 10)
     with pytest.raises(DataError, match="unpacks to more than"):
         read(gzip.compress(CSV.encode()))
 

@@ -11,8 +11,8 @@ from tables import values
 
 from symrules import DataError, SymrulesNotice
 from symrules.data.frames.tables import to_polars, to_table
-from symrules.data.frames.threads import FEWEST_ROWS
 from symrules.schema import Column, Kind
+from symrules.support.threads import FEWEST_ROWS
 
 COLUMNS = {
     "ward": ["b", "a", None, "None"],

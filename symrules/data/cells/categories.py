@@ -1,13 +1,10 @@
 """The categories of a text column in training: their order, slips of the pen, and gaps."""
 
 import re
-from collections.abc import Callable, Mapping
-from operator import lt
-
-import numpy as np
+from collections.abc import Callable, Mapping, Set
 
 from symrules.data.cells.conversion import Origin, shown
-from symrules.data.cells.raw import Coded, Scalar
+from symrules.data.cells.raw import Coded, Scalar, texts_of
 from symrules.data.table import Cells
 from symrules.errors import notice, quoted
 from symrules.schema import Column, Kind
@@ -27,18 +24,14 @@ def is_stray(n_odd: int, n_usual: int) -> bool:
 
 def sorted_categories(name: str, texts: Coded) -> Cells:
     """Sorted, so that a table gives the same rules in any container and any order of rows."""
-    categories = [text for text in texts.values if isinstance(text, str)]
-    if len(categories) == len(texts.values) and all(map(lt, categories, categories[1:])):
-        codes = np.ascontiguousarray(texts.codes, np.int32)
-        return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
-    categories = sorted(dict.fromkeys(categories))
+    categories = sorted(dict.fromkeys(texts_of(texts)))
     code_of: dict[Scalar, int] = {text: code for code, text in enumerate(categories)}
     codes = texts.recoded(list(map(code_of.get, texts.values)))
     return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)
 
 
-def words(
-    cells: Cells, origin: Origin, gap_words: frozenset[str], key: Callable[[str], str]
+def cleaned(
+    cells: Cells, origin: Origin, gap_words: Set[str], key: Callable[[str], str]
 ) -> tuple[Cells, list[str]]:
     """A file's text column without its stray spellings, and the words that were taken for gaps."""
     note_quantities(cells.column)
@@ -56,9 +49,9 @@ def _replaced(cells: Cells, replacements: Mapping[str, str | None]) -> Cells:
     return sorted_categories(cells.column.name, Coded(cells.array, texts))
 
 
-def _gaps(column: Column, origin: Origin, gap_words: frozenset[str]) -> list[str]:
+def _gaps(column: Column, origin: Origin, gap_words: Set[str]) -> list[str]:
     """NA is a gap if the file's numbers use it so, unless that leaves nothing to tell apart."""
-    name, found = quoted(column.name), sorted(gap_words.intersection(column.categories))
+    name, found = quoted(column.name), sorted(gap for gap in gap_words if gap in column.categories)
     if found and len(column.categories) - len(found) >= 2:
         notice(
             f"{shown(found[0])} in column {name} is read as a gap, as it is among the file's "

@@ -8,17 +8,26 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
-from functools import cache, partial
-from typing import TypeVar, cast
+from functools import cache
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.cells import spelling
+from symrules.data.cells.conventions import Convention, evidence
 from symrules.data.cells.matching import Categories, categories_of
-from symrules.data.cells.raw import Coded, Raw, Scalar, Style, as_coded, iso_days
+from symrules.data.cells.raw import (
+    Abridged,
+    Coded,
+    Raw,
+    Scalar,
+    Style,
+    as_coded,
+    iso_days,
+    texts_of,
+)
 from symrules.data.cells.spelling import Misfit
-from symrules.data.files.conventions import Convention, evidence
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Reading
@@ -29,14 +38,6 @@ _SHOWN = 60  # characters of a cell in a message
 TRUTH_WORDS = spelling.TRUTH | {"no": False, "yes": True, "n": False, "y": True}
 TRUTH_WORDS |= {"f": False, "t": True, "0": False, "1": True, "0.0": False, "1.0": True}
 _TAIL_OF_ZEROS = re.compile(r"(?<=[0-9])[.,](?:00?|0{4,})\Z")  # three may be thousands
-
-
-class CellError(DataError):
-    """A cell that does not fit its column."""
-
-    def __init__(self, message: str, column: str) -> None:
-        super().__init__(message)
-        self.args, self.column = (message, column), column
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +56,7 @@ class Origin:
     @classmethod
     def in_memory(cls, name: str, reading: Reading, raw: Raw | None = None) -> Origin:
         """The origin of a frame's column, or of a lone cell, for a model with this reading."""
-        shown = cache(partial(evidence, raw.values)) if isinstance(raw, Coded) else set
+        shown = cache(lambda: evidence(texts_of(raw))) if raw else set
         return cls(name, "", None, reading, Convention(recorded=reading.convention, shown=shown))
 
     def cell(self, row: int, value: Scalar) -> str:
@@ -107,11 +108,6 @@ def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
 def category_texts(raw: Coded, column: Column, origin: Origin) -> Sequence[str | None]:
     """The category of each value, or None for a gap."""
     known, written = categories_of(column.categories), raw.style is Style.WRITTEN
-    if written and not known.names and set(map(type, raw.values)) == {str}:
-        # A short cut for identifiers, which come by the million.
-        texts = list(map(spelling.tidied, cast(Sequence[str], raw.values)))
-        if not origin.reading.gaps and spelling.GAPS.isdisjoint(texts):
-            return texts
     is_complete = lists_all(column)
     return [
         to_category(value, known, origin, written=written, is_complete=is_complete)
@@ -124,12 +120,14 @@ def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
         days = iso_days(raw.values) if kind is Kind.DATE else None
         floats = days or each_value(raw, origin, lambda value: to_float(value, kind, origin))
         array = raw.mapped(floats, math.nan, np.float64)
+        if isinstance(raw, Abridged):
+            if (array[raw.firsts] != raw.numbers[raw.firsts]).any():  # as when 1.234 is 1234
+                return _floats(raw.in_full(), kind, origin)
+            np.copyto(array, raw.numbers, where=~np.isnan(raw.numbers))
     elif raw.are_dates != (kind is Kind.DATE):
         array = _floats(as_coded(raw), kind, origin)
     else:
         array = np.ascontiguousarray(raw.array, np.float64)
-        if raw.unread:
-            array = np.where(raw.unread.codes < 0, array, _floats(raw.unread, kind, origin))
     codes = np.array(spelling.gap_numbers(origin.reading, kind))
     if len(codes) and not isinstance(raw, Coded) and raw.array.dtype == np.float32:
         with np.errstate(over="ignore"):
@@ -148,8 +146,7 @@ def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> 
             if code != MISSING_CODE:
                 results[code] = read(raw.values[code])
         except Misfit as misfit:
-            message = f"{origin.cell(row, raw.values[code])} {misfit}"
-            raise CellError(message, origin.column) from None
+            raise DataError(f"{origin.cell(row, raw.values[code])} {misfit}") from None
     return results
 
 

@@ -12,23 +12,13 @@ from numpy.typing import NDArray
 from symrules.data.cells import spelling
 from symrules.data.cells.categories import is_stray, note_quantities, sorted_categories
 from symrules.data.cells.conversion import Origin, category_texts, convert, shown
-from symrules.data.cells.raw import (
-    EXACT_INTEGERS,
-    Coded,
-    Numbers,
-    Raw,
-    Scalar,
-    Style,
-    as_coded,
-    iso_days,
-)
-from symrules.data.table import NUMERIC_KINDS, Cells
+from symrules.data.cells.raw import Abridged, Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
+from symrules.data.table import EXACT_INTEGERS, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.schema import Column, Kind
 
-_GLANCE = 64
-_CACHED = 2**16  # numbers that stay in the processor's cache
-_SAMPLE = 500
+_GLANCE = 64  # first cells, which mostly show that a column has fractions
+_SAMPLE = 500  # distinct values; if all are words, a column is text with no closer look
 _LEADING_ZERO = re.compile(r"0[0-9]+")
 _LONG = re.compile(r"-?[0-9]{16,}")
 _FULL_YEAR = re.compile("[0-9]{4}")
@@ -75,10 +65,9 @@ def _are_integers(raw: Raw) -> bool:
 
 
 def _is_whole(array: NDArray[np.float64]) -> bool:
-    parts = np.split(array, range(_GLANCE, len(array), _CACHED))
-    if any((part > np.floor(part)).any() or np.isinf(part).any() for part in parts):
+    if any((part > np.floor(part)).any() for part in (array[:_GLANCE], array)):
         return False
-    return not all(np.isnan(part).all() for part in parts)
+    return not (np.isinf(array).any() or np.isnan(array).all())
 
 
 def kind_of(value: Scalar) -> Kind:
@@ -104,13 +93,6 @@ def is_code(value: Scalar) -> bool:
     return bool(_LEADING_ZERO.fullmatch(text))
 
 
-def is_plain(text: str, kind: Kind) -> bool:
-    """Whether a cell can join a column of this kind with no doubt and no notice."""
-    if kind is Kind.DATE:
-        return bool(_FULL_YEAR.search(text))
-    return not is_code(text) and not spelling.CURRENCY.search(text)
-
-
 def _strings(raw: Coded, origin: Origin) -> Cells:
     """Strings in a frame are text, unless all are ISO dates."""
     if origin.reading.gaps:
@@ -128,7 +110,8 @@ def _strings(raw: Coded, origin: Origin) -> Cells:
 def _common_kind(raw: Coded, origin: Origin) -> Kind:
     """The kind that all cells share, or else text; a few stray cells are an error."""
     sample = raw.values[:: len(raw.values) // _SAMPLE + 1]
-    if len(sample) < len(raw.values) and all(kind_of(value) is Kind.TEXT for value in sample):
+    is_varied = len(sample) < len(raw.values) and not isinstance(raw, Abridged)
+    if is_varied and all(kind_of(value) is Kind.TEXT for value in sample):
         return Kind.TEXT
     kinds = {code: kind_of(v) for code, v in enumerate(raw.values) if not origin.is_gap(v)}
     if not kinds:

@@ -22,13 +22,11 @@ from uuid import UUID
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.table import MISSING_CODE, Cells
+from symrules.data.table import EXACT_INTEGERS, MISSING_CODE, Cells
 from symrules.errors import DataError
 from symrules.schema import MILLISECONDS_PER_DAY, Kind, from_days
 
 Scalar = str | int | float | bool | date | None
-
-EXACT_INTEGERS = 2**53  # beyond this, two whole numbers may be the same float
 
 _PLAIN_ISO = re.compile(r"(?a)(?:\d{4}-\d\d-\d\d(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d{1,9})?)?)?)?")
 _DAY_RANGE = (-719_162, 2_932_897)  # the years 1 to 9999
@@ -67,13 +65,25 @@ class Coded:
         return np.bincount(shifted, minlength=len(self.values) + 1)[1:].tolist()
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Abridged(Coded):
+    """A long column of a file, whose numbers or dates of one shape share the code of the first.
+
+    `firsts` are the rows of those first cells, and `numbers` has the value of every cell that
+    has such a shape, with NaN for the rest. `in_full` gives each distinct text its own code.
+    """
+
+    numbers: NDArray[np.float64]
+    firsts: list[int]
+    in_full: Callable[[], Coded]
+
+
 @dataclass(frozen=True, slots=True)
 class Numbers:
-    """Integers or floats, with NaN for a gap. `unread` has any cells that need a closer look."""
+    """Integers or floats, with NaN for a gap."""
 
     array: NDArray[Any]
     are_dates: bool = False
-    unread: Coded | None = None
     are_integers: bool = False  # though gaps have made floats of them
 
 
@@ -82,11 +92,15 @@ Raw = Numbers | Coded
 
 def as_coded(raw: Raw) -> Coded:
     if isinstance(raw, Coded):
-        return raw
+        return raw.in_full() if isinstance(raw, Abridged) else raw
     distinct, codes = np.unique(raw.array, return_inverse=True)
     read: Callable[[Any], Scalar] = from_days if raw.are_dates else scalar
     read = int if raw.are_integers else read
     return Coded(codes, [read(value) if value == value else None for value in distinct.tolist()])
+
+
+def texts_of(raw: Raw) -> list[str]:
+    return [v for v in raw.values if isinstance(v, str)] if isinstance(raw, Coded) else []
 
 
 def scalar(value: Any) -> Scalar:
@@ -211,9 +225,6 @@ def joined(pieces: Sequence[Raw]) -> Raw:
         return Numbers(np.concatenate([piece.array for piece in numbers]), numbers[0].are_dates)
     coded = list(map(as_coded, pieces))
     style = next(piece.style for piece in pieces if isinstance(piece, Coded))
-    if all(piece.values is coded[0].values for piece in coded):
-        same = np.concatenate([piece.codes for piece in coded], dtype=np.int32)
-        return Coded(same, coded[0].values, style)
     distinct = factorised([value for piece in coded for value in piece.values])
     recodings = np.split(distinct.codes, np.cumsum([len(piece.values) for piece in coded]))
     codes = [

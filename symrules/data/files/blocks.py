@@ -1,38 +1,47 @@
 """What the reader of each file format gives: column names, and the rows a block at a time."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from functools import reduce
 from itertools import islice
 from types import MappingProxyType
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.raw import Raw, Scalar
-from symrules.errors import DataError, visible
-from symrules.schema import Kind
+from symrules.data.cells.raw import Abridged, Raw, Scalar, factorised, joined
+from symrules.data.files.options import Options
+from symrules.errors import DataError
+from symrules.schema import Kind, Reading
 
 MAX_COLUMNS = 100_000
 MAX_LINE = 2**24  # characters
 
-_CELLS_PER_BLOCK = 500_000
+_CELLS_PER_BLOCK = 500_000  # more are typed faster, but take more memory
 
 Item = TypeVar("Item")
 
 
 class Block(NamedTuple):
-    """Some rows, by their numbers in the file, and the columns that were asked for."""
+    """Some rows, by their numbers in the file, and the columns that were asked for.
+
+    A column is `Raw` or, from a large delimited file, a polars series of strings.
+    """
 
     rows: NDArray[np.int64]
-    columns: dict[int, Raw]
+    columns: dict[int, Any]
 
+    def raw(self, index: int, reading: Reading) -> Raw:
+        if isinstance(column := self.columns[index], Raw):
+            return column
+        from symrules.data.cells.strings import abridged
 
-class Hint(NamedTuple):
-    """How a column is spelled: dates in this format, or else numbers with this mark if known."""
+        return abridged(column, reading)
 
-    decimal_mark: str | None = None
-    date_format: str | None = None
+    def verbatim(self, index: int) -> Raw:
+        """A column just as the file has it."""
+        raw = self.raw(index, Reading())
+        return raw.in_full() if isinstance(raw, Abridged) else raw
 
 
 class Format:
@@ -42,10 +51,6 @@ class Format:
     ----------
     sample
         The first cells of each column, where cells are spelled out rather than typed.
-    is_large
-        Whether the file is worth reading with polars.
-    is_streamed
-        Whether blocks are dropped as they come, so that their size decides the memory used.
     first_row
         The number of the first row below the header, if empty rows may be passed over.
     target, left_out, kinds
@@ -54,18 +59,18 @@ class Format:
         Whether the file is of a sort in which 1.234 often means a thousand and more.
     """
 
+    name: str
+    options: Options
     names: list[str]
     sample: Sequence[Sequence[Scalar]] = ()
-    is_large = False
-    is_streamed = False
     first_row: int | None = None
     target = -1
     left_out: Collection[int] = ()
     kinds: Mapping[int, Kind] = MappingProxyType({})
     point_is_doubtful = False
 
-    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
-        """These columns. Those with a hint are wanted as numbers or dates."""
+    def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
+        """The columns at these positions among `names`."""
         raise NotImplementedError
 
     def n_empty_rows(self, last_row: int) -> int:
@@ -73,25 +78,24 @@ class Format:
         return 0
 
 
-def in_lots(rows: Iterable[Item], width: int) -> Iterator[list[Item]]:
+def gathered(blocks: Iterable[Block], indices: Iterable[int]) -> Block:
+    """All the blocks as one."""
+    blocks = list(blocks) or [Block(np.empty(0, np.int64), dict.fromkeys(indices, factorised([])))]
+    columns = {}
+    for index in list(blocks[0].columns):
+        pieces = [block.columns.pop(index) for block in blocks]
+        is_raw = isinstance(pieces[0], Raw)
+        columns[index] = joined(pieces) if is_raw else reduce(lambda a, b: a.append(b), pieces)
+    return Block(np.concatenate([block.rows for block in blocks]), columns)
+
+
+def in_batches(rows: Iterable[Item], width: int) -> Iterator[list[Item]]:
     """As many rows at a time as are cheap to hold as Python objects."""
     rows = iter(rows)
-    while lot := list(islice(rows, _CELLS_PER_BLOCK // (width + 2) + 1)):
-        yield lot
+    while batch := list(islice(rows, _CELLS_PER_BLOCK // (width + 2) + 1)):
+        yield batch
 
 
 def check_width(n_columns: int, file: str) -> None:
     if n_columns > MAX_COLUMNS:
         raise DataError(f"{file} has {n_columns:,} columns; the limit is {MAX_COLUMNS:,}")
-
-
-@contextmanager
-def library_errors(file: str, format_name: str) -> Iterator[None]:
-    """Report whatever a damaged file makes a library raise; Rust's panics are no `Exception`."""
-    try:
-        yield
-    except (DataError, KeyboardInterrupt, SystemExit, MemoryError, Warning):
-        raise
-    except BaseException as error:
-        reason = visible(str(error).partition("\n")[0][:200])
-        raise DataError(f"{file} cannot be read as {format_name}: {reason}") from None

@@ -8,7 +8,7 @@ import numpy as np
 
 from symrules.data.cells.conversion import shown
 from symrules.data.cells.raw import Style, from_values
-from symrules.data.files.blocks import Block, check_width, in_lots
+from symrules.data.files.blocks import Block, Format, check_width, in_batches
 from symrules.data.files.header import Row, check_first_row, check_header, find_header, usual_length
 from symrules.data.files.options import Options
 from symrules.data.frames.containers import positional_names
@@ -21,13 +21,14 @@ _HEAD_CELLS = 5000
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|sum|summe|gesamt|average|mean) ?:?")
 
 
-class Layout:
-    """The place of the table, judged from the first rows."""
+class Layout(Format):
+    """A file of rows and cells, in which the place of the table is judged from the first rows."""
+
+    first_row: int
 
     def __init__(self, rows: Iterable[Row], file: str, options: Options) -> None:
-        self.file = file
+        self.name, self.options = file, options
         self.last_row = options.last_row or sys.maxsize
-        self._is_last_row_given = options.last_row is not None
         self._last_bare_row = 0
         head = self._head(rows, options)
         header, body = _split(head, file, options)
@@ -42,7 +43,7 @@ class Layout:
         self._extent = self.positions[-1] + 1
         # Empty cells at the end of a row may be left out, but only as the header or most rows do.
         self._lengths = {extent, self._extent, max(self.width, self._extent)}
-        self.unused = sorted(set(range(max(self._lengths))).difference(self.positions))
+        self._unused = sorted(set(range(max(self._lengths))).difference(self.positions))
 
         self.names = positional_names(len(self.positions))
         if header:
@@ -59,11 +60,11 @@ class Layout:
             if is_enough or len(head) >= _HEAD_ROWS.stop or row.number > self.last_row:
                 break
             if row.number >= start and not row.is_empty:
-                check_width(len(row.cells), self.file)
+                check_width(len(row.cells), self.name)
                 head.append(row)
                 n_cells += len(row.cells)
         if not head:
-            raise DataError(f"{self.file} is empty" + f" from row {start}" * (start > 1))
+            raise DataError(f"{self.name} is empty" + f" from row {start}" * (start > 1))
         return head
 
     def _holds_data(self, row: Row) -> bool:
@@ -84,11 +85,11 @@ class Layout:
         if len(self.positions) == 1 and row.is_empty:
             return Row(row.number, [""] * self._extent)
         cells = row.cells
-        spare = [cells[at] for at in self.unused if at < len(cells)]
+        spare = [cells[at] for at in self._unused if at < len(cells)]
         if len(cells) in self._lengths and (not spare or Row(row.number, spare).is_empty):
             return row
         start = shown(next(iter(row.filled.values()), ""))
-        place = f"{self.file}, row {row.number} (starting {start})"
+        place = f"{self.name}, row {row.number} (starting {start})"
         if len(cells) in self._lengths and len(cells) <= self._extent:
             raise DataError(f"{place} has a value in a column without a name; name the column")
         mend = "put double quotes around a cell that holds the separator"
@@ -99,13 +100,13 @@ class Layout:
             f"{place} has {cells_had}, but the table has {self._extent} columns; {mend}"
         )
 
-    def blocks(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
+    def blocks_of(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
         """Blocks of those rows that hold data, each with its last row."""
         data = map(self._checked, filter(self._holds_data, rows))
-        for lot in in_lots(data, self.width):
-            cells = list(zip(*(row.cells for row in lot), strict=False))
+        for batch in in_batches(data, self.width):
+            cells = list(zip(*(row.cells for row in batch), strict=False))
             columns = {i: from_values(cells[self.positions[i]], Style.WRITTEN) for i in indices}
-            yield Block(np.array([row.number for row in lot]), columns), lot[-1]
+            yield Block(np.array([row.number for row in batch]), columns), batch[-1]
 
     def without_totals(self, blocks: Iterable[tuple[Block, Row]]) -> Iterator[Block]:
         """The same blocks, but the last only once its last row is known not to be a total."""
@@ -120,12 +121,12 @@ class Layout:
 
     def _check_last_row(self, row: Row) -> None:
         at, text = next(iter(row.filled.items()), (0, ""))
-        if self._is_last_row_given or not _TOTAL.fullmatch(text):
+        if self.options.last_row or not _TOTAL.fullmatch(text):
             return
         above = [other for other in self._body if other.number < row.number]
         if above and all(other.filled.get(at) != text for other in above):
             raise DataError(
-                f"{self.file}, row {row.number}: {shown(text)} looks like a row of totals; use "
+                f"{self.name}, row {row.number}: {shown(text)} looks like a row of totals; use "
                 f"--last-row {row.number - 1} to drop it, or --last-row {row.number} to keep it"
             )
 

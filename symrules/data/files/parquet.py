@@ -1,23 +1,20 @@
 """Parquet files, read by polars in a child process, because a damaged one can abort it."""
 
 import json
-import os
-import pickle
 import re
-import subprocess
-import sys
-import weakref
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
-from symrules.data.files.blocks import Block, Format, Hint, check_width, library_errors
+from symrules.data.files.blocks import Block, Format, check_width
+from symrules.data.files.options import Options
 from symrules.data.frames.series import raw_column
 from symrules.errors import DataError
+from symrules.support.child import Child
+from symrules.support.unpacking import library_errors
 
 _CELLS_PER_BLOCK = 4_000_000
 # polars knows no zone such as +05:30. Moments are stored in UTC, so the zone makes no difference.
@@ -26,22 +23,15 @@ _UNNAMED_INDEX = re.compile(r"__index_level_[0-9]+__")
 
 
 class Parquet(Format):
-    def __init__(self, path: Path, file: str) -> None:
-        self._file = file
-        self._child = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__, path, file],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.DEVNULL,
-            env=os.environ | _ANY_TIME_ZONE | {"PYTHONPATH": os.pathsep.join(sys.path)},
-        )
-        weakref.finalize(self, _stop, self._child)
+    def __init__(self, path: Path, file: str, options: Options) -> None:
+        self.name, self.options = file, options
+        self._child = Child(_serve, path, file, environment=_ANY_TIME_ZONE)
         self.names, self._n_rows, index = self._ask(None)
         self.left_out = [at for at, name in enumerate(self.names) if name in index]
         self.target = max(set(range(len(self.names))).difference(self.left_out), default=-1)
         check_width(len(self.names), file)
 
-    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
+    def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
         step = _CELLS_PER_BLOCK // (len(indices) + 4) + 1
         for start in range(0, self._n_rows, step):
             rows = range(start, min(start + step, self._n_rows))
@@ -49,30 +39,19 @@ class Parquet(Format):
             yield Block(np.arange(rows.start, rows.stop) + 1, columns)
 
     def _ask(self, request: tuple[Sequence[int], range] | None) -> Any:
-        assert self._child.stdin and self._child.stdout
         try:
-            if request:
-                _send(request, self._child.stdin)
-            reply = pickle.load(self._child.stdout)
-        except (EOFError, OSError, pickle.UnpicklingError):
+            return self._child.send(request)
+        except ChildProcessError:
             fault = "it is damaged, or too large for the memory"
-            raise DataError(f"{self._file} cannot be read as Parquet: {fault}") from None
-        if isinstance(reply, DataError):
-            raise reply
-        return reply
+            raise DataError(f"{self.name} cannot be read as Parquet: {fault}") from None
 
 
-def _stop(child: subprocess.Popen[bytes]) -> None:
-    with suppress(BrokenPipeError), child:
-        child.kill()
+def _serve(path: Path, file: str) -> Generator[object, Any, None]:
+    with library_errors(file, "Parquet"):
+        yield from _replies(path)
 
 
-def _send(message: object, pipe: IO[bytes]) -> None:
-    pickle.dump(message, pipe, pickle.HIGHEST_PROTOCOL)
-    pipe.flush()
-
-
-def _replies(path: str, requests: IO[bytes]) -> Iterator[object]:
+def _replies(path: Path) -> Generator[object, Any, None]:
     """The names, the number of rows and pandas' index, and then the columns for each request."""
     import polars as pl
 
@@ -87,27 +66,12 @@ def _replies(path: str, requests: IO[bytes]) -> Iterator[object]:
     scan = scanned(schema=schema, cast_options=casts)
     n_rows = scan.select(pl.len()).collect().item()
     scan = scan.drop(name for name in schema if _UNNAMED_INDEX.fullmatch(name))
-    with Path(path).open("rb") as stream:
+    with path.open("rb") as stream:
         pandas = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
-    yield scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])
+    reply: object = scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])
     while True:
-        indices, rows = pickle.load(requests)
+        indices, rows = yield reply
         frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()
         if frame.height != len(rows):
             raise ValueError("it has fewer rows than it says")
-        yield {
-            i: raw_column(series, series.name) for i, series in zip(indices, frame, strict=False)
-        }
-
-
-def _serve(path: str, file: str) -> None:
-    try:
-        with library_errors(file, "Parquet"):
-            for reply in _replies(path, sys.stdin.buffer):
-                _send(reply, sys.stdout.buffer)
-    except DataError as error:
-        _send(error, sys.stdout.buffer)
-
-
-if __name__ == "__main__":
-    _serve(*sys.argv[1:])
+        reply = {i: raw_column(each, each.name) for i, each in zip(indices, frame, strict=False)}

@@ -4,30 +4,26 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from symrules.data.cells.conversion import CellError, Origin, convert
 from symrules.data.cells.matching import positions
-from symrules.data.cells.raw import Coded, Numbers, Raw, joined
+from symrules.data.cells.raw import Raw
 from symrules.data.cells.spelling import folded
 from symrules.data.cells.unseen import Tally, note_surprises
-from symrules.data.files.blocks import Block
-from symrules.data.files.formats import open_format, spooled, unpacked
+from symrules.data.files.blocks import Block, gathered
+from symrules.data.files.columns import Columns, with_gaps
+from symrules.data.files.formats import open_format
 from symrules.data.files.options import Options
-from symrules.data.files.recording import Recorder, with_gaps
-from symrules.data.files.survey import Survey
-from symrules.data.frames.forks import require_polars
-from symrules.data.frames.threads import map_columns
+from symrules.data.frames.tables import to_polars
 from symrules.data.labels import Labels, labels_of, matched_labels
 from symrules.data.table import Cells, Table
 from symrules.errors import DataError, notice, visible
 from symrules.schema import Column, Kind, Reading, Target
+from symrules.support.forks import require_polars
+from symrules.support.unpacking import spooled, unpacked
 
 if TYPE_CHECKING:
     import polars as pl
@@ -37,7 +33,8 @@ class Source:
     """A CSV, TSV, ARFF, xlsx or Parquet file, or standard input for "-".
 
     The options are those of `read_table`. In every method, `others` names the model's columns
-    that are not wanted, so that none of them is mistaken for a wanted one.
+    that are not wanted, so that none of them is mistaken for a wanted one. Except in training
+    and in `batches`, a column is read from the file only once.
     """
 
     def __init__(self, path: str | os.PathLike[str], **options: Any) -> None:
@@ -57,10 +54,11 @@ class Source:
         with self._reading():
             self._file = open_format(self._stored, self.name, options)
         self.names = self._file.names
+        self._loaded: Block | None = None
         if not self.names:
             raise DataError(f"{self.name} has no columns")
         types = zip(self._positions(list(options.types)), options.types.values(), strict=True)
-        self._types = dict(types)
+        self._types = {**self._file.kinds, **dict(types)}
         self._gaps: list[list[str]] = [[] for _ in self.names]
         for name, code in options.gap_codes(self.names):
             for index in range(len(self.names)) if name is None else self._positions([name]):
@@ -80,11 +78,19 @@ class Source:
         inputs = table.select(other for other in self.names if other not in left_out)
         return inputs, labels_of(table.cells[name])
 
+    def load(self, names: Iterable[str]) -> None:
+        """Read these columns in one pass, for later calls. A name that is absent is passed over."""
+        indices = []
+        for name in names:
+            with suppress(DataError):
+                indices += self._positions([name])
+        self._load(indices)
+
     def table(self, wanted: Sequence[Column], others: Iterable[str] = ()) -> Table:
         """The wanted columns, as `conform` gives them."""
         columns = self._located(wanted, others)
-        survey = self._survey(columns)
-        table = self._conformed(self._gathered(survey, _kinds(columns)), columns, survey)
+        block = self._load(columns)
+        table = self._table(self._columns(columns).conformed(block, columns), block)
         note_surprises(table, wanted)
         return table
 
@@ -94,19 +100,15 @@ class Source:
         """The wanted columns, and the labels as `conform_labels` gives them."""
         others = [*others, target.name, *(column.name for column in wanted)]
         [index] = self._positions([target.name], others)
-        columns = self._located(wanted, others)
-        survey = self._survey({index: target, **columns})
-        block = self._gathered(survey, _kinds(columns, [index]))
-        table = self._conformed(block, columns, survey)
-        note_surprises(table, wanted)
-        origin = self._origin(index, block.rows, survey)
-        return table, matched_labels(block.columns[index], target, origin)
+        block = self._load([index, *self._located(wanted, others)])
+        table = self.table(wanted, others)
+        raw, origin = self._columns({index: target}).raw(block, index)
+        return table, matched_labels(raw, target, origin)
 
     def raw_columns(self, names: Sequence[str], others: Iterable[str] = ()) -> list[Raw]:
         """These columns, just as the file has them."""
         columns = self._located([Column(name, Kind.TEXT) for name in names], others)
-        block = self._gathered(self._survey(columns), {})
-        return [block.columns[index] for index in columns]
+        return list(map(self._load(columns).verbatim, columns))
 
     def batches(
         self, wanted: Sequence[Column], kept: Sequence[str] = (), others: Iterable[str] = ()
@@ -116,13 +118,13 @@ class Source:
         `Table.row_numbers` skips a number for each empty row. Notices come after the last batch.
         """
         columns, extra = self._located(wanted, others), self._positions(kept)
-        survey, tally, n_rows, last_row = self._survey(columns), Tally(), 0, 0
-        self._file.is_streamed = True
-        for block in self._blocks([*columns, *extra], survey, _kinds(columns, extra)):
-            table = replace(self._conformed(block, columns, survey), first_row=n_rows)
+        typing = replace(self._columns(columns), all_blocks=self._blocks)
+        tally, n_rows, last_row = Tally(), 0, 0
+        for block in self._blocks([*columns, *extra]):
+            table = replace(self._table(typing.conformed(block, columns), block), first_row=n_rows)
             tally.count(table, wanted)
             n_rows, last_row = n_rows + table.n_rows, block.rows[-1]
-            yield table, [block.columns[index] for index in extra]
+            yield table, list(map(block.verbatim, extra))
         tally.report()
         if n_empty := self._file.n_empty_rows(last_row):
             notice(f"{self.name}: empty rows at the end are left out ({n_empty:,})")
@@ -138,74 +140,34 @@ class Source:
             self._open(replace(self._options, separator="\t"))
         return dict(zip(self._positions(names, others), wanted, strict=True))
 
-    def _survey(self, declared: Mapping[int, Column | Target]) -> Survey:
+    def _columns(self, declared: Mapping[int, Column | Target]) -> Columns:
         """For prediction: options add to the gap codes that the model has."""
         readings = {i: with_gaps(each.reading, self._gaps[i]) for i, each in declared.items()}
-        return Survey(self._file, self._options, readings, is_training=False)
+        return Columns(self._file, readings)
 
-    def _blocks(
-        self, indices: Iterable[int], survey: Survey, kinds: dict[int, Kind]
-    ) -> Iterator[Block]:
+    def _blocks(self, indices: Iterable[int]) -> Iterator[Block]:
         with self._reading():
-            yield from self._file.blocks(sorted(set(indices)), survey.hints(kinds))
+            yield from self._file.blocks(sorted(set(indices)))
 
-    def _gathered(
-        self, survey: Survey, kinds: dict[int, Kind], recorder: Recorder | None = None
-    ) -> Block:
-        """All the rows. Numbers and dates are converted as they come, so their text is not held."""
-        pieces: dict[int, list[Raw]] = {index: [] for index in survey.readings}
-        rows = []
-        for block in self._blocks(pieces, survey, kinds):
-            rows.append(block.rows)
-            for index, raw in block.columns.items():
-                kind, origin = kinds.get(index, Kind.TEXT), self._origin(index, block.rows, survey)
-                if recorder:
-                    recorder.watch(index, raw, origin)
-                if kind.is_ordered and not _holds(raw, kind):
-                    cells = convert(raw, Column(origin.column, kind), origin)
-                    raw = Numbers(cells.array, are_dates=kind is Kind.DATE)
-                pieces[index].append(raw)
-        nothing = [Coded(np.empty(0, np.int32), ())]
-        numbers = rows[0] if len(rows) == 1 else np.concatenate([np.empty(0, np.int64), *rows])
-        order = list(pieces)
-        columns = map_columns(joined, (pieces.pop(i) or nothing for i in order), len(numbers))
-        return Block(numbers, dict(zip(order, columns, strict=True)))
+    def _load(self, indices: Iterable[int]) -> Block:
+        """All the rows, with these columns and any that were loaded before."""
+        held = self._loaded.columns if self._loaded else {}
+        new = set(indices).difference(held)
+        if new or not self._loaded:
+            self._loaded = gathered(self._blocks(new), new)
+            self._loaded.columns.update(held)
+        return self._loaded
 
     def _whole(self, target: int) -> Table:
-        self._positions(self.names)
-        readings = {index: with_gaps(Reading(), gaps) for index, gaps in enumerate(self._gaps)}
-        types = {**self._file.kinds, **self._types}
-        settled = set(types)
-        while True:
-            survey = Survey(self._file, self._options, readings, is_training=True)
-            guesses = {i: kind for i, kind in survey.plain_kinds().items() if i not in settled}
-            recorder = Recorder(types, guesses, target)
-            for index in guesses:  # polars drops the gap word that it finds among these
-                recorder.note_gap_words(index, self._file.sample[index])
-            try:
-                block = self._gathered(survey, guesses | types, recorder)
-            except CellError as error:
-                if (index := self.names.index(error.column)) not in guesses:
-                    raise
-                settled.add(index)  # its first cells misled, so it is judged by all of them
-                continue
-            raws = ((block.columns.pop(i), self._origin(i, block.rows, survey)) for i in readings)
-            return self._table(recorder.columns(raws), block)
-
-    def _conformed(self, block: Block, columns: dict[int, Column], survey: Survey) -> Table:
-        cells = (
-            convert(block.columns[index], column, self._origin(index, block.rows, survey))
-            for index, column in columns.items()
-        )
-        return self._table(cells, block)
+        indices = self._positions(self.names)  # which refuses a repeated name
+        readings = {index: with_gaps(Reading(), self._gaps[index]) for index in indices}
+        block = gathered(self._blocks(indices), indices)
+        columns = Columns(self._file, readings, is_training=True)
+        return self._table(columns.inferred(block, self._types, target), block)
 
     def _table(self, cells: Iterable[Cells], block: Block) -> Table:
         table, first_row = Table.of(cells, len(block.rows)), self._file.first_row
         return table if first_row is None else replace(table, numbers=block.rows - (first_row - 1))
-
-    def _origin(self, index: int, rows: NDArray[np.int64], survey: Survey) -> Origin:
-        reading, convention = survey.readings[index], survey.conventions[index]
-        return Origin(self.names[index], self.name, rows, reading, convention)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -213,14 +175,6 @@ class Source:
             yield
         except OSError as error:
             raise DataError(f"cannot read {self.name}: {error.strerror or error}") from None
-
-
-def _kinds(columns: dict[int, Column], verbatim: Sequence[int] = ()) -> dict[int, Kind]:
-    return {index: column.kind for index, column in columns.items() if index not in verbatim}
-
-
-def _holds(raw: Raw, kind: Kind) -> bool:
-    return isinstance(raw, Numbers) and not raw.unread and raw.are_dates == (kind is Kind.DATE)
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
@@ -249,7 +203,5 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
     polars.DataFrame
         With text as `Enum`, and nulls for gaps.
     """
-    from symrules.data.frames.tables import to_polars
-
     require_polars()
     return to_polars(Source(path, **options).whole())

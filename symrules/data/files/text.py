@@ -9,9 +9,6 @@ from typing import TextIO
 from symrules.data.files.blocks import MAX_LINE
 from symrules.errors import DataError
 
-# A piece is read in parts, each of which is decoded and encoded within the processor's cache.
-PART = 2**17
-
 
 @contextmanager
 def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
@@ -21,10 +18,6 @@ def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
             yield stream
     except UnicodeError:
         raise not_text(file, encoding) from None
-
-
-def is_utf8(encoding: str | None) -> bool:
-    return codecs.lookup(encoding or "utf-8").name in ("utf-8", "utf-8-sig")
 
 
 def not_text(file: str, encoding: str | None) -> DataError:
@@ -42,12 +35,3 @@ def lines(stream: TextIO, file: str) -> Iterator[str]:
         if len(line) > MAX_LINE:
             raise DataError(f"{file} has a line beyond the limit of {MAX_LINE:,} characters")
         yield line
-
-
-def pieces(stream: TextIO, file: str, n_parts: int) -> Iterator[bytes]:
-    """The rest of the text as UTF-8, in pieces of whole lines."""
-    while True:
-        parts = [stream.read(PART).encode() for _ in range(n_parts)]
-        if not parts[0]:
-            return
-        yield b"".join([*parts, next(lines(stream, file), "").encode()])

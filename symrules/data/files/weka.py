@@ -1,12 +1,13 @@
 """Weka's ARFF files, and KEEL's dialect of them.
 
 liac-arff splits the values. Its own reader refuses dates, tabs and `integer [1,10]`, and
-truncates a fraction in an integer column, so the declarations are read here.
+truncates a fraction in an integer column, so the declarations are read here. It has no public way
+to split one line, so this module alone uses its private `_parse_values`.
 """
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
@@ -19,7 +20,7 @@ from symrules.data.cells.conversion import Origin, each_value, shown
 from symrules.data.cells.matching import positions
 from symrules.data.cells.raw import Coded, Numbers, Raw, Scalar, Style, factorised
 from symrules.data.cells.spelling import Misfit, days
-from symrules.data.files.blocks import Block, Format, Hint, check_width, in_lots
+from symrules.data.files.blocks import Block, Format, check_width, in_batches
 from symrules.data.files.options import Options
 from symrules.data.files.text import lines, open_text
 from symrules.errors import DataError, suggestion
@@ -46,9 +47,9 @@ class Attribute(NamedTuple):
 
 class Arff(Format):
     def __init__(self, path: Path, file: str, options: Options) -> None:
-        self._path, self._file, self._encoding = path, file, options.encoding
+        self._path, self.name, self.options = path, file, options
         self._roles: dict[str, list[str]] = {}
-        with open_text(path, file, self._encoding) as stream:
+        with open_text(path, file, options.encoding) as stream:
             self._attributes = [
                 self._attribute(*each) for each in self._header(self._lines(stream))
             ]
@@ -59,13 +60,13 @@ class Arff(Format):
         if inputs := positions(self._roles.get("input", []), self.names, file):
             self.left_out = set(range(len(self.names))).difference(inputs)
 
-    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
-        with open_text(self._path, self._file, self._encoding) as stream:
+    def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
+        with open_text(self._path, self.name, self.options.encoding) as stream:
             numbered = self._lines(stream)
             self._header(numbered)
-            for lot in in_lots(numbered, len(self.names)):
-                rows = np.array([number for number, _ in lot])
-                cells = list(zip(*(self._row(*each) for each in lot), strict=True))
+            for batch in in_batches(numbered, len(self.names)):
+                rows = np.array([number for number, _ in batch])
+                cells = list(zip(*(self._row(*each) for each in batch), strict=True))
                 yield Block(rows, {i: self._column(i, cells[i], rows) for i in indices})
 
     def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
@@ -73,10 +74,10 @@ class Arff(Format):
         raw = factorised(cells)
         if _KEEL_GAP in raw.values:
             raw = Coded(raw.codes, [None if value == _KEEL_GAP else value for value in raw.values])
-        return attribute.read(raw, Origin(attribute.name, self._file, rows))
+        return attribute.read(raw, Origin(attribute.name, self.name, rows))
 
     def _lines(self, stream: TextIO) -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(lines(stream, self._file), 1):
+        for number, line in enumerate(lines(stream, self.name), 1):
             if "%" in line:
                 line = _TOKEN.sub(lambda token: "" if token[0][0] == "%" else token[0], line)
             if line := line.strip():
@@ -96,7 +97,7 @@ class Arff(Format):
                 declarations[-1][1].append(line)  # a list of values may run on
             elif not line.lower().startswith("@relation"):
                 raise self._fault(number, "expected @attribute or @data", line)
-        raise DataError(f"{self._file} has no @data line")
+        raise DataError(f"{self.name} has no @data line")
 
     def _attribute(self, number: int, line: str) -> Attribute:
         if match := _ATTRIBUTE.fullmatch(line):
@@ -140,7 +141,7 @@ class Arff(Format):
             raise self._fault(number, fault, text) from None
 
     def _fault(self, number: int, fault: str, text: str) -> DataError:
-        return DataError(f"{self._file}, row {number}: {fault}, in {shown(text)}")
+        return DataError(f"{self.name}, row {number}: {fault}, in {shown(text)}")
 
 
 def _nominal(categories: Sequence[str]) -> Callable[[Coded, Origin], Raw]:

@@ -2,19 +2,20 @@
 
 import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from symrules.data.cells.matching import Categories, loose_key
 from symrules.data.cells.raw import scalar
-from symrules.data.files.blocks import Block, Format, Hint, library_errors
+from symrules.data.files.blocks import Block
 from symrules.data.files.formulas import column_number, without_results
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.data.files.options import Options
 from symrules.errors import DataError, listed, notice, quoted, suggestion
+from symrules.support.unpacking import library_errors
 
 MAX_UNPACKED = 2**30  # bytes
 MAX_CELLS = 25_000_000
@@ -22,7 +23,7 @@ MAX_CELLS = 25_000_000
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
 
 
-class Workbook(Format):
+class Workbook(Layout):
     def __init__(self, path: Path, file: str, options: Options) -> None:
         with library_errors(file, "an xlsx workbook"), path.open("rb") as stream:
             _check_size(path, file)
@@ -30,29 +31,23 @@ class Workbook(Format):
                 sheet = _chosen_sheet(book, file, options.sheet)
                 self._rows = _rows(book, sheet)
             self._formulas = without_results(path, sheet)
-        self._layout = layout = Layout(self._rows, file, options)
-        self.names, self.sample, self.first_row = layout.names, layout.sample, layout.first_row
-        if layout.header_row:
-            self._check_formulas(layout.header_row, layout.header_row, set(layout.positions))
-
-    def n_empty_rows(self, last_row: int) -> int:
-        return self._layout.n_empty_rows(last_row)
+        super().__init__(self._rows, file, options)
+        if self.header_row:
+            self._check_formulas(self.header_row, self.header_row, set(self.positions))
 
     def _check_formulas(self, first_row: int, last_row: int, positions: set[int]) -> None:
         for cell in self._formulas:
             if first_row <= cell.row <= last_row and cell.column - 1 in positions:
-                name = self.names[self._layout.positions.index(cell.column - 1)]
+                name = self.names[self.positions.index(cell.column - 1)]
                 raise DataError(
-                    f"{self._layout.file}, row {cell.row}, column {quoted(name)}: cell "
+                    f"{self.name}, row {cell.row}, column {quoted(name)}: cell "
                     f"{cell.address} has a formula, but no stored result; open the workbook in a "
                     "spreadsheet and save it again"
                 )
 
-    def blocks(self, indices: Sequence[int], hints: Mapping[int, Hint]) -> Iterator[Block]:
-        layout = self._layout
-        positions = {layout.positions[index] for index in indices}
-        self._check_formulas(layout.first_row, layout.last_row, positions)
-        return self._layout.without_totals(self._layout.blocks(self._rows, indices))
+    def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
+        self._check_formulas(self.first_row, self.last_row, {self.positions[i] for i in indices})
+        return self.without_totals(self.blocks_of(self._rows, indices))
 
 
 def _check_size(path: Path, file: str) -> None:

@@ -9,16 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from symrules.data.cells.raw import (
-    Raw,
-    from_cells,
-    type_name,
-)
-from symrules.data.frames.forks import require_polars
+from symrules.data.cells.raw import Raw, from_cells, type_name
 from symrules.data.frames.series import is_a, raw_column
-from symrules.data.frames.threads import map_columns
 from symrules.data.table import Table
 from symrules.errors import DataError
+from symrules.support.forks import require_polars
+from symrules.support.threads import map_columns
 
 _EXPECTED = "a data frame, a two-dimensional array, or a list of rows"
 

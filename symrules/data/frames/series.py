@@ -8,24 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.raw import (
-    EXACT_INTEGERS,
-    Coded,
-    Numbers,
-    Raw,
-    Style,
-    from_array,
-    from_values,
-    scalar,
-)
-from symrules.data.frames.forks import polars_would_hang
-from symrules.data.table import MISSING_CODE
+from symrules.data.cells.raw import Coded, Numbers, Raw, Style, from_array, from_values, scalar
+from symrules.data.table import EXACT_INTEGERS, MISSING_CODE
 from symrules.errors import DataError, quoted
+from symrules.support.forks import polars_would_hang
 
 if TYPE_CHECKING:
     import polars as pl
-
-_SAMPLE = 500
 
 
 def is_a(value: object, library: str, class_name: str) -> bool:
@@ -85,51 +74,28 @@ def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
     return Numbers(floats, are_integers=True)
 
 
-def from_strings(series: pl.Series, style: Style) -> Coded:
-    """Rows with a value that a sample shows to be common take one pass instead of two."""
-    import polars as pl
-
-    sample = series.gather_every(len(series) // _SAMPLE + 1).drop_nulls().to_list()
-    likely = sorted(set(sample))
-    if not 0 < 4 * len(likely) <= len(sample):
-        return _from_varied_strings(series, style)
-    coded = series.cast(pl.Enum(likely), strict=False)
-    if coded.null_count() == series.null_count():
-        return Coded(_codes(coded), likely, style)
-    is_other = coded.is_null() & series.is_not_null()
-    others = _from_varied_strings(series.filter(is_other), style)
-    codes = _codes(coded).copy()
-    codes[is_other.arg_true().to_numpy()] = others.codes + len(likely)
-    return Coded(codes, [*likely, *others.values], style)
-
-
-def _from_varied_strings(series: pl.Series, style: Style) -> Coded:
-    import polars as pl
-
-    distinct = series.unique().drop_nulls().sort()
-    return Coded(_codes(series.cast(pl.Enum(distinct))), distinct.to_list(), style)
-
-
 def _from_polars(series: pl.Series) -> Raw:
     import polars as pl
+
+    from symrules.data.cells.strings import codes_of, from_strings
 
     dtype = series.dtype
     if not (dtype.is_numeric() or dtype.is_temporal()) and polars_would_hang():
         return from_values(series.to_list())
     if isinstance(dtype, pl.Enum):
-        return Coded(_codes(series), dtype.categories.to_list(), Style.DECLARED)
+        return Coded(codes_of(series), dtype.categories.to_list(), Style.DECLARED)
     if dtype == pl.String:
         return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
         # All such columns share one list of categories, so only those in use count.
         distinct = series.unique().drop_nulls()
         names = distinct.cast(pl.String)
-        order, physical = names.arg_sort().to_numpy(), _codes(distinct)
+        order, physical = names.arg_sort().to_numpy(), codes_of(distinct)
         recoding = np.full(physical.max(initial=0) + 2, MISSING_CODE, np.int32)
         recoding[physical[order]] = np.arange(len(order))
-        return Coded(recoding.take(_codes(series)), names.sort().to_list(), Style.DECLARED)
+        return Coded(recoding.take(codes_of(series)), names.sort().to_list(), Style.DECLARED)
     if dtype == pl.Boolean:
-        return Coded(_codes(series), (False, True))
+        return Coded(codes_of(series), (False, True))
     if dtype in (pl.Datetime, pl.Date, pl.Duration):
         return from_array(series.to_numpy())
     if dtype.is_float() or dtype.is_decimal():
@@ -140,10 +106,3 @@ def _from_polars(series: pl.Series) -> Raw:
         array = series.to_numpy()
         return _with_gaps(array, series) if series.has_nulls() else Numbers(array)
     return from_values(series.to_list())
-
-
-def _codes(series: pl.Series) -> NDArray[Any]:
-    import polars as pl
-
-    codes = series.to_physical().cast(pl.Int32, wrap_numerical=True)  # unchecked, so faster
-    return (codes.fill_null(MISSING_CODE) if codes.has_nulls() else codes).to_numpy()

@@ -11,9 +11,9 @@ from symrules.data.cells.conversion import Origin
 from symrules.data.cells.inference import infer
 from symrules.data.cells.matching import positions
 from symrules.data.frames.containers import container, positional_names
-from symrules.data.frames.threads import map_columns
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.schema import MILLISECONDS_PER_DAY, Kind
+from symrules.support.threads import map_columns
 
 if TYPE_CHECKING:
     import polars as pl

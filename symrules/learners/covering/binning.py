@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.frames.threads import map_columns
 from symrules.learners.arrays import Array, Flags, Integers, UInt32s
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import prefetch
 from symrules.support.kernels import kernel
+from symrules.support.threads import map_columns
 
 # Scanning costs a step per bin and refining a step per row of a bin, so a root balances them.
 _BINS_PER_ROOT_OF_ROWS = 0.6

@@ -11,7 +11,6 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from symrules.data.frames.threads import THREADS, in_threads
 from symrules.learners.arrays import Array, Bits, Floats, UInt32s
 from symrules.learners.bitsets import count
 from symrules.learners.covering.binning import Bins, make_bins
@@ -19,6 +18,7 @@ from symrules.learners.covering.coverage import TOP, Spans
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import lowest_bit, popcount, prefetch, within
 from symrules.support.kernels import kernel
+from symrules.support.threads import THREADS, in_threads
 
 _ONE = np.uint64(1)
 _AT_LEAST, _EQUAL, _AT_MOST = 1, 0, -1

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from symrules.data.frames.threads import map_columns
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats, Integers
 from symrules.learners.base import NONE, Allowed, Caps, Learned, Learner, option, whole
@@ -21,6 +20,7 @@ from symrules.learners.weights import case_weights
 from symrules.rules import Condition
 from symrules.schema import Label
 from symrules.support.collector import collector_paused
+from symrules.support.threads import map_columns
 
 _CLASSES = Allowed(
     "a list of classes, or their names joined by commas",

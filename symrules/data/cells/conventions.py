@@ -5,14 +5,12 @@ answer into an error or an error into an answer, but in prediction never one ans
 """
 
 import re
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Callable, Container, Iterable, Set
 from dataclasses import dataclass, field
 
 from symrules.data.cells import spelling
 from symrules.data.cells.spelling import COMMA, DAY_FIRST, MONTH_FIRST, POINT, Misfit, Readings
 from symrules.schema import Kind
-
-AMBIGUOUS = "ambiguous"
 
 _DOTTED_DATE = re.compile(r"\d+\.")
 _NAMES = {
@@ -21,26 +19,22 @@ _NAMES = {
     DAY_FIRST: "the day first",
     MONTH_FIRST: "the month first",
 }
-# What a cell must contain to show each thing. Searching is far cheaper than reading.
+# What a cell must contain to show each convention. Searching is far cheaper than reading.
 _SIGNS = {
     POINT: (Kind.NUMBER, re.compile(r"\.|,.*,")),
     COMMA: (Kind.NUMBER, re.compile(r",|\..*\.")),
-    AMBIGUOUS: (Kind.NUMBER, re.compile(r"[1-9]0{0,2}[.,]\d{3}(?!\d)")),
     DAY_FIRST: (Kind.DATE, re.compile(r"^\W*(?:1[3-9]|[23]\d)[-/.]")),
     MONTH_FIRST: (Kind.DATE, re.compile(r"^\W*\d\d?[-/.] ?(?:1[3-9]|[23]\d)")),
 }
 
 
-def evidence(cells: Iterable[object], known: Set[str] = frozenset()) -> set[str]:
-    """Each convention that some cell allows alone, and AMBIGUOUS if a number allows two values."""
-    texts, shown = [cell for cell in cells if isinstance(cell, str)], set(known)
-    for sought in _SIGNS.keys() - known:
-        kind, sign = _SIGNS[sought]
+def evidence(texts: Iterable[str], gaps: Container[str] = ()) -> set[str]:
+    """Each convention that is the only one to fit some cell. Gap codes show nothing."""
+    texts, shown = [text for text in texts if text not in gaps], set()
+    for convention, (kind, sign) in _SIGNS.items():
         found = (spelling.readings(spelling.tidied(t), kind) for t in filter(sign.search, texts))
-        if any(
-            len(set(f.values())) > 1 if sought == AMBIGUOUS else [*f] == [sought] for f in found
-        ):
-            shown.add(sought)
+        if any(readings.keys() == {convention} for readings in found):
+            shown.add(convention)
     return shown
 
 
@@ -60,8 +54,6 @@ class Convention:
         Whether the file is of a sort in which 1.234 often means a thousand and more.
     has_comma_nearby
         Tells whether another column has a decimal comma.
-    assumed
-        The mark with which polars reads the column's plain cells, which never come here.
     used
         The conventions that cells have needed or shown so far.
     """
@@ -73,14 +65,13 @@ class Convention:
     shown: Callable[[], Set[str]] = frozenset
     point_is_doubtful: bool = False
     has_comma_nearby: Callable[[], bool] = bool
-    assumed: str | None = None
     used: set[str] = field(default_factory=set)
     _has_thousands_comma: bool = False
 
     def value(self, text: str, found: Readings, kind: Kind) -> float:
         """One of a cell's readings, where the conventions do not agree on it."""
         if len(found) > 1:
-            chosen = self.for_ambiguous(text, kind)
+            chosen = self._for_ambiguous(text, kind)
         else:
             [chosen] = found
             self._check(chosen, kind)
@@ -88,13 +79,11 @@ class Convention:
         self._has_thousands_comma |= chosen == POINT and COMMA in text
         return found[chosen]
 
-    def for_ambiguous(self, text: str, kind: Kind) -> str:
+    def _for_ambiguous(self, text: str, kind: Kind) -> str:
         """The convention for a cell that has two readings."""
         pair = _pair(kind)
         if settled := pair & self.given or (self.is_training and pair & self.used):
             return min(settled)
-        if self.assumed in pair:  # `_check` refuses any cell that contradicts it
-            return self.assumed
         shown = pair & self.shown()
         expected = self.recorded if self.recorded in pair else None
         if not expected and (default := self._default(text, kind)):
@@ -118,11 +107,7 @@ class Convention:
     def _check(self, own: str, kind: Kind) -> None:
         """Refuse a cell that contradicts an option, or the way that others have been read."""
         [other] = _pair(kind) - {own}
-        if self.is_training:
-            conflicts = other == self.assumed or other in self.used
-        else:
-            conflicts = other == self.assumed and AMBIGUOUS in self.shown()
-        if conflicts or other in self.given:
+        if other in self.given or (self.is_training and other in self.used):
             raise Misfit(
                 f"has {_NAMES[own]}, but is read with {_NAMES[other]}; "
                 f"correct it, or use {_options(kind)}"
@@ -139,7 +124,7 @@ class Convention:
         """What a model must remember of a column that has been read: all but the default."""
         if not kind.is_ordered:
             return None
-        known = self.used if kind is Kind.DATE else {*self.used, *self.given, self.assumed}
+        known = self.used if kind is Kind.DATE else {*self.used, *self.given}
         found = min(_pair(kind) & known, default=None)
         is_default = found == POINT and not (self.point_is_doubtful or self._has_thousands_comma)
         return None if is_default else found
