@@ -145,7 +145,7 @@ def _tests(
     """Each part that could be struck out, with its place among the `and`s and `or`s."""
     while isinstance(condition, Not):
         condition = condition.operand
-    # A ban's condition is best left whole, for readers and for the proof that it is kept.
+    # A test that repeats a ban's condition is not split: readers and the ban's proof need it whole.
     if isinstance(condition, And | Or | Between) and condition not in banned:
         parts = condition.halves if isinstance(condition, Between) else condition.operands
         for position, part in enumerate(parts):

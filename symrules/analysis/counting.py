@@ -19,6 +19,13 @@ from symrules.schema import Label
 from symrules.support.collector import collector_paused
 
 
+def labelled_rows(decisions: Decisions, labels: Labels) -> tuple[Decisions, Labels]:
+    """Both, without the rows that have no label."""
+    if (known := labels.indices >= 0).all():
+        return decisions, labels
+    return decisions.take(rows := np.flatnonzero(known)), labels.take(rows)
+
+
 def count_rows(
     decisions: Decisions, labels: Labels, weights: NDArray[np.float64] | None = None
 ) -> NDArray[Any]:
@@ -60,12 +67,11 @@ def recounted(program: Program, X: Any, y: Any) -> Program:
             f"the data has classes that the model lacks: {listed(map(str, others))}; "
             'add them to its "target" line, or correct the data'
         )
-    known = np.flatnonzero(labels.indices >= 0)
-    if not len(known):
+    if not (labels.indices >= 0).any():
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
     widened = replace(program, target=replace(target, classes=target.classes + others))
-    decisions = Decider(program).in_numpy(table).take(known)
-    file = with_counts(widened, count_rows(decisions, labels.take(known))).file
+    decisions, labels = labelled_rows(Decider(program).in_numpy(table), labels)
+    file = with_counts(widened, count_rows(decisions, labels)).file
     counted = check_file(replace(file, format=FORMAT_VERSION), program.knowledge)
     return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))
 

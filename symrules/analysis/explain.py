@@ -9,7 +9,6 @@ from symrules.analysis.counterfactuals import Suggestion, columns_held, suggest
 from symrules.analysis.proofs import Prover, Step
 from symrules.data.conform import column_names
 from symrules.data.labels import conform_labels
-from symrules.data.names import is_named_like_an_id
 from symrules.data.table import Table
 from symrules.engines.bans import enforce
 from symrules.engines.decider import Decider
@@ -18,6 +17,7 @@ from symrules.errors import DataError, OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_rule, print_statement
 from symrules.program import Program
 from symrules.schema import Label, label_key
+from symrules.support.names import is_named_like_an_id
 from symrules.support.wording import counted
 
 _NEAREST_RULES = 3
@@ -159,7 +159,7 @@ def _fixed_names(program: Program, data: Any, row: Table, fixed: Iterable[str]) 
     # A column that the model does not know can never change, so fixing it says nothing.
     unread = {*(column_names(data) or ())} - {*program.columns, *row.cells}
     names = [fixed] if isinstance(fixed, str) else [*fixed]
-    # Nobody can take another's identity, so the ids that knowledge looks up stay as they are.
+    # Identifiers that knowledge looks up are fixed too: "be another customer" is no advice.
     names += filter(is_named_like_an_id, program.read_by_knowledge())
     return tuple(dict.fromkeys(name for name in names if name not in unread))
 

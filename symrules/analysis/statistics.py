@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.analysis.counting import count_rows
+from symrules.analysis.counting import count_rows, labelled_rows
 from symrules.data.labels import Labels
 from symrules.engines.decisions import Decisions
 from symrules.engines.probabilities import noted_counts, rule_probabilities
@@ -22,7 +22,7 @@ from symrules.support.wording import aligned, counted, figure
 MAX_MATRIX_CLASSES = 30
 _LISTED_MISTAKES = 20
 # A rule with fewer rows than this could get the same counts from other data by chance.
-_TELLING_ROWS = 30
+_MIN_MATCHING_ROWS = 30
 _TRAINING_ROWS = (
     "These rows give the model's own counts. If they are its training rows, the figures are too "
     "good: score it on other rows, or cross-validate."
@@ -177,13 +177,12 @@ class NumberEvaluation(Evaluation):
 
 def evaluate(decisions: Decisions, labels: Labels) -> Evaluation:
     """Score a run against labels that are conformed to its target."""
-    target, known = decisions.program.target, np.flatnonzero(labels.indices >= 0)
-    if not len(known):
+    target, n_rows = decisions.program.target, len(labels.indices)
+    decisions, labels = labelled_rows(decisions, labels)
+    if not len(labels.indices):
         raise DataError(f"no row has a value for {quoted(target.name)} to score against")
-    if unlabelled := len(labels.indices) - len(known):
-        decisions, labels = decisions.take(known), labels.take(known)
     score = _score_numbers if target.is_numeric else _score_classes
-    evaluation = score(decisions, labels, unlabelled)
+    evaluation = score(decisions, labels, n_rows - len(labels.indices))
     is_training = _were_counted(decisions, labels)
     return replace(evaluation, caution=_TRAINING_ROWS) if is_training else evaluation
 
@@ -201,7 +200,8 @@ def _were_counted(decisions: Decisions, labels: Labels) -> bool:
     is_within = (noted.sum(axis=0) <= found.sum(axis=0)).all()
     has_same_totals = (noted.sum(axis=0) == found.sum(axis=0)).all()
     return bool(
-        has_same_totals or (is_within and (is_same & (noted.sum(axis=1) >= _TELLING_ROWS)).any())
+        has_same_totals
+        or (is_within and (is_same & (noted.sum(axis=1) >= _MIN_MATCHING_ROWS)).any())
     )
 
 

@@ -42,7 +42,7 @@ class Predictions:
         self.kept_names = list(dict.fromkeys(keep))
         self.answer_names = ["prediction", "rule", "confidence"]
         if proba:
-            # This says why, if the model has no probabilities.
+            # If the model has no probabilities, this raises the error before any output.
             model.predict_proba(conform([], self._wanted), engine=engine)
             self.answer_names += [f"p_{label_text(label)}" for label in model.classes]
         if clashes := [name for name in keep if name in self.answer_names]:

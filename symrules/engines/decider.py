@@ -49,7 +49,7 @@ class Decider:
         if engine == "numpy" and self.program.knowledge:
             name = self.program.knowledge[0].path.name
             raise OptionError(f"the numpy engine cannot run {name}; use the Prolog engine")
-        # Bans need each concept as a column. The rules then read those, and do not ask again.
+        # Bans need the concepts as columns, so the rules read those too, and Prolog is asked once.
         needs_concepts = self.program.knowledge and self.row_bans
         run = self.in_numpy if engine == "numpy" or needs_concepts else self.in_prolog
         decisions = run(table)

@@ -1,4 +1,4 @@
-"""An estimator for each learner, which gives it its parameters and its docstring."""
+"""An estimator for each learner, with its parameters and docstring. Users' pickles name these."""
 
 import sys
 from dataclasses import dataclass

@@ -31,7 +31,7 @@ Attributes
 model_
     The rules, to print, save, explain and export.
 """
-# These quote categories that no rule of the model names, so a pickle leaves them out.
+# These details may quote private categories that no rule names, so a pickle leaves them out.
 _PRIVATE_DETAILS = ("attributes_", "removed_")
 
 

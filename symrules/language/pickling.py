@@ -22,7 +22,7 @@ def to_plain(program: Program) -> tuple[str, Plain, Plain]:
 
 def from_plain(text: str, knowledge: Plain, positions: Plain) -> Program:
     """The inverse of `to_plain`. It needs neither the files nor Prolog."""
-    files = [PrologFile(**each | {"path": Path(each["path"])}) for each in map(dict, knowledge)]
+    files = [PrologFile(Path(each.pop("path")), **each) for each in map(dict, knowledge)]
     program = restore_program(text, files)
     # The text is tidied and has its `use` lines inlined, so its own positions would mislead.
     for nodes, places in zip(_nodes(program), positions, strict=False):

@@ -11,7 +11,7 @@ from symrules.schema import Kind
 # Rows are copies if this many times more of them are equal than chance explains. A lower factor
 # would mistake correlated columns for copying, and a higher one would miss it in narrow tables.
 _BEYOND_CHANCE = 4
-# A row that passes both of these is one of a few common cases, which every fold should see.
+# A row that is repeated beyond both limits is a common case and no copy, so folds may share it.
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.05
 
 

@@ -43,7 +43,7 @@ def learn_within_caps(
                 "raise max_rules or max_conditions".format(*_size(program))
             )
         own = _size(replace(program, file=replace(program.file, statements=rules)))
-        # Each rule dropped takes its share of the bans with it, so shrink in proportion.
+        # Bans add tests to the learned rules, so the excess grows with them: shrink in proportion.
         room = np.where(excess > 0, np.minimum(own, room) * limits // (limits + excess), room)
 
 

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from symrules import DataError, OptionError, RipperClassifier, SymrulesNotice, compare, comparison
+from symrules import DataError, OptionError, RipperClassifier, SymrulesNotice, compare
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
+from symrules.selection import comparison
 from symrules.selection.comparison import assign_folds, folds_for
 
 RNG = np.random.default_rng(0)
@@ -63,7 +64,7 @@ def test_rows_that_recur_by_nature_are_dealt_one_by_one(sizes, one_hot):
 
 def test_a_worker_with_another_version_of_the_knowledge_is_refused(write, monkeypatch):
     learners = {"r": RipperClassifier(knowledge=write("k.rules", "define both as a = 1"))}
-    run_here = comparison._run
+    run_here = comparison._fold
 
     def run_elsewhere(*arguments):
         write("k.rules", "define both as b = 1")
@@ -72,7 +73,7 @@ def test_a_worker_with_another_version_of_the_knowledge_is_refused(write, monkey
         return fold
 
     assert compare(X, Y, learners, folds=2).scores["r"].error == 0
-    monkeypatch.setattr(comparison, "_run", run_elsewhere)
+    monkeypatch.setattr(comparison, "_fold", run_elsewhere)
     with pytest.raises(OptionError, match=r"another version of .*k\.rules"):
         compare(X, Y, learners, folds=2)
 

@@ -31,5 +31,8 @@ def command(
 
     before, after = load(old, trust=trust), load(new, trust=trust)
     is_labelled = data is not None and after.program.target.name in data.names
+    if data is not None:
+        read = (each.program.inputs(data.names) for each in (before, after))
+        data.load([*(column.name for each in read for column in each), after.program.target.name])
     difference = before.diff(after, data, data if is_labelled else None)
     emit_result(difference, as_json, output, before, after, data)

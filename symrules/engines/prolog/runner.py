@@ -80,7 +80,7 @@ class Runner:
         try:
             return self._answers("rules", table).astype(np.intp)
         except RowError as error:
-            # Asking each predicate alone finds the one to name.
+            # Asking each concept alone on that row raises an error that names the one at fault.
             self.extend(table.take(slice(error.row, error.row + 1)))
             number = table.row_numbers[error.row]
             raise KnowledgeError(f"the rules failed on row {number}: {error}") from None
