@@ -1,4 +1,4 @@
-"""The categories of a text column in training: their order, slips of the pen, and gaps."""
+"""The categories of a text column in training: their order, rare misspellings, and gaps."""
 
 import re
 from collections.abc import Callable, Mapping, Set
@@ -9,12 +9,12 @@ from symrules.data.table import Cells
 from symrules.errors import notice, quoted
 from symrules.schema import Column, Kind
 
-# So many odd cells, or this share of the usual ones, are taken for slips.
+# Odd cells count as typing mistakes if there are at most this many, or this share of the usual.
 STRAY_CELLS = 2
 STRAY_SHARE = 0.05
 
 _MANY_VALUES = 20
-_MOST_COMPARED = 20_000  # categories; more than this are names, not choices
+_MOST_COMPARED = 20_000  # categories; a column with more holds names, and is slow to compare
 _QUANTITY = re.compile(r"\s*[-+<>~]? ?(?!0[0-9])[0-9][0-9.,]* ?[^\s0-9]{0,8}\s*")
 
 
@@ -50,7 +50,7 @@ def _replaced(cells: Cells, replacements: Mapping[str, str | None]) -> Cells:
 
 
 def _gaps(column: Column, origin: Origin, gap_words: Set[str]) -> list[str]:
-    """NA is a gap if the file's numbers use it so, unless that leaves nothing to tell apart."""
+    """Words such as NA that the file's numbers use for gaps, if two other categories remain."""
     name, found = quoted(column.name), sorted(gap for gap in gap_words if gap in column.categories)
     if found and len(column.categories) - len(found) >= 2:
         notice(
@@ -75,8 +75,8 @@ def _respellings(cells: Cells, origin: Origin, key_of: Callable[[str], str]) -> 
     apart: dict[str, str] = {}
     for key, text in sorted(zip(keys, categories, strict=True), key=lambda p: -counts[p[1]]):
         if (other := usual.setdefault(key, text)) != text:
-            is_slip = is_stray(counts[text], counts[other]) and counts[other] > 3 * counts[text]
-            (merged if is_slip else apart)[text] = other
+            is_typo = is_stray(counts[text], counts[other]) and counts[other] > 3 * counts[text]
+            (merged if is_typo else apart)[text] = other
     for text, other in list(merged.items())[:1]:
         notice(
             f"{shown(text)} in column {name} is read as {shown(other)}; "

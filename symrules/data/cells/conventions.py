@@ -1,7 +1,7 @@
 """Choosing the decimal mark or the date order for a cell whose value depends on it.
 
-Only an option, the model's record and the column's own cells choose. More rows can turn an
-answer into an error or an error into an answer, but in prediction never one answer into another.
+The choice rests on an option, the model's record or the column's own cells, never on another
+column. In prediction, adding rows may cause or cure an error, but never changes a cell's value.
 """
 
 import re
@@ -19,8 +19,8 @@ _NAMES = {
     DAY_FIRST: "the day first",
     MONTH_FIRST: "the month first",
 }
-# What a cell must contain to show each convention. Searching is far cheaper than reading.
-_SIGNS = {
+# Only a cell that matches its pattern can prove a convention, so the others need no parsing.
+_CLUES = {
     POINT: (Kind.NUMBER, re.compile(r"\.|,.*,")),
     COMMA: (Kind.NUMBER, re.compile(r",|\..*\.")),
     DAY_FIRST: (Kind.DATE, re.compile(r"^\W*(?:1[3-9]|[23]\d)[-/.]")),
@@ -31,8 +31,8 @@ _SIGNS = {
 def evidence(texts: Iterable[str], gaps: Container[str] = ()) -> set[str]:
     """Each convention that is the only one to fit some cell. Gap codes show nothing."""
     texts, shown = [text for text in texts if text not in gaps], set()
-    for convention, (kind, sign) in _SIGNS.items():
-        found = (spelling.readings(spelling.tidied(t), kind) for t in filter(sign.search, texts))
+    for convention, (kind, clue) in _CLUES.items():
+        found = (spelling.readings(spelling.tidied(t), kind) for t in filter(clue.search, texts))
         if any(readings.keys() == {convention} for readings in found):
             shown.add(convention)
     return shown

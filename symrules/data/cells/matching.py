@@ -17,7 +17,7 @@ Key = TypeVar("Key", bound=Hashable)
 WHITE_SPACE = " \t\n\r\N{NO-BREAK SPACE}"
 
 _TAIL_OF_ZEROS = re.compile(r"(-?[0-9]+)\.0+")
-_IDLE_ENDING = re.compile(r"\A(-?[0-9]+)\.0+\Z|(?<=\w)\.\Z")
+_IGNORED_ENDING = re.compile(r"\A(-?[0-9]+)\.0+\Z|(?<=\w)\.\Z")
 
 
 def positions(
@@ -78,7 +78,7 @@ def character_key(character: str) -> str:
 
 def loose_key(text: str) -> str:
     """A key for class labels, under which "yes." is also "Yes"."""
-    return _IDLE_ENDING.sub(r"\1", folded(text))
+    return _IGNORED_ENDING.sub(r"\1", folded(text))
 
 
 class Categories:

@@ -1,6 +1,6 @@
 """A column as it arrives, before it has a type: numbers, or codes into its distinct values.
 
-Whatever needs thought is then done once per distinct value, and arrays do the rest.
+Each distinct value is then parsed once, and numpy spreads the results over the rows.
 """
 
 from __future__ import annotations
@@ -33,7 +33,7 @@ _DAY_RANGE = (-719_162, 2_932_897)  # the years 1 to 9999
 
 
 class Style(Enum):
-    """How far the values of a column can be taken at their word."""
+    """What the strings of a column mean, which depends on where they come from."""
 
     TYPED = auto()  # text is text, exactly as given
     DECLARED = auto()  # the values are categories, in a chosen order

@@ -40,7 +40,7 @@ class Tally:
                 self._find_near_miss(column, categories[n_known : n_known + _MOST_COMPARED])
 
     def _find_near_miss(self, column: Column, others: Iterable[str]) -> None:
-        """A partial list cannot tell what is unseen, but "Rome." is surely meant for "Rome"."""
+        """Note a value such as "Rome." for "Rome", where the model lists only some categories."""
         known = Categories(column.categories, loose_key)
         for text in others:
             if (code := known.find(text)) is not None:
@@ -75,7 +75,7 @@ class Tally:
 
 
 def _is_blank(cells: Cells) -> bool:
-    """The first cell nearly always tells."""
+    """The first cell is tried alone, which nearly always saves a pass over the column."""
     return not (Cells(cells.column, cells.array[:1]).known.any() or cells.known.any())
 
 

@@ -63,10 +63,10 @@ class Columns:
                 among_numbers |= gap_words - GAPS
             found.append((cells, origin, gap_words, is_written and not kind))
             del block.columns[index]  # to free its text
-        for index, (cells, origin, gap_words, may_have_slips) in enumerate(found):
+        for index, (cells, origin, gap_words, may_have_typos) in enumerate(found):
             gaps: list[str] = []
             if cells.column.kind is Kind.TEXT:
-                if may_have_slips:
+                if may_have_typos:
                     key = loose_key if index == target else category_key
                     cells, gaps = cleaned(cells, origin, among_numbers, key)
                 # In a frame or a query, these would otherwise be categories.

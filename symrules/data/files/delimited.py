@@ -4,6 +4,7 @@ One parser reads a whole file. It is polars if the file is large and regular. Ot
 `csv` module, which can say what is wrong and where, and spares a small file polars' import.
 """
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -13,8 +14,7 @@ from functools import cached_property
 from itertools import chain, count, islice
 from pathlib import Path
 
-import numpy as np
-
+from symrules.data.cells.raw import Scalar
 from symrules.data.files import orange
 from symrules.data.files.blocks import Block
 from symrules.data.files.header import Row
@@ -26,9 +26,8 @@ from symrules.support.forks import polars_would_hang
 
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
 SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
-PIECE = 2**22  # characters for polars at a time; more parse faster, but take more memory
 
-_SAMPLE_LINES = 60
+_SAMPLE_LINES = 60  # from which the separator is judged
 _TRAILING_SPACES = re.compile(r"(?<! ) +$")
 _NO_DECIMAL_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])")
 _SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=([\t -!#-~])"?\s*', re.IGNORECASE)
@@ -47,56 +46,45 @@ class Delimited(Layout):
             self._separator, self._quote = _dialect(top, given)
             rows = islice(self._rows(chain(top, rest)), 1 if stated else 0, None)
             first = list(islice(rows, min(3, options.last_row or 3)))
-            may_be = self._separator == "\t" and options.header and options.header_row in (None, 1)
-            if is_orange := may_be and orange.is_orange(first, path.suffix.lower() == ".tab"):
+            is_orange = self._separator == "\t" and orange.has_declarations(first, path, options)
+            if is_orange:
                 options = replace(options, header_row=1, first_row=max(options.first_row or 4, 4))
             super().__init__(chain(first, rows), file, options)
         if is_orange:
             orange.declare(self, *first[1:])
+        self._is_large = path.stat().st_size > SMALL and not polars_would_hang()
         self.point_is_doubtful = self._separator == ";"
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
-        read = self._by_polars if self._suits_polars else self._by_csv_module
-        return self.without_totals(read(indices))
+        if not self._suits_polars:
+            with open_text(self._path, self.name, self.options.encoding) as stream:
+                rows = islice(self._rows(lines(stream, self.name)), self.last_row)
+                yield from self.without_totals(self.blocks_of(rows, indices))
+        else:
+            from symrules.data.files.bulk import blocks
+
+            yield from self.without_totals(
+                (block, next(self._rows([last_line], int(block.rows[-1]))))
+                for block, last_line in blocks(self._path, self._separator, self, indices)
+            )
 
     @cached_property
     def _suits_polars(self) -> bool:
         is_usual = len(self.names) > 1 and self._separator != " " and self._quote == '"'
-        if not is_usual or self._path.stat().st_size <= SMALL or polars_would_hang():
+        is_utf8 = codecs.lookup(self.options.encoding or "utf-8").name.startswith("utf-8")
+        if not (self._is_large and is_usual and is_utf8):
             return False
         from symrules.data.files.bulk import is_regular
 
-        return is_regular(self._pieces(), self._separator, self)
+        return is_regular(self._path, self._separator, self)
 
-    def _by_csv_module(self, indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
-        with open_text(self._path, self.name, self.options.encoding) as stream:
-            rows = islice(self._rows(lines(stream, self.name)), self.last_row)
-            yield from self.blocks_of(rows, indices)
+    def _column(self, cells: Sequence[Scalar]) -> object:
+        """Whichever parser splits a large file, polars types its cells."""
+        if not self._is_large:
+            return super()._column(cells)
+        import polars as pl
 
-    def _by_polars(self, indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
-        from symrules.data.files.bulk import split
-
-        start, positions = self.first_row, [self.positions[index] for index in indices]
-        for piece in self._pieces():
-            frame = split(piece, self._separator, self.width, positions or [0])
-            columns = {index: frame[str(self.positions[index])] for index in indices}
-            rows, start = np.arange(start, start + frame.height), start + frame.height
-            [last] = self._rows([piece[piece.rfind("\n") + 1 :]], start - 1)
-            yield Block(rows, columns), last
-
-    def _pieces(self) -> Iterator[str]:
-        """The lines of data, many at a time, without the last line end of each piece."""
-        n_left = self.last_row - self.first_row + 1
-        with open_text(self._path, self.name, self.options.encoding) as stream:
-            rest = lines(stream, self.name)
-            for _ in islice(self._rows(rest), self.first_row - 1):
-                pass
-            while n_left > 0 and (piece := stream.read(PIECE) + next(rest, "")):
-                piece = piece.rstrip("\n") if len(piece) < PIECE else piece.removesuffix("\n")
-                if self.options.last_row:
-                    kept = piece.split("\n")[:n_left]
-                    piece, n_left = "\n".join(kept), n_left - len(kept)
-                yield piece
+        return pl.Series(cells, dtype=pl.String)
 
     def _rows(self, text: Iterable[str], start: int = 1) -> Iterator[Row]:
         numbers = count(start)
@@ -148,7 +136,8 @@ def _dialect(top: list[str], given: str | None) -> tuple[str, str]:
     found = best(given or SEPARATORS)
     if given:
         return found
-    # Spaces stand inside cells too, so they must split every line, and have no likely rival.
+    # Cells often hold spaces. So spaces separate only if they split every line alike, and no
+    # other separator fits, apart from commas that may all be decimal commas.
     has_rival = found[0] != "," or any(map(_NO_DECIMAL_COMMA.search, top))
     if not (has_rival and agreement(found)) and agreement(found) < agreement(best(" ")) == 1:
         return best(" ")

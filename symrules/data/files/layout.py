@@ -7,14 +7,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from symrules.data.cells.conversion import shown
-from symrules.data.cells.raw import Style, from_values
+from symrules.data.cells.raw import Scalar, Style, from_values
 from symrules.data.files.blocks import Block, Format, check_width, in_batches
 from symrules.data.files.header import Row, check_first_row, check_header, find_header, usual_length
 from symrules.data.files.options import Options
 from symrules.data.frames.containers import positional_names
 from symrules.errors import DataError, notice
 
-# The rows from which the layout is judged: the fewest, and then more while they are cheap.
+# The layout is judged from the first 60 rows, or from up to 1,000 if they have few cells.
 _HEAD_ROWS = range(60, 1000)
 _HEAD_CELLS = 5000
 
@@ -105,8 +105,11 @@ class Layout(Format):
         data = map(self._checked, filter(self._holds_data, rows))
         for batch in in_batches(data, self.width):
             cells = list(zip(*(row.cells for row in batch), strict=False))
-            columns = {i: from_values(cells[self.positions[i]], Style.WRITTEN) for i in indices}
+            columns = {index: self._column(cells[self.positions[index]]) for index in indices}
             yield Block(np.array([row.number for row in batch]), columns), batch[-1]
+
+    def _column(self, cells: Sequence[Scalar]) -> object:
+        return from_values(cells, Style.WRITTEN)
 
     def without_totals(self, blocks: Iterable[tuple[Block, Row]]) -> Iterator[Block]:
         """The same blocks, but the last only once its last row is known not to be a total."""

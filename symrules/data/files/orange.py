@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
+from symrules.data.files.options import Options
 from symrules.schema import Kind
 
 # A discrete column may list its values in place of a type.
@@ -15,14 +17,14 @@ _SPACES = re.compile(r"(?<!\\) +")
 _SURE_SIGNS = {"class", "continuous", "discrete"}
 
 
-def is_orange(rows: Sequence[Row], is_named_tab: bool) -> bool:
+def has_declarations(rows: Sequence[Row], path: Path, options: Options) -> bool:
     """Whether the second and third of these rows are Orange's declarations."""
-    if len(rows) < 3:
+    if len(rows) < 3 or not options.header or options.header_row not in (None, 1):
         return False
     types = rows[1].filled.values()
     words = [word for role in rows[2].filled.values() for word in _SPACES.split(role)]
     is_sure = _SURE_SIGNS.intersection([*types, *words])
-    if not (is_sure or (is_named_tab and any(" " not in text for text in types))):
+    if not (is_sure or (path.suffix.lower() == ".tab" and any(" " not in text for text in types))):
         return False
     return all(map(_TYPE.fullmatch, types)) and all(map(_ROLE.fullmatch, words))
 

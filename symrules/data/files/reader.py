@@ -64,14 +64,22 @@ class Source:
             for index in range(len(self.names)) if name is None else self._positions([name]):
                 self._gaps[index] += [code] if code else []
 
-    def whole(self) -> Table:
-        """Every column, typed by its cells, with a record of how they were read."""
-        return self._whole(self._file.target % len(self.names))
+    def whole(self, target: int | None = None) -> Table:
+        """Every column, typed by its cells, with a record of how they were read.
+
+        `target` is the position of the labels, whose spellings are matched more loosely.
+        """
+        indices = self._positions(self.names)  # which refuses a repeated name
+        target = indices[self._file.target] if target is None else target
+        readings = {index: with_gaps(Reading(), self._gaps[index]) for index in indices}
+        block = gathered(self._blocks(indices), indices)
+        columns = Columns(self._file, readings, is_training=True)
+        return self._table(columns.inferred(block, self._types, target), block)
 
     def training(self, target: str | None = None) -> tuple[Table, Labels]:
         """The inputs and the labels. The default target is the file's own, or the last column."""
         index = self._file.target if target is None else self._positions([target])[0]
-        name, table = self.names[index], self._whole(index % len(self.names))
+        name, table = self.names[index], self.whole(index % len(self.names))
         if table.n_rows == 0:
             raise DataError(f"{self.name} has a header, but no rows")
         left_out = {name, *(self.names[at] for at in self._file.left_out)}
@@ -157,13 +165,6 @@ class Source:
             self._loaded = gathered(self._blocks(new), new)
             self._loaded.columns.update(held)
         return self._loaded
-
-    def _whole(self, target: int) -> Table:
-        indices = self._positions(self.names)  # which refuses a repeated name
-        readings = {index: with_gaps(Reading(), self._gaps[index]) for index in indices}
-        block = gathered(self._blocks(indices), indices)
-        columns = Columns(self._file, readings, is_training=True)
-        return self._table(columns.inferred(block, self._types, target), block)
 
     def _table(self, cells: Iterable[Cells], block: Block) -> Table:
         table, first_row = Table.of(cells, len(block.rows)), self._file.first_row

@@ -1,4 +1,4 @@
-"""One face for all that holds a table in memory: frames, arrays, lists and dicts."""
+"""One interface to whatever holds a table in memory: frames, arrays, lists and dicts."""
 
 from __future__ import annotations
 

@@ -252,6 +252,15 @@ def test_whole_labels_are_integers_and_match_a_model_by_their_text(write):
     assert source.labelled([], Target("y", ("1", "0")))[1].indices.tolist() == [0, -1, 1]
 
 
+def test_columns_that_were_loaded_need_the_file_no_more(write):
+    source = Source(write("t.csv", CSV))
+    source.load(["Age", "risk", "absent"])
+    Path("t.csv").unlink()
+    table, labels = source.labelled([Column("age", Kind.NUMBER)], Target("risk", ("low", "high")))
+    assert (values(table)["age"], labels.indices.tolist()) == (CLEAN["age"], [0, 1, 0, 1])
+    assert values(source.table([Column("age", Kind.TEXT)]))["age"] == ["34", "51", None, "28"]
+
+
 def test_a_name_with_wildcards_is_only_a_name(write):
     write("a.csv", "other\n1\n")
     assert read_table(write("[a]*.csv", CSV)).columns == ROWS[0]

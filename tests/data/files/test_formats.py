@@ -7,6 +7,7 @@ import zipfile
 from datetime import UTC, datetime
 from decimal import Decimal
 
+import arff
 import openpyxl
 import pandas as pd
 import polars as pl
@@ -212,6 +213,11 @@ def test_arff_with_tabs_comments_and_awkward_values(read):
         "y": ["?", "a % b", "5%"],
         "t": [None, None, datetime(2024, 3, 1, 10)],
     }
+
+
+def test_liac_arff_still_has_its_private_parse_values():
+    assert arff._parse_values("""1, 'a, b',"c",?""") == ["1", "a, b", "c", None]
+    assert arff._parse_values("{1 x, 3 ?}") == {1: "x", 3: None}
 
 
 def test_arff_classes_keep_their_declared_order(write):

@@ -22,7 +22,7 @@ def shrink(monkeypatch):
 
     def set_small(small):
         monkeypatch.setattr(delimited, "SMALL", small)
-        monkeypatch.setattr(delimited, "PIECE", 150)
+        monkeypatch.setattr(bulk, "PIECE", 150)
         monkeypatch.setattr(blocks, "_CELLS_PER_BLOCK", 200)
 
     return set_small
@@ -85,7 +85,7 @@ def test_an_ordinary_file_is_read_by_polars(shrink, tmp_path, monkeypatch, conte
     (path := tmp_path / "t.csv").write_bytes(content.encode())
     expected = _outcome(path, WANTED)
     shrink(0)
-    monkeypatch.delattr(delimited.Delimited, "_by_csv_module")
+    monkeypatch.delattr(layout.Layout, "blocks_of")
     assert _outcome(path, WANTED) == expected
     assert len(expected["n"]) == 50
 
@@ -213,3 +213,30 @@ def test_notices_come_once_with_the_totals_of_all_batches(shrink, write):
     unseen, empty = (str(each.message) for each in caught)
     assert '100 rows in column "w" ("new")' in unseen
     assert "empty rows at the end are left out (1)" in empty
+
+
+@pytest.mark.parametrize("blank_line", ["", "\n"], ids=["polars", "csv module"])
+def test_any_mix_of_cells_is_typed_alike_in_small_and_large_files(shrink, write, blank_line):
+    cells = ["1", "-20", "007", "0", "-999", "-999.0", "1.5", " 2.25", "1.234", "0.123", "1.5e-7"]
+    cells += ["1,5", "1,234", "9" * 17, "NA", "", "x", "2024-03-01", "2024-03-01 10:00:60"]
+    cells += ["2024-03-01T10:00:00.1239Z", "2024-02-30", "2024-03-02 10:00:00"]
+    rng = random.Random(0)
+
+    def outcome(path, options):
+        with warnings.catch_warnings(action="ignore"):
+            try:
+                table = (source := Source(path, **options)).whole()
+                return table.columns, values(table), values(source.table(table.columns))
+            except DataError:
+                return "error"
+
+    for _ in range(100):
+        start = rng.randrange(len(cells))
+        mix = [*cells[start : start + 3], rng.choice(cells)]
+        rows = "".join(f"{rng.choice(mix)};a\n" for _ in range(12))
+        text = f"n;word\n;a\n{blank_line}{rows}".replace(";", rng.choice(";\t"))
+        options = rng.choice([{}, {"missing": -999}, {"decimal": "comma"}]) | {"first_row": 2}
+        shrink(2**19)
+        expected = outcome(path := write("t.csv", text), options)
+        shrink(0)
+        assert outcome(path, options) == expected, text
