@@ -6,7 +6,6 @@ if every line is a complete row, which a regular expression checks first.
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +32,8 @@ def is_regular(path: Path, separator: str, layout: Layout) -> bool:
         return text.contains(rf"\A\n(?:{row}\r?\n)*\z")[0] and not text.contains(empty_row)[0]
 
     with path.open("rb") as stream:
-        if not all(map(_ONE_ROW.fullmatch, islice(stream, layout.first_row - 1))):
+        above = (stream.readline(MAX_LINE) for _ in range(layout.first_row - 1))
+        if not all(map(_ONE_ROW.fullmatch, above)):
             return False
     try:
         return all(in_threads(fits, _pieces(path, layout)))

@@ -20,7 +20,7 @@ from symrules.data.files.blocks import Block
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.data.files.options import Options
-from symrules.data.files.text import lines, not_text, open_text
+from symrules.data.files.text import lines, not_text
 from symrules.errors import DataError
 from symrules.support.forks import polars_would_hang
 
@@ -36,20 +36,19 @@ _SEPARATOR_LINE = re.compile(r'\ufeff?"?sep=([\t -!#-~])"?\s*', re.IGNORECASE)
 class Delimited(Layout):
     def __init__(self, path: Path, file: str, options: Options) -> None:
         self._path, self.name = path, file
-        with open_text(path, file, options.encoding) as stream:
-            rest = lines(stream, file)
-            top = list(islice(rest, _SAMPLE_LINES))
-            if top and "\0" in top[0].rstrip("\0\n"):
-                raise not_text(file, options.encoding)
-            stated = _SEPARATOR_LINE.fullmatch(top[0]) if top else None
-            given = options.separator or (stated[1] if stated else None)
-            self._separator, self._quote = _dialect(top, given)
-            rows = islice(self._rows(chain(top, rest)), 1 if stated else 0, None)
-            first = list(islice(rows, min(3, options.last_row or 3)))
-            is_orange = self._separator == "\t" and orange.has_declarations(first, path, options)
-            if is_orange:
-                options = replace(options, header_row=1, first_row=max(options.first_row or 4, 4))
-            super().__init__(chain(first, rows), file, options)
+        rest = lines(path, file, options.encoding)
+        top = list(islice(rest, _SAMPLE_LINES))
+        if top and "\0" in top[0].rstrip("\0\n"):
+            raise not_text(file, options.encoding)
+        stated = _SEPARATOR_LINE.fullmatch(top[0]) if top else None
+        given = options.separator or (stated[1] if stated else None)
+        self._separator, self._quote = _dialect(top, given)
+        rows = islice(self._rows(chain(top, rest)), 1 if stated else 0, None)
+        first = list(islice(rows, min(3, options.last_row or 3)))
+        is_orange = self._separator == "\t" and orange.has_declarations(first, path, options)
+        if is_orange:
+            options = replace(options, header_row=1, first_row=max(options.first_row or 4, 4))
+        super().__init__(chain(first, rows), file, options)
         if is_orange:
             orange.declare(self, *first[1:])
         self._is_large = path.stat().st_size > SMALL and not polars_would_hang()
@@ -57,16 +56,14 @@ class Delimited(Layout):
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
         if not self._suits_polars:
-            with open_text(self._path, self.name, self.options.encoding) as stream:
-                rows = islice(self._rows(lines(stream, self.name)), self.last_row)
-                yield from self.without_totals(self.blocks_of(rows, indices))
-        else:
-            from symrules.data.files.bulk import blocks
+            rows = self._rows(lines(self._path, self.name, self.options.encoding))
+            return self.without_totals(self.blocks_of(islice(rows, self.last_row), indices))
+        from symrules.data.files.bulk import blocks
 
-            yield from self.without_totals(
-                (block, next(self._rows([last_line], int(block.rows[-1]))))
-                for block, last_line in blocks(self._path, self._separator, self, indices)
-            )
+        return self.without_totals(
+            (block, next(self._rows([last_line], int(block.rows[-1]))))
+            for block, last_line in blocks(self._path, self._separator, self, indices)
+        )
 
     @cached_property
     def _suits_polars(self) -> bool:

@@ -1,21 +1,22 @@
-"""Opening a table that is stored as text."""
+"""The lines of a table that is stored as text."""
 
 import codecs
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TextIO
 
 from symrules.data.files.blocks import MAX_LINE
 from symrules.errors import DataError
 
 
-@contextmanager
-def open_text(path: Path, file: str, encoding: str | None) -> Iterator[TextIO]:
-    """The text, with every kind of line end as a newline."""
+def lines(path: Path, file: str, encoding: str | None) -> Iterator[str]:
+    """The lines of a file, with every kind of line end as a newline."""
     try:
         with path.open(encoding=encoding or "utf-8-sig") as stream:
-            yield stream
+            while line := stream.readline(MAX_LINE + 1):
+                if len(line) > MAX_LINE:
+                    limit = f"the limit of {MAX_LINE:,} characters"
+                    raise DataError(f"{file} has a line beyond {limit}")
+                yield line
     except UnicodeError:
         raise not_text(file, encoding) from None
 
@@ -28,10 +29,3 @@ def not_text(file: str, encoding: str | None) -> DataError:
         f"{file} is not {encoding or 'UTF-8'} text; save it as UTF-8, or name its encoding, "
         f"as in {' or '.join(f'--encoding {name}' for name in others)}"
     )
-
-
-def lines(stream: TextIO, file: str) -> Iterator[str]:
-    while line := stream.readline(MAX_LINE + 1):
-        if len(line) > MAX_LINE:
-            raise DataError(f"{file} has a line beyond the limit of {MAX_LINE:,} characters")
-        yield line

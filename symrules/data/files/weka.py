@@ -10,7 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
-from typing import Any, NamedTuple, TextIO
+from typing import Any, NamedTuple
 
 import numpy as np
 from arff import ArffException, _parse_values
@@ -22,7 +22,7 @@ from symrules.data.cells.raw import Coded, Numbers, Raw, Scalar, Style, factoris
 from symrules.data.cells.spelling import Misfit, days
 from symrules.data.files.blocks import Block, Format, check_width, in_batches
 from symrules.data.files.options import Options
-from symrules.data.files.text import lines, open_text
+from symrules.data.files.text import lines
 from symrules.errors import DataError, suggestion
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -49,10 +49,7 @@ class Arff(Format):
     def __init__(self, path: Path, file: str, options: Options) -> None:
         self._path, self.name, self.options = path, file, options
         self._roles: dict[str, list[str]] = {}
-        with open_text(path, file, options.encoding) as stream:
-            self._attributes = [
-                self._attribute(*each) for each in self._header(self._lines(stream))
-            ]
+        self._attributes = [self._attribute(*each) for each in self._header(self._lines())]
         check_width(len(self._attributes), file)
         self.names = [attribute.name for attribute in self._attributes]
         if outputs := positions(self._roles.get("output", []), self.names, file):
@@ -61,13 +58,12 @@ class Arff(Format):
             self.left_out = set(range(len(self.names))).difference(inputs)
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
-        with open_text(self._path, self.name, self.options.encoding) as stream:
-            numbered = self._lines(stream)
-            self._header(numbered)
-            for batch in in_batches(numbered, len(self.names)):
-                rows = np.array([number for number, _ in batch])
-                cells = list(zip(*(self._row(*each) for each in batch), strict=True))
-                yield Block(rows, {i: self._column(i, cells[i], rows) for i in indices})
+        numbered = self._lines()
+        self._header(numbered)
+        for batch in in_batches(numbered, len(self.names)):
+            rows = np.array([number for number, _ in batch])
+            cells = list(zip(*(self._row(*each) for each in batch), strict=True))
+            yield Block(rows, {i: self._column(i, cells[i], rows) for i in indices})
 
     def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
         attribute = self._attributes[index]
@@ -76,8 +72,8 @@ class Arff(Format):
             raw = Coded(raw.codes, [None if value == _KEEL_GAP else value for value in raw.values])
         return attribute.read(raw, Origin(attribute.name, self.name, rows))
 
-    def _lines(self, stream: TextIO) -> Iterator[tuple[int, str]]:
-        for number, line in enumerate(lines(stream, self.name), 1):
+    def _lines(self) -> Iterator[tuple[int, str]]:
+        for number, line in enumerate(lines(self._path, self.name, self.options.encoding), 1):
             if "%" in line:
                 line = _TOKEN.sub(lambda token: "" if token[0][0] == "%" else token[0], line)
             if line := line.strip():
