@@ -92,13 +92,13 @@ class Model:
 
     @property
     def n_rules(self) -> int:
-        """The number of rules, without the default."""
-        return len(self.rules) - 1
+        """The number of rules, a score's too, without the default and the cuts of a score."""
+        return self.program.file.n_rules
 
     @property
     def n_conditions(self) -> int:
         """The number of tests: a range counts two, a set one per value, a define its own."""
-        return sum(self.program.file.count_conditions(rule.body) for rule in self.rules)
+        return self.program.file.n_conditions
 
     @property
     def size(self) -> str:
@@ -118,7 +118,9 @@ class Model:
         return self._decider.run(X, engine).predictions
 
     def predict_proba(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[np.float64]:
-        """The probability of each of `classes` for each row, from the deciding rule's counts.
+        """The probability of each of `classes` for each row.
+
+        It comes from a score's odds or, without them, from the deciding rule's counts.
 
         Parameters
         ----------
@@ -126,6 +128,16 @@ class Model:
             As for `predict`.
         """
         return self._decider.probabilities(X, engine)
+
+    def points(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[Any]:
+        """The score of each row. Of several scores: that with odds, the target's, or the first.
+
+        Parameters
+        ----------
+        X, engine
+            As for `predict`.
+        """
+        return self._decider.points(X, engine)
 
     def decide(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.intp]:
         """The index in `rules` of the rule that decides each row.
@@ -138,7 +150,7 @@ class Model:
         return self._decider.run(X, engine).rules
 
     def decisions(self, X: Any, engine: EngineName = "prolog") -> Decisions:
-        """The `rules`, `predictions`, `confidence` and `probabilities` of the rows, from one run.
+        """The `rules`, `predictions`, `confidence`, `probabilities` and `points` of one run.
 
         Parameters
         ----------

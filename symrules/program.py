@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -88,14 +89,30 @@ class Program:
         """The bodies of the rules and of the bans."""
         return [rule.body for rule in self.rules] + [ban.body for ban in self.file.bans]
 
+    @property
+    def expressions(self) -> list[Expression]:
+        """All that a run may evaluate: the `bodies`, and the scores, which need not be tested."""
+        return [*self.bodies, *map(Name, self.file.scores)]
+
+    @cached_property
+    def odds_classes(self) -> tuple[int, int]:
+        """The positions of the class that the odds are of, and of the class they are against."""
+        assert self.file.odds_score is not None and self.file.odds_score.odds is not None
+        odds = self.file.odds_score.odds
+        favoured = self.class_indices[label_key(odds.outcome)]
+        if odds.against is None and len(self.target.classes) == 2:
+            return favoured, 1 - favoured
+        against = self.rules[-1].outcome if odds.against is None else odds.against
+        return favoured, self.class_indices[label_key(against)]
+
     def names_under(self, expressions: Iterable[Expression]) -> dict[str, None]:
-        """The names that expressions rest on, through any defines, as an ordered set."""
+        """The names that expressions rest on, through defines and scores, as an ordered set."""
         found: dict[str, None] = {}
         pending = list(expressions)
         for expression in pending:
             for name in names_in(expression):
-                if name not in found and name in self.file.defines:
-                    pending.append(self.file.defines[name])
+                if name not in found:
+                    pending += self.file.definitions.get(name, ())
                 found[name] = None
         return found
 
@@ -104,7 +121,7 @@ class Program:
 
     @cached_property
     def _tested(self) -> list[str]:
-        return [name for name in self.names_under(self.bodies) if name in self.columns]
+        return [name for name in self.names_under(self.expressions) if name in self.columns]
 
     @property
     def knowledge_reads_any(self) -> bool:
@@ -166,7 +183,7 @@ class Program:
         return tested
 
     def _category_tests(self) -> Iterator[Compare | Member]:
-        for expression in (*self.bodies, *self.file.defines.values()):
+        for expression in chain(self.bodies, *self.file.definitions.values()):
             for test in walk(expression):
                 if isinstance(test, Member) or (
                     isinstance(test, Compare) and test.comparison in ("=", "!=")

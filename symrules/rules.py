@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, TypeVar
+from typing import Literal, TypeVar, cast
 
 from symrules.errors import Position
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Label, Target
@@ -42,6 +43,11 @@ class Constant(Node):
 
     value: Value
     spelling: str | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def number(self) -> float:
+        """The value, where only a number can stand."""
+        return float(cast(float, self.value))
 
     @property
     def category(self) -> str:
@@ -148,6 +154,29 @@ def conjuncts(condition: Condition) -> tuple[Condition, ...]:
     return condition.operands if isinstance(condition, And) else (condition,)
 
 
+def negated(term: Term) -> Term:
+    """The term with the other sign, which a product carries on its first factor."""
+    match term:
+        case Constant(float(value), spelling):
+            if spelling is not None:
+                spelling = spelling[1:] if spelling[0] == "-" else f"-{spelling}"
+            return Constant(-value, spelling, at=term.at)
+        case Arithmetic(left, "*" | "/"):
+            return replace(term, left=negated(left))
+        case Negative(operand):
+            return operand
+    return Negative(term, at=term.at)
+
+
+def has_minus_sign(term: Term) -> bool:
+    match term:
+        case Constant(float(value)):
+            return math.copysign(1, value) < 0
+        case Arithmetic(left, "*" | "/"):
+            return has_minus_sign(left)
+    return isinstance(term, Negative)
+
+
 def children(expression: Expression) -> tuple[Expression, ...]:
     match expression:
         case Compare() | Arithmetic():
@@ -231,6 +260,49 @@ class Ban(Verdict):
 
 
 @dataclass(frozen=True, slots=True)
+class Odds(Verdict):
+    """`odds of outcome against other double every doubling`; they are even at 0 points."""
+
+    outcome: Label
+    doubling: Constant
+    against: Label | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Score(Node):
+    """A named number: `base`, plus the amount of each of its rules that fires, within `bounds`."""
+
+    name: str
+    base: Constant
+    odds: Odds | None = None
+    bounds: tuple[Constant, Constant] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class ScoreRule(Node):
+    """`if body then score += amount`; without a test, the body is `ALWAYS`.
+
+    For `-=` the amount is `negated`. `counts` are as a `Rule`'s, but of all the rows that match.
+    """
+
+    body: Condition
+    score: str
+    amount: Term
+    name: str | None = None
+    counts: tuple[tuple[Label, float], ...] | None = None
+    wrapped: bool = field(default=False, compare=False, repr=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Direction(Verdict):
+    """`rising outcome with column`, or `falling`. For a number, `outcome` is the target's name."""
+
+    rising: bool
+    outcome: Label
+    column: str
+
+
+@dataclass(frozen=True, slots=True)
 class Comment(Node):
     """The text after `#`; a trailing comment ends the line of the statement before it."""
 
@@ -243,7 +315,9 @@ class Blank(Node):
     """An empty line between statements."""
 
 
-Statement = Declaration | Use | Define | Rule | Ban | Comment | Blank
+Statement = (
+    Declaration | Use | Define | Rule | Ban | Score | ScoreRule | Direction | Comment | Blank
+)
 _S = TypeVar("_S", bound=Statement)
 
 
@@ -280,8 +354,15 @@ class RuleFile:
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
-        """The rules in order. A model's last rule is its default."""
-        return self.statements_of(Rule)
+        """The list's rules in order. A model's last rule is its default.
+
+        With a `target_score` the default is implied. It gives that score, of which its `outcome`
+        is only the base.
+        """
+        written = self.statements_of(Rule)
+        if self.target_score is None or any(rule.is_default for rule in written):
+            return written
+        return *written, Rule(ALWAYS, self.target_score.base.number)
 
     @cached_property
     def rule_names(self) -> tuple[str, ...]:
@@ -297,6 +378,67 @@ class RuleFile:
     @cached_property
     def defines(self) -> dict[str, Expression]:
         return {define.name: define.expression for define in self.statements_of(Define)}
+
+    @cached_property
+    def scores(self) -> dict[str, Score]:
+        return {score.name: score for score in self.statements_of(Score)}
+
+    @cached_property
+    def score_rules(self) -> tuple[ScoreRule, ...]:
+        return self.statements_of(ScoreRule)
+
+    @cached_property
+    def score_rule_names(self) -> tuple[str, ...]:
+        return tuple(rule.name or f"s{place}" for place, rule in enumerate(self.score_rules, 1))
+
+    @cached_property
+    def directions(self) -> tuple[Direction, ...]:
+        return self.statements_of(Direction)
+
+    @cached_property
+    def target_score(self) -> Score | None:
+        """The score that is named after a numeric target, and so predicts it."""
+        return self.scores.get(self.target_name)
+
+    @cached_property
+    def odds_score(self) -> Score | None:
+        """The score that gives the probabilities."""
+        return next((score for score in self.scores.values() if score.odds), None)
+
+    @cached_property
+    def main_score(self) -> Score | None:
+        """The score whose points are reported with each decision."""
+        return self.odds_score or self.target_score or next(iter(self.scores.values()), None)
+
+    @cached_property
+    def definitions(self) -> dict[str, list[Expression]]:
+        """The expressions that each define and each score is made of."""
+        parts: dict[str, list[Expression]] = {name: [] for name in self.scores}
+        for rule in self.score_rules:
+            parts.setdefault(rule.score, []).extend((rule.body, rule.amount))
+        return {name: [expression] for name, expression in self.defines.items()} | parts
+
+    def is_cut(self, rule: Rule) -> bool:
+        """Whether a rule only compares a score with constants."""
+        if not (self.scores and isinstance(rule.body, Compare | Between)):
+            return False
+        sides = [side for side in children(rule.body) if not isinstance(side, Constant)]
+        return len(sides) == 1 and isinstance(sides[0], Name) and sides[0].name in self.scores
+
+    def conditions_of(self, rule: Rule | ScoreRule) -> int:
+        """A cut has none, and an amount that is computed counts as one."""
+        if isinstance(rule, ScoreRule):
+            return self.count_conditions(rule.body) + (not isinstance(rule.amount, Constant))
+        return 0 if self.is_cut(rule) else self.count_conditions(rule.body)
+
+    @property
+    def n_rules(self) -> int:
+        is_counted = (not (rule.is_default or self.is_cut(rule)) for rule in self.rules)
+        return sum(is_counted) + len(self.score_rules)
+
+    @property
+    def n_conditions(self) -> int:
+        return sum(map(self.conditions_of, self.rules + self.score_rules))
 
     def count_conditions(self, expression: Expression) -> int:
         """A range counts two, a set one per value, and a defined concept its tests."""

@@ -1,4 +1,4 @@
-"""Counting the rows of each class that each rule decides, to note beside the rule."""
+"""Counting by class the rows that a rule decides, or a score rule matches, to note beside it."""
 
 from dataclasses import replace
 from typing import Any
@@ -14,7 +14,7 @@ from symrules.errors import DataError, listed, quoted
 from symrules.language.checker import check_file
 from symrules.language.fingerprint import fingerprint
 from symrules.program import Program
-from symrules.rules import FORMAT_VERSION, ROWS, Rule
+from symrules.rules import FORMAT_VERSION, ROWS, Rule, ScoreRule
 from symrules.schema import Label
 from symrules.support.collector import collector_paused
 
@@ -37,24 +37,58 @@ def count_rows(
     return np.bincount(cells, weights, n_rules * n_classes).reshape(n_rules, -1)
 
 
+def count_matches(
+    decisions: Decisions, labels: Labels, weights: NDArray[np.float64] | None = None
+) -> NDArray[Any]:
+    """As `count_rows`, but of the rows that each score rule matches."""
+    program = decisions.program
+    n_classes = (
+        max(len(program.target.classes), len(labels.classes)) if program.target.classes else 1
+    )
+    classes = labels.indices if program.target.classes else np.zeros_like(labels.indices)
+    counts = np.zeros((len(program.file.score_rules), n_classes))
+    for row, rule in zip(counts, program.file.score_rules, strict=True):
+        matches = decisions.evaluator.holds(rule.body)
+        row[:] = np.bincount(classes, matches if weights is None else matches * weights, n_classes)
+    return counts
+
+
 @collector_paused()
-def with_counts(program: Program, counts: NDArray[Any]) -> Program:
-    """Note `count_rows`' counts beside the rules, with the commonest class first."""
-    classes, rules, totals = program.target.classes or (ROWS,), program.rules, counts.ravel()
+def with_counts(
+    program: Program, counts: NDArray[Any], kind: type[Rule | ScoreRule] = Rule
+) -> Program:
+    """Note `count_rows`' counts beside the rules, or `count_matches`' beside the score rules.
+
+    The commonest class comes first.
+    """
+    classes, totals = program.target.classes or (ROWS,), counts.ravel()
     cells = np.flatnonzero(totals)
     cells = cells[np.argsort(-totals[cells], kind="stable")]
-    noted: list[list[tuple[Label, float]]] = [[] for _ in rules]
+    noted: list[list[tuple[Label, float]]] = [[] for _ in counts]
     for cell, total in zip(cells.tolist(), totals[cells].tolist(), strict=True):
         rule, label = divmod(cell, len(classes))
         noted[rule].append((classes[label], _rounded(total)))
     remaining = iter(noted)
 
-    def counted(rule: Rule) -> Rule:
-        return replace(rule, counts=tuple(next(remaining)))
-
-    statements = (counted(s) if isinstance(s, Rule) else s for s in program.file.statements)
+    statements = (
+        replace(each, counts=tuple(next(remaining))) if isinstance(each, kind) else each
+        for each in program.file.statements
+    )
     file = replace(program.file, statements=tuple(statements))
     return replace(program, file=file)
+
+
+def with_all_counts(
+    program: Program,
+    decisions: Decisions,
+    labels: Labels,
+    weights: NDArray[np.float64] | None = None,
+) -> Program:
+    """The program with counts beside its rules and its score rules. No label may be missing."""
+    program = with_counts(program, count_rows(decisions, labels, weights))
+    if not program.file.score_rules:
+        return program
+    return with_counts(program, count_matches(decisions, labels, weights), ScoreRule)
 
 
 def recounted(program: Program, X: Any, y: Any) -> Program:
@@ -71,7 +105,7 @@ def recounted(program: Program, X: Any, y: Any) -> Program:
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
     widened = replace(program, target=replace(target, classes=target.classes + others))
     decisions, labels = labelled_rows(Decider(program).in_numpy(table), labels)
-    file = with_counts(widened, count_rows(decisions, labels)).file
+    file = with_all_counts(widened, decisions, labels).file
     counted = check_file(replace(file, format=FORMAT_VERSION), program.knowledge)
     return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))
 

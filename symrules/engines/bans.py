@@ -13,6 +13,8 @@ def unproved_bans(program: Program) -> list[Ban]:
     """A proof cannot see into Prolog, and takes arithmetic as exact though floats round."""
     if not program.file.bans:
         return []
+    if program.file.scores:  # A proof about a sum may be left open.
+        return list(program.file.bans)
     expressions = *program.bodies, *program.file.defines.values()
     computes = any(isinstance(n, Arithmetic | Negative) for e in expressions for n in walk(e))
     return [ban for ban in program.file.bans if computes or program.rests_on_prolog(ban.body)]

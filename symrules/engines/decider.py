@@ -68,7 +68,7 @@ class Decider:
         """Those of a run, or an error that says why the program has none."""
         if self.program.target.is_numeric:
             raise RuleError("this model predicts a number, so it has no probabilities")
-        if self.answers.probabilities is None:
+        if self.answers.probabilities is None and not self.program.file.odds_score:
             raise RuleError(
                 "the rules have no counts, or were edited since they were counted; "
                 "run `symrules recount MODEL DATA` or model.recount(X, y)"
@@ -76,6 +76,14 @@ class Decider:
         probabilities = self.run(X, engine).probabilities
         assert probabilities is not None
         return probabilities
+
+    def points(self, X: Any, engine: EngineName = "prolog") -> NDArray[Any]:
+        """Those of a run, or an error if the program has no score."""
+        if not self.program.file.scores:
+            raise RuleError("this model has no score, so it has no points; a scorecard has them")
+        points = self.run(X, engine).points
+        assert points is not None
+        return points
 
     @cached_property
     def row_bans(self) -> list[Ban]:

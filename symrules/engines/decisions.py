@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 from symrules.data.table import Table
 from symrules.engines.inputs import input_table
 from symrules.engines.numpy.evaluator import Evaluator
-from symrules.engines.probabilities import rule_probabilities
+from symrules.engines.probabilities import odds_probabilities, rule_probabilities
 from symrules.engines.prolog.runner import with_concepts
 from symrules.program import Program
-from symrules.rules import Ban
+from symrules.rules import Ban, Name
 from symrules.schema import label_key
 
 
@@ -39,7 +39,7 @@ class RuleAnswers:
 
 
 class Decisions:
-    """An entry for each row. Only `rules` is computed by the run; the rest, when asked for.
+    """An entry for each row. The run gives `rules`, and Prolog `points` too; the rest is lazy.
 
     Attributes
     ----------
@@ -48,10 +48,16 @@ class Decisions:
     """
 
     def __init__(
-        self, answers: RuleAnswers, rules: NDArray[np.intp], data: Any, table: Table | None = None
+        self,
+        answers: RuleAnswers,
+        rules: NDArray[np.intp],
+        data: Any,
+        table: Table | None = None,
+        points: NDArray[Any] | None = None,
     ) -> None:
         self.program, self.rules = answers.program, rules
         self._answers, self._data, self._table = answers, data, table
+        self._points = points
 
     @cached_property
     def inputs(self) -> Table:
@@ -75,10 +81,23 @@ class Decisions:
     def rule_names(self) -> NDArray[np.object_]:
         return np.array(self.program.file.rule_names, object).take(self.rules)
 
+    @cached_property
+    def points(self) -> NDArray[Any] | None:
+        """Each row's value of the main score: integers, unless it predicts a number."""
+        file = self.program.file
+        if file.main_score is None:
+            return None
+        if self._points is None:
+            self._points = self.evaluator.cells(Name(file.main_score.name)).array
+        return self._points.astype(np.float64 if file.target_score else np.int64, copy=False)
+
     @property
     def predictions(self) -> NDArray[Any]:
         """Each row's outcome: a class or a number."""
-        return self._answers.outcomes.take(self.rules)
+        outcomes = self._answers.outcomes.take(self.rules)
+        if self.program.file.target_score and self.points is not None:
+            return np.where(self.rules == len(self.program.rules) - 1, self.points, outcomes)
+        return outcomes
 
     @property
     def class_indices(self) -> NDArray[np.intp]:
@@ -91,13 +110,17 @@ class Decisions:
 
     @cached_property
     def probabilities(self) -> NDArray[np.float64] | None:
-        """Of shape (n_rows, n_classes); None for a numeric target, or without fresh counts."""
+        """Of shape (n_rows, n_classes); None for a numeric target, or without odds or counts."""
+        if self.program.file.odds_score and self.points is not None:
+            return odds_probabilities(self.program, self.points)
         by_rule = self._answers.probabilities
         return None if by_rule is None else by_rule.take(self.rules, axis=0)
 
     @cached_property
     def confidence(self) -> NDArray[np.float64] | None:
         """The probability of the class that each row is given."""
+        if self.program.file.odds_score and self.probabilities is not None:
+            return self.probabilities[np.arange(len(self.rules)), self.class_indices]
         by_rule = self._answers.probabilities
         return None if by_rule is None else by_rule[self.rules, self.class_indices]
 
@@ -109,10 +132,16 @@ class Decisions:
     def take(self, rows: NDArray[np.intp]) -> Decisions:
         """The decisions on the rows at these positions."""
         table = None if self._table is None else self._table.take(rows)
-        return Decisions(self._answers, self.rules[rows], self.inputs.take(rows), table)
+        points = None if self._points is None else self._points[rows]
+        return Decisions(self._answers, self.rules[rows], self.inputs.take(rows), table, points)
 
     def distinct(self) -> tuple[Decisions, NDArray[np.intp]]:
         """A row for each different answer, and every row's position among those."""
+        if self.points is not None:
+            _, levels = np.unique(self.points, return_inverse=True)
+            answers = levels * len(self.program.rules) + self.rules
+            _, rows, positions = np.unique(answers, return_index=True, return_inverse=True)
+            return self.take(rows), positions
         row_of = np.full(len(self.program.rules), -1)
         row_of[self.rules] = np.arange(len(self.rules))
         is_used = row_of >= 0

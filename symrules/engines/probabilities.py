@@ -1,4 +1,6 @@
-"""From the counts noted beside rules to class probabilities."""
+"""Class probabilities: from the counts noted beside rules, or from a score's odds."""
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +19,25 @@ def noted_counts(program: Program) -> NDArray[np.float64]:
     return table
 
 
+def odds_probabilities(program: Program, points: NDArray[Any]) -> NDArray[np.float64]:
+    """Of shape (n_rows, n_classes), from the points of the score that states odds."""
+    score = program.file.odds_score
+    assert score is not None and score.odds is not None
+    favoured, against = program.odds_classes
+    table = np.zeros((len(points), len(program.target.classes)))
+    with np.errstate(over="ignore"):
+        doublings = points / score.odds.doubling.number
+        table[:, favoured] = 1 / (1 + np.exp2(-doublings))
+        table[:, against] = 1 / (1 + np.exp2(doublings))
+    return table
+
+
 def rule_probabilities(program: Program) -> NDArray[np.float64] | None:
-    """Laplace's estimates, of shape (n_rules, n_classes). They need classes and fresh counts."""
-    if program.target.is_numeric or not has_fresh_counts(program):
+    """Laplace's estimates, of shape (n_rules, n_classes). They need classes and fresh counts.
+
+    There are none where a score states odds, since then each row has its own.
+    """
+    if program.target.is_numeric or program.file.odds_score or not has_fresh_counts(program):
         return None
     table = noted_counts(program) + 1
     return table / table.sum(axis=1, keepdims=True)

@@ -12,7 +12,13 @@ from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
 from symrules.language.scope import Scope
-from symrules.language.words import print_label
+from symrules.language.score_checks import (
+    check_direction,
+    check_odds_have_two_classes,
+    check_score,
+    check_score_rule,
+)
+from symrules.language.words import print_label, print_name
 from symrules.program import Program, PrologFile
 from symrules.rules import (
     DEFAULT_NAME,
@@ -22,12 +28,17 @@ from symrules.rules import (
     Concept,
     Declaration,
     Define,
+    Direction,
     Expression,
     Name,
+    Negative,
     Rule,
     RuleFile,
+    Score,
+    ScoreRule,
     Statement,
     Term,
+    Verdict,
     children,
     names_in,
 )
@@ -37,6 +48,8 @@ from symrules.support.collector import collector_paused
 MAX_SIZE = 100_000
 MAX_FAULTS = 100
 _RESERVED_RULE_NAME = re.compile(f"r[0-9]+|{DEFAULT_NAME}")
+# Kept only in a file with scores, since files without them have always been free to use these.
+_SCORE_RULE_NAME = re.compile("s[0-9]+")
 
 
 @collector_paused()
@@ -83,7 +96,10 @@ class _Checker:
                     statements.append(self._statement(statement))
         self._check_default()
         file = replace(self.file, statements=tuple(statements))
-        return Program(file, self.target, columns, features, self.knowledge)
+        program = Program(file, self.target, columns, features, self.knowledge)
+        if not self.faults:
+            check_odds_have_two_classes(program)
+        return program
 
     def _target(self) -> Target:
         declared = [d for d in self.file.statements_of(Declaration) if type(d.subject) is Target]
@@ -92,7 +108,8 @@ class _Checker:
         if declared and isinstance(target := declared[0].subject, Target):
             return replace(target, classes=_distinct(target.classes))
         labels = [verdict.outcome for verdict in self._verdicts]
-        labels += [label for rule in self.file.rules for label, _ in rule.counts or ()]
+        rules = self.file.rules + self.file.score_rules
+        labels += [label for rule in rules for label, _ in rule.counts or ()]
         return Target(self.file.target_name, _distinct(sorted(labels, key=label_order)))
 
     def _claim(self, name: str, role: str, at: Position | None) -> None:
@@ -116,39 +133,61 @@ class _Checker:
         for define in self.file.statements_of(Define):
             self._claim(define.name, "defined", define.at)
             self.defines[define.name] = define
-        not_columns = {self.file.target_name, *self.defines, *self.scope.concepts}
+        if self.target.is_numeric and self.file.target_score:
+            del self.taken[self.target.name]
+        scores = self.file.scores
+        for score in self.file.statements_of(Score):
+            self._claim_for_score(score)
+        not_columns = {self.file.target_name, *self.defines, *scores, *self.scope.concepts}
         inferred = infer_kinds(
             self._expressions() if offered or not declared else (),
             lambda name: name in offered or not (declared or name in not_columns),
-            declared,
+            declared | dict.fromkeys(scores, Kind.NUMBER),
         )
         for name, kind in (dict.fromkeys(offered, Kind.TEXT) | inferred).items():
             self.scope.add(_column(name, kind))
         columns = dict(self.scope.values)
+        for name in scores:
+            self.scope.add(Column(name, Kind.NUMBER))
         return columns, {name: columns.pop(name) for name in offered}
+
+    def _claim_for_score(self, score: Score) -> None:
+        if score.name == self.target.name and not self.target.is_numeric:
+            declaration = f"target {print_name(score.name)}: number"
+            message = f'a score named after the target needs "{declaration}"; or rename the score'
+            raise RuleError(message, score.at)
+        self._claim(score.name, "a score", score.at)
 
     def _expressions(self) -> list[Expression]:
         bodies = [verdict.body for verdict in self._verdicts]
-        return [*self.file.defines.values(), *bodies]
+        # The minus sign tells the inference that an amount is a number.
+        scored = (part for r in self.file.score_rules for part in (r.body, Negative(r.amount)))
+        return [*self.file.defines.values(), *scored, *bodies]
 
     def _check_defines(self) -> None:
-        """Each define after those that it uses, since their types decide its own."""
+        """Each define or score after those that it uses, since their types decide its own."""
+        named: dict[str, Define | Score] = {**self.defines, **self.file.scores}
+        parts = self.file.definitions
         uses = {
-            name: [used for used in names_in(define.expression) if used in self.defines]
-            for name, define in self.defines.items()
+            name: [used for part in parts[name] for used in names_in(part) if used in named]
+            for name in named
         }
         try:
             order = list(TopologicalSorter(uses).static_order())
         except CycleError as error:
             cycle = error.args[1][::-1]
-            message = f"a define may not rest on itself: {' uses '.join(map(quoted, cycle[:9]))}"
-            raise RuleError(message, self.defines[cycle[0]].at) from None
+            kind = "define" if cycle[0] in self.defines else "score"
+            message = f"a {kind} may not rest on itself: {' uses '.join(map(quoted, cycle[:9]))}"
+            raise RuleError(message, named[cycle[0]].at) from None
         for name in order:
-            self.defines[name] = self._define(self.defines[name])
+            if name in self.defines:
+                self.defines[name] = self._define(self.defines[name])
+            else:
+                self.extents[name] = self._within_limits(parts[name], named[name].at)
 
     def _define(self, define: Define) -> Define:
         expression = define.expression
-        self.extents[define.name] = self._within_limits(expression, define.at)
+        self.extents[define.name] = self._within_limits([expression], define.at)
         if isinstance(expression, Name) and expression.name in self.scope.concepts:
             expression = Concept(expression.name, at=expression.at)
         if not isinstance(expression, Term):
@@ -161,9 +200,10 @@ class _Checker:
             self.scope.add(_column(define.name, self.scope.kind(expression)))
         return replace(define, expression=expression)
 
-    def _within_limits(self, expression: Expression, at: Position | None) -> tuple[int, int]:
+    def _within_limits(self, parts: Sequence[Expression], at: Position | None) -> tuple[int, int]:
         """Depth and size with defines written out, as SQL must and as Prolog in effect does."""
-        depth, size = self._extent(expression)
+        extents = list(map(self._extent, parts))
+        depth, size = max((d for d, _ in extents), default=0), sum(size for _, size in extents)
         if depth > MAX_DEPTH:
             raise RuleError(TOO_DEEP, at)
         if size > MAX_SIZE:
@@ -181,10 +221,12 @@ class _Checker:
     def _statement(self, statement: Statement) -> Statement:
         if isinstance(statement, Define):
             return self.defines[statement.name]
+        if isinstance(statement, Score | ScoreRule | Direction):
+            return self._scoring(statement)
         if not isinstance(statement, Rule | Ban):
             return statement
         if self.extents:
-            self._within_limits(statement.body, statement.at)
+            self._within_limits([statement.body], statement.at)
         body = self.scope.checked(statement.body)
         if isinstance(statement, Rule):
             self._check_rule(statement)
@@ -192,20 +234,39 @@ class _Checker:
             raise RuleError('"never" bans a class, but this target is a number', statement.at)
         return replace(statement, body=body, outcome=self._outcome(statement.outcome, statement))
 
-    def _check_rule(self, rule: Rule) -> None:
+    def _scoring(self, statement: Score | ScoreRule | Direction) -> Statement:
+        match statement:
+            case ScoreRule():
+                check_score_rule(statement, self.file, self.target, self.scope)
+                self._check_rule(statement)
+                return replace(statement, body=self.scope.checked(statement.body))
+            case Score(odds=odds):
+                check_score(statement, self.file, self.target)
+                if odds is not None:
+                    self._outcome(odds.outcome, odds)
+                if odds is not None and odds.against is not None:
+                    self._outcome(odds.against, odds)
+            case Direction():
+                check_direction(statement, self.target, self.scope)
+                if not self.target.is_numeric:
+                    self._outcome(statement.outcome, statement)
+        return statement
+
+    def _check_rule(self, rule: Rule | ScoreRule) -> None:
         for label, _ in rule.counts or ():
             if not (self.target.is_numeric and label == ROWS):
                 self._outcome(label, rule)
         if rule.name is None:
             return
-        if _RESERVED_RULE_NAME.fullmatch(rule.name) or not rule.name:
+        is_kept = self.file.scores and _SCORE_RULE_NAME.fullmatch(rule.name)
+        if is_kept or _RESERVED_RULE_NAME.fullmatch(rule.name) or not rule.name:
             message = f"the name {quoted(rule.name)} is kept for unnamed rules; choose another"
             raise RuleError(message, rule.at)
         if rule.name in self.rule_names:
             raise RuleError(f"two rules are named {quoted(rule.name)}; rename one", rule.at)
         self.rule_names.add(rule.name)
 
-    def _outcome(self, label: Label, statement: Rule | Ban) -> Label:
+    def _outcome(self, label: Label, statement: Verdict | ScoreRule) -> Label:
         if label_key(label) in self.classes:
             return label
         name = quoted(self.target.name)
@@ -219,14 +280,21 @@ class _Checker:
             return float(label)
         else:
             message = f"{name} is a number, so it cannot be {print_label(label)}"
-        raise RuleError(message, statement.outcome_at or statement.at)
+        raise RuleError(message, getattr(statement, "outcome_at", None) or statement.at)
 
     def _check_default(self) -> None:
         rules = self.file.rules
         defaults = [index for index, rule in enumerate(rules) if rule.is_default]
         if not defaults:
             message = 'a model needs a last line for the other rows: "otherwise TARGET = CLASS"'
+            if self.file.scores and not self.file.target_name:
+                message += '; for a score to be the prediction, write "target SCORE: number"'
             raise RuleError(message, rules[-1].at if rules else None)
+        if self.file.target_score and rules[defaults[0]] in self.file.statements:
+            message = (
+                f'the score {quoted(self.target.name)} decides the other rows; delete "otherwise"'
+            )
+            raise RuleError(message, rules[defaults[0]].at or self.file.target_score.at)
         if defaults[0] < len(rules) - 1:
             message = 'no row gets past "otherwise"; move this above it, or delete it'
             raise RuleError(message, rules[defaults[0] + 1].at)

@@ -53,6 +53,29 @@ class Arithmetic:
 
 
 @dataclass(frozen=True, slots=True)
+class ScoreRule:
+    name: str
+    body: Condition
+    amount: Term
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    """`base` plus, in order, the amount of each rule whose body holds; then clipped to `bounds`.
+
+    It is never missing: an amount adds nothing if it is missing or would leave no finite sum.
+    If the score `is_whole`, every amount is a whole `Constant`, and the sum is exact in any order.
+    """
+
+    name: str
+    base: float = field(compare=False)
+    rules: tuple[ScoreRule, ...] = field(compare=False)
+    bounds: tuple[float, float] | None = field(compare=False)
+    is_whole: bool = field(compare=False)
+    kind: Kind = Kind.NUMBER
+
+
+@dataclass(frozen=True, slots=True)
 class Compare:
     """A constant stands on the right, and never after `=` or `!=`: that test is a `Member`."""
 
@@ -102,7 +125,7 @@ class Or:
     operands: tuple[Condition, ...]
 
 
-Term = Constant | Column | PrologFeature | DerivedValue | Arithmetic
+Term = Constant | Column | PrologFeature | DerivedValue | Arithmetic | Score
 Condition = Compare | Member | Missing | PrologConcept | DefinedConcept | Not | And | Or
 Node = Term | Condition
 
@@ -128,7 +151,7 @@ def children(node: Node) -> tuple[Node, ...]:
 
 
 def walk(*roots: Node) -> Iterator[Node]:
-    """The nodes of the roots in reading order, and then those of each define that they reach."""
+    """The nodes of the roots in reading order, and then those of each define or score reached."""
     queue, seen = list(roots), set()
     for root in queue:
         pending = [root]
@@ -138,3 +161,6 @@ def walk(*roots: Node) -> Iterator[Node]:
             if isinstance(node, DerivedValue | DefinedConcept) and node.name not in seen:
                 seen.add(node.name)
                 queue.append(node.body)
+            elif isinstance(node, Score) and node.name not in seen:
+                seen.add(node.name)
+                queue += (part for rule in node.rules for part in (rule.body, rule.amount))

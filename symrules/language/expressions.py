@@ -153,7 +153,7 @@ class ExpressionReader:
 
 def first_token(syntax: Syntax) -> Token:
     while isinstance(syntax, Tree):
-        syntax = syntax.children[0] or syntax.children[1]
+        syntax = next(child for child in syntax.children if child is not None)
     return syntax
 
 

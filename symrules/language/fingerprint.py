@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import replace
 
-from symrules.language.printer import print_expression, print_label, print_statement
+from symrules.language.printer import print_expression, print_label, print_rule, print_statement
 from symrules.program import Program
-from symrules.rules import Blank, Rule, RuleFile, Use
+from symrules.rules import Blank, Rule, RuleFile, ScoreRule, Use
 from symrules.schema import Column, Target
 
 
@@ -16,7 +16,7 @@ def fingerprint(program: Program) -> str:
 
 
 def has_fresh_counts(program: Program) -> bool:
-    is_counted = all(rule.counts is not None for rule in program.rules)
+    is_counted = all(rule.counts is not None for rule in program.file.statements_of(Rule))
     return is_counted and program.file.fingerprint == fingerprint(program)
 
 
@@ -35,7 +35,10 @@ def _logic(file: RuleFile) -> str:
     """A digest of what decides which rule a row meets; names and comments are no part."""
     rules = (f"{print_label(rule.outcome)} {print_expression(rule.body)}" for rule in file.rules)
     defines = (f"{name} {print_expression(body)}" for name, body in file.defines.items())
-    return _digest([*rules, *sorted(defines)])
+    # Odds turn points into probabilities, and move no row.
+    scores = (print_statement(replace(score, odds=None), "") for score in file.scores.values())
+    amounts = (print_rule(replace(rule, name=None), "") for rule in file.score_rules)
+    return _digest([*rules, *sorted(defines), *sorted(scores), *amounts])
 
 
 def _fingerprint(program: Program, logic: str) -> str:
@@ -45,14 +48,17 @@ def _fingerprint(program: Program, logic: str) -> str:
         subjects: list[Column | Target] = [program.target, *program.columns.values()]
         parts += sorted(f"{each.name} {code}" for each in subjects for code in each.reading.gaps)
         parts += sorted(map(print_label, program.target.classes))
-        parts += (" ".join(sorted(map(repr, rule.counts or ()))) for rule in program.rules)
+        rules = program.rules + program.file.score_rules
+        parts += (" ".join(sorted(map(repr, rule.counts or ()))) for rule in rules)
     return _digest(parts)
 
 
 def _seal(file: RuleFile, logic: str) -> str:
     """A digest of all but the layout, and the paths, which depend on where the file is saved."""
     rest = (
-        repr((each.name, each.counts)) if isinstance(each, Rule) else print_statement(each, "")
+        repr((each.name, each.counts))
+        if isinstance(each, Rule | ScoreRule)
+        else print_statement(each, "")
         for each in file.statements
         if not isinstance(each, Use | Blank)
     )

@@ -17,6 +17,23 @@ _PIECE = re.compile(
 )
 
 
+# Words that are keywords only on the lines that start so, and there only at these places.
+_LITERAL = r"""(?:"(?:\\.|[^"\\\n])*+"|`(?:\\.|[^`\\\n])*+`|[\w.+-]++)"""
+_SOFT_KEYWORDS = re.compile(
+    rf"""
+      ^(rising|falling) \ {_LITERAL} \ (with) \b
+    | ^(score) \ {_LITERAL} \ =\ {_LITERAL}
+      (?: ,\ (odds) \ (of) \ {_LITERAL} (?:\ (against) \ {_LITERAL})?
+          \ (double) \ (every) \ {_LITERAL} )?
+      (?: ,\ (from) \ {_LITERAL} \ (to) \b )?
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
+
+
 def spans(text: str) -> Iterator[tuple[str, str]]:
     """Pieces that join up to the text, each with its role: a group name of `_PIECE`."""
-    return ((match[0], match.lastgroup or "plain") for match in _PIECE.finditer(text))
+    groups = range(1, _SOFT_KEYWORDS.groups + 1)
+    keywords = {line.start(group) for line in _SOFT_KEYWORDS.finditer(text) for group in groups}
+    for match in _PIECE.finditer(text):
+        yield match[0], "keyword" if match.start() in keywords else match.lastgroup or "plain"

@@ -18,13 +18,15 @@ def lower(program: Program) -> "Lowered":
 
 
 class Lowered:
-    """The bodies of a program's `rules` and `bans`, and a way to lower any other expression."""
+    """The bodies of a program's `rules` and `bans`, its `scores`, and a way to lower the rest."""
 
     def __init__(self, program: Program) -> None:
         self._defines, self._features = program.file.defines, program.features
-        self._columns = program.columns
+        self._columns, self._file = program.columns, program.file
         self._named: dict[str, core.Term] = {}
         self._concepts: dict[str, core.DefinedConcept] = {}
+        self._scores: dict[str, core.Score] = {}
+        self.scores = {name: self._score(name) for name in program.file.scores}
         self.rules = [self.condition(rule.body) for rule in program.rules]
         self.bans = [self.condition(ban.body) for ban in program.file.bans]
 
@@ -74,12 +76,28 @@ class Lowered:
                 return core.Arithmetic(left, term.operation, right, kind)
 
     def meaning(self, name: str) -> core.Node:
-        """The node for a define, a Prolog feature or a Prolog concept."""
-        if name in self._features or isinstance(self._defines.get(name), rules.Term):
+        """The node for a define, a score, a Prolog feature or a Prolog concept."""
+        is_value = name in self._features or name in self._file.scores
+        if is_value or isinstance(self._defines.get(name), rules.Term):
             return self.term(rules.Name(name))
         return self.condition(rules.Concept(name))
 
+    def _score(self, name: str) -> core.Score:
+        if name not in self._scores:
+            file, score = self._file, self._file.scores[name]
+            parts = tuple(
+                core.ScoreRule(rule_name, self.condition(rule.body), self.term(rule.amount))
+                for rule_name, rule in zip(file.score_rule_names, file.score_rules, strict=True)
+                if rule.score == name
+            )
+            bounds = score.bounds and (score.bounds[0].number, score.bounds[1].number)
+            is_whole = score is not file.target_score
+            self._scores[name] = core.Score(name, score.base.number, parts, bounds, is_whole)
+        return self._scores[name]
+
     def _resolve(self, name: str) -> core.Term:
+        if name in self._file.scores:
+            return self._score(name)
         if isinstance(defined := self._defines.get(name), rules.Term):
             body = self.term(defined)
             return core.DerivedValue(name, body, body.kind)

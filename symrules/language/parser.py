@@ -13,6 +13,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language import syntax_errors
 from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
+from symrules.language.score_syntax import read_score
 from symrules.language.words import CONVENTIONS
 from symrules.rules import (
     ALWAYS,
@@ -23,10 +24,13 @@ from symrules.rules import (
     Comment,
     Declaration,
     Define,
+    Direction,
     Rule,
     RuleFile,
+    ScoreRule,
     Statement,
     Use,
+    negated,
     without_spare_blanks,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Reading, Target
@@ -140,6 +144,26 @@ class _FileReader(ExpressionReader):
                     counts=self._counts(counts),
                     wrapped=wrapped,
                     **self._verdict(tree, target, label),
+                )
+            case "score":
+                return read_score(self, tree)
+            case "score_rule":
+                name, _, body, score, sign, amount, counts = parts
+                term = self.term(amount, 0)
+                return ScoreRule(
+                    ALWAYS if body is None else self.condition(body),
+                    self.text(score),
+                    negated(term) if sign == "-=" else term,
+                    None if name is None else self.text(name),
+                    self._counts(counts),
+                    wrapped,
+                    at=self.at(tree),
+                )
+            case "direction":
+                word, label, _, column = parts
+                outcome, at = self.label(label), self.at(label)
+                return Direction(
+                    word == "rising", outcome, self.text(column), outcome_at=at, at=self.at(column)
                 )
             case "default":
                 _, target, _, label, counts = parts

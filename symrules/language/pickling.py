@@ -8,7 +8,18 @@ from symrules.errors import Position
 from symrules.language.loader import restore_program
 from symrules.language.printer import print_file
 from symrules.program import Program, PrologFile
-from symrules.rules import ALWAYS, Ban, Blank, Comment, Define, Node, Rule, Statement, walk
+from symrules.rules import (
+    ALWAYS,
+    Ban,
+    Blank,
+    Comment,
+    Define,
+    Node,
+    Rule,
+    ScoreRule,
+    Statement,
+    walk,
+)
 
 Plain = tuple[tuple[Any, ...], ...]
 
@@ -39,6 +50,6 @@ def _nodes(program: Program) -> list[list[Node]]:
 def _parts(statement: Statement) -> list[Node]:
     if isinstance(statement, Define):
         return [statement, *walk(statement.expression)]
-    if isinstance(statement, Rule | Ban) and statement.body is not ALWAYS:
+    if isinstance(statement, Rule | ScoreRule | Ban) and statement.body is not ALWAYS:
         return [statement, *walk(statement.body)]
     return [statement]

@@ -22,6 +22,7 @@ from symrules.rules import (
     Constant,
     Declaration,
     Define,
+    Direction,
     Expression,
     Member,
     Missing,
@@ -31,13 +32,19 @@ from symrules.rules import (
     Or,
     Rule,
     RuleFile,
+    Score,
+    ScoreRule,
     Statement,
+    Term,
     Use,
     conjuncts,
+    has_minus_sign,
+    negated,
 )
 from symrules.schema import Column, Kind, Label, Reading, Target
 
 __all__ = [
+    "print_amount",
     "print_expression",
     "print_file",
     "print_label",
@@ -67,7 +74,7 @@ def print_file(file: RuleFile) -> str:
 
 def print_statement(statement: Statement, target_name: str) -> str:
     match statement:
-        case Rule():
+        case Rule() | ScoreRule():
             text = print_rule(statement, target_name, _INDENT if statement.wrapped else " ")
             if statement.counts is None:
                 return text
@@ -87,21 +94,37 @@ def print_statement(statement: Statement, target_name: str) -> str:
         case Ban(outcome, body):
             banned = _outcome(target_name, outcome) if target_name else print_label(outcome)
             return f"never {banned} if {print_expression(body)}"
+        case Score():
+            return _score(statement)
+        case Direction(rising, outcome, column):
+            subject = print_name(target_name) if outcome == target_name else print_label(outcome)
+            return f"{'rising' if rising else 'falling'} {subject} with {print_name(column)}"
         case Comment(text):
             return f"#{text}"
     assert isinstance(statement, Blank)
     return ""
 
 
-def print_rule(rule: Rule, target_name: str, gap: str = " ") -> str:
+def print_rule(rule: Rule | ScoreRule, target_name: str, gap: str = " ") -> str:
     """A rule without its counts; `gap` comes before each `and`, and before `then`."""
-    outcome = _outcome(target_name, rule.outcome)
-    if rule.is_default:
-        return f"otherwise {outcome}"
-    tests = conjuncts(rule.body)
+    name, tests = "" if rule.name is None else f"{print_name(rule.name)}: ", conjuncts(rule.body)
+    if isinstance(rule, ScoreRule):
+        outcome = f"{print_name(rule.score)} {print_amount(rule.amount)}"
+        if not tests:
+            return name + outcome
+    else:
+        outcome = _outcome(target_name, rule.outcome)
+        if not tests:
+            return f"otherwise {outcome}"
     body = f"{gap}and ".join(_within(test, _TEST if tests[1:] else _OR) for test in tests)
-    name = "" if rule.name is None else f"{print_name(rule.name)}: "
     return f"{name}if {body}{gap}then {outcome}"
+
+
+def print_amount(amount: Term) -> str:
+    """With its sign, as in `+= 45` or `-= 9`."""
+    if has_minus_sign(amount) and negated(size := negated(amount)) == amount:
+        return f"-= {print_expression(size)}"
+    return f"+= {print_expression(amount)}"
 
 
 def print_expression(expression: Expression) -> str:
@@ -110,6 +133,17 @@ def print_expression(expression: Expression) -> str:
 
 def _outcome(target_name: str, outcome: Label) -> str:
     return f"{print_name(target_name)} = {print_label(outcome)}"
+
+
+def _score(score: Score) -> str:
+    parts = [f"score {print_name(score.name)} = {_literal(score.base)}"]
+    if odds := score.odds:
+        against = "" if odds.against is None else f" against {print_label(odds.against)}"
+        classes = print_label(odds.outcome) + against
+        parts.append(f"odds of {classes} double every {_literal(odds.doubling)}")
+    if score.bounds:
+        parts.append("from {} to {}".format(*map(_literal, score.bounds)))
+    return ", ".join(parts)
 
 
 def _domain(values: tuple[Label, ...]) -> str:

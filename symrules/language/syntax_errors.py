@@ -8,7 +8,7 @@ from lark import Token
 from symrules.errors import quoted
 from symrules.language.words import KEYWORDS
 
-_STATEMENTS = ("target", "column", "use", "define", "if", "otherwise", "never")
+_STATEMENTS = ("target", "column", "use", "define", "if", "otherwise", "never", "score")
 _EXPECTED = {
     "THEN": '"then"',
     "RPAR": '")"',
@@ -25,11 +25,20 @@ _EXPECTED = {
     "OTHERWISE": "a new rule or declaration",
     "QUOTED_NAME": "a name",
     "EQUALS": '"="',
+    "ADDS": '"+=" or "-="',
     "IN": '"in"',
     "IF": '"if"',
 }
 _BORROWED_SYMBOLS = {"&": '"and"', "|": '"or"', "!": '"not" or "!="', "≤": '"<="', "≥": '">="'}
 _BORROWED_SYMBOLS |= {"≠": '"!="'} | dict.fromkeys("'“”\u2018\u2019", "plain double quotes")
+SCORE_FORMS = (
+    'write, say, "score points = 0, odds of yes double every 20" '
+    'or "score price = 200, from 50 to 900"'
+)
+_FORMS = {"score": SCORE_FORMS} | {
+    word: f'write "{word} CLASS with COLUMN", or the name of a numeric target for CLASS'
+    for word in ("rising", "falling")
+}
 _QUOTING = "put a value in double quotes and a column's name in backticks"
 
 
@@ -46,10 +55,17 @@ def unexpected_token(
 ) -> tuple[str, Token]:
     """A message, and the token to point at, given the tokens before and what could follow."""
     previous = before[-1] if before else token
-    if set(acceptable) == {"COLON"} and [*before][-2:-1] not in (["target"], ["column"]):
+    if set(acceptable) == {"COLON", "ADDS"}:
         # The parser took the last word for the name of a new rule.
         follows_on = len(before) > 1 and before[-2].line == previous.line
+        if token == "=" and not follows_on:
+            message = f'to add to a score, write "+="; to start one, "score {previous[:40]} = ..."'
+            return message, token
         return _stray_word(previous, follows_on), previous
+    if token.type == "SCORE":  # The lexer took a name before a slip for the start of a score.
+        return f'unexpected "score" here; {_QUOTING}', token
+    if any(each.type == "SCORE" and each.line == previous.line for each in before):
+        return f"this score is not complete; {SCORE_FORMS}", previous
     wanted = next((words for name, words in _EXPECTED.items() if name in acceptable), "more")
     if token.type == "$END":
         return f"the file ends too early; expected {wanted} after {_shown(previous)}", previous
@@ -60,6 +76,8 @@ def unexpected_token(
 def _stray_word(word: Token, follows_on: bool) -> str:
     if word.lower() == "else":
         return 'unexpected "else"; write "otherwise"'
+    if word.lower() in _FORMS and not follows_on:
+        return f"this line is not complete; {_FORMS[word.lower()]}"
     if nearest := get_close_matches(word.lower()[:20], _STATEMENTS, n=1, cutoff=0.7):
         return f'unexpected {_shown(word)}; did you mean "{nearest[0]}"?'
     if follows_on:

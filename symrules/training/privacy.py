@@ -32,7 +32,7 @@ def without_private_values(
     named = {name: set(categories) for name, categories in known.items()}
     for name, categories in program.categories_tested.items():
         named.setdefault(name, set()).update(categories)
-    read = set(program.names_under(program.bodies))
+    read = set(program.names_under(program.expressions))
     if not read.isdisjoint(program.prolog_names):
         read.update(column.name for column in program.inputs(list(program.columns)))
     columns = dict(program.columns)

@@ -1,6 +1,8 @@
 """Rules evaluated with numpy: for training, and for hosts without SWI-Prolog."""
 
 import operator
+from collections import deque
+from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
@@ -15,6 +17,7 @@ from symrules.program import Program
 from symrules.rules import Condition, Term
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
+Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 # A bit for each row, so that joining tests touches an eighth of the memory.
 Bits = NDArray[np.uint8]
@@ -36,6 +39,7 @@ class Evaluator:
         self.n_rows = table.n_rows
         self._lowered = lower(program)
         self._cells = dict(table.cells)
+        self._scores: dict[str, Cells] = {}
         self._codes: dict[core.Term, dict[float | str, int]] = {}
         self._remembered: dict[core.Condition, Bits] = {}
         self._everything = np.packbits(np.ones(table.n_rows, np.bool_))
@@ -59,11 +63,36 @@ class Evaluator:
         return indices.astype(np.intp)
 
     def holds(self, condition: Condition) -> Mask:
-        bits = self._bits(self._lowered.condition(condition))
-        return np.unpackbits(bits, count=self.n_rows).view(np.bool_)
+        return self._mask(self._lowered.condition(condition))
 
     def cells(self, term: Term) -> Cells:
         return self._values(self._lowered.term(term))
+
+    def added(self, score: str) -> Iterator[Floats]:
+        """For each rule of a score in turn, what it adds on each row: 0 where it adds nothing."""
+        return (amounts for amounts, _ in self._running_sums(self._lowered.scores[score]))
+
+    def _running_sums(self, score: core.Score) -> Iterator[tuple[Floats, Floats]]:
+        """What each rule adds, and the sum so far, in an array that the next rule overwrites."""
+        total = np.full(self.n_rows, score.base)
+        for rule in score.rules:
+            fires = self._mask(rule.body)
+            if isinstance(rule.amount, core.Constant):
+                amounts = fires * float(rule.amount.value)
+            else:
+                values = self._values(rule.amount).array
+                with np.errstate(over="ignore"):
+                    amounts = np.where(fires & np.isfinite(total + values), values, 0.0)
+            total += amounts
+            yield amounts, total
+
+    def _score(self, score: core.Score) -> Cells:
+        last = deque(self._running_sums(score), maxlen=1)
+        total = last[0][1] if last else np.full(self.n_rows, score.base)
+        return Cells(Column("", score.kind), total.clip(*score.bounds) if score.bounds else total)
+
+    def _mask(self, condition: core.Condition) -> Mask:
+        return np.unpackbits(self._bits(condition), count=self.n_rows).view(np.bool_)
 
     def _values(self, term: core.Term) -> Cells:
         match term:
@@ -73,6 +102,10 @@ class Evaluator:
                 if name not in self._cells:
                     self._cells[name] = self._values(body)
                 return self._cells[name]
+            case core.Score(name):
+                if name not in self._scores:
+                    self._scores[name] = self._score(term)
+                return self._scores[name]
             case core.Constant(value, kind):
                 if isinstance(value, float):
                     return Cells(Column("", kind), np.full(self.n_rows, value))

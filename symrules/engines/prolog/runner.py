@@ -119,7 +119,7 @@ class Runner:
         return Rows(table, self._layout(tuple(table.cells)), partial(spelling, self.program))
 
     def _used(self) -> list[str]:
-        names = self.program.names_under(self.program.bodies) if self.program.knowledge else ()
+        names = self.program.names_under(self.program.expressions) if self.program.knowledge else ()
         return [name for name in names if name in self.program.prolog_names]
 
     def _failure(self, names: list[str], where: str, error: PrologError) -> KnowledgeError:
