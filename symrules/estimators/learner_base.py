@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -16,23 +17,31 @@ from symrules.data.table import Table
 from symrules.errors import DataError, quoted
 from symrules.estimators.feature_names import require_same_columns
 from symrules.estimators.model_base import ClassPredictor, ModelHolder, NumberPredictor
-from symrules.learners.base import Learner, one_of, option
+from symrules.learners.base import FLAG, Learner, one_of, option
+from symrules.learners.trace import Trace
 from symrules.model import EngineName
 from symrules.schema import Column
 from symrules.training import train
+from symrules.training.replay import NO_STEPS, Replay
 
 _PARAMETERS = "Parameters\n----------\n"
 _FITTED = """
 engine
     "prolog", or "numpy" to predict on a host without SWI-Prolog.
+trace
+    Whether to make `trace_` during the fit. Only a table of over a million cells needs this.
 
 Attributes
 ----------
 model_
     The rules, to print, save, explain and export.
+trace_
+    The steps of a classic learner, to print.
 """
 # These details may quote private categories that no rule names, so a pickle leaves them out.
-_PRIVATE_DETAILS = ("attributes_", "removed_")
+_PRIVATE_DETAILS = ("attributes_", "removed_", "_replay")
+# An estimator keeps a coded table up to this size, of a few megabytes, to trace its fit on request.
+_MOST_CELLS_KEPT = 1_000_000
 
 
 class _CellError(DataError, TypeError):
@@ -41,9 +50,10 @@ class _CellError(DataError, TypeError):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class RuleEstimator(ModelHolder, Learner):
-    """Its parameters are those of the learner that it is combined with, and `engine`."""
+    """Its parameters are those of the learner that it is combined with, `engine` and `trace`."""
 
     engine: EngineName = option("prolog", one_of("prolog", "numpy"))  # noqa: RUF009
+    trace: bool = option(False, FLAG)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -70,11 +80,33 @@ class RuleEstimator(ModelHolder, Learner):
         self._columns = _columns_to_keep(table, trained.details.get("predictor"))
         for name, value in (trained.details | {"model": trained.model}).items():
             setattr(self, f"{name}_", value)
+        self._replay: Replay | None = None
+        if self.trace and "trace" not in trained.details:
+            self.trace_ = trained.trace()
+        elif trained.replay and trained.replay.n_cells <= _MOST_CELLS_KEPT:
+            self._replay = trained.replay.detached()
         return self
+
+    @cached_property
+    def trace_(self) -> Trace:
+        """The steps of the fit, which is run again to find them when this is first read."""
+        check_is_fitted(self)
+        if replay := getattr(self, "_replay", None):
+            return replay.trace()
+        if not self.has_steps:
+            return Trace([NO_STEPS])
+        raise AttributeError(
+            "no rows were kept to trace this fit, as after pickling or on a table of over "
+            f"{_MOST_CELLS_KEPT:,} cells; fit it again with trace=True"
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()
-        return {name: value for name, value in state.items() if name not in _PRIVATE_DETAILS}
+        return {
+            name: value
+            for name, value in state.items()
+            if name not in _PRIVATE_DETAILS and not isinstance(value, Trace)
+        }
 
     def _target_labels(self, y: Any) -> Labels:
         labels = to_labels(y, numeric=self.is_regressor)

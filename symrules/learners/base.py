@@ -132,6 +132,7 @@ class Learner:
     """
 
     is_regressor: ClassVar[bool] = False
+    has_steps: ClassVar[bool] = False  # Whether a replay of its fit gives a trace.
 
     random_state: Any = option(0, whole(0, 2**63 - 1) | _GENERATOR | NONE)
     max_rules: int | None = option(None, whole(0) | NONE)

@@ -14,29 +14,32 @@ from symrules.model import Model
 from symrules.program import Program
 from symrules.rules import ALWAYS, Rule
 from symrules.training.prior import Prior
+from symrules.training.replay import Replay
 
 
 def learn_within_caps(
     learner: Learner, prior: Prior, examples: Examples | None, preference: list[Any]
-) -> tuple[Program | None, Learned]:
+) -> tuple[Program | None, Learned, Replay | None]:
     """Expert rules and bans count against the caps; the learner has what they leave."""
     limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
     room = np.where(limits == UNLIMITED, limits, limits - _size(prior.program))
     while True:
         caps = Caps(*np.maximum(room, 0).tolist())
         if examples is not None:
-            learned = learner.learn(examples, caps, _generator(learner.random_state))
+            rng = _generator(learner.random_state)
+            replay = Replay(learner, examples, caps, rng) if learner.has_steps else None
+            learned = learner.learn(examples, caps, rng)
             rules = decode(examples, learned)
         else:
-            learned, rules = Learned(None), (Rule(ALWAYS, preference[0]),)
+            learned, rules, replay = Learned(None), (Rule(ALWAYS, preference[0]),), None
         if not rules:
             if learner.knowledge:
                 raise OptionError("knowledge needs a rule learner, not a scikit-learn classifier")
-            return None, learned
+            return None, learned, replay
         program = prior.joined_with(rules, preference)
         excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
         if not excess.any():
-            return program, learned
+            return program, learned, replay
         if len(rules) == 1:
             raise OptionError(
                 "the expert rules and bans alone need {} rules and {} conditions; "

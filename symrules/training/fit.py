@@ -12,15 +12,18 @@ from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions, RuleAnswers
-from symrules.errors import OptionError, quoted, suggestion
+from symrules.errors import OptionError, notice, quoted, suggestion
 from symrules.language.fingerprint import sealed
 from symrules.learners.base import Learner
+from symrules.learners.recla.steps import trials_trace
+from symrules.learners.trace import Trace
 from symrules.model import Model
 from symrules.program import PrologFile
 from symrules.schema import Target
 from symrules.training.caps import learn_within_caps
 from symrules.training.identifiers import leave_out_identifiers
 from symrules.training.prior import Prior
+from symrules.training.replay import NO_STEPS, Replay
 from symrules.training.rows import examples_left, usable_rows, with_class_weights
 from symrules.training.targets import notice_leaks, require_repeating_classes
 from symrules.training.task import as_list
@@ -32,6 +35,16 @@ class Trained:
 
     model: Model | None
     details: dict[str, Any]
+    replay: Replay | None = None
+
+    def trace(self) -> Trace:
+        """The learner's steps; or no lines, and a notice, if it shows none."""
+        if self.replay:
+            return self.replay.trace()
+        if "trace" in self.details:
+            return trials_trace(self.details)
+        notice(NO_STEPS)
+        return Trace()
 
 
 def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -> Trained:
@@ -52,7 +65,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
     preference = [labels.classes[index] for index in by_weight]
 
-    program, learned = learn_within_caps(learner, prior, examples, preference)
+    program, learned, replay = learn_within_caps(learner, prior, examples, preference)
     if program is None:
         return Trained(None, learned.details)
     if learner.knowledge or target.is_numeric or learned.decided is None:
@@ -61,7 +74,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
         decisions = Decisions(RuleAnswers(program), learned.decided, prior.table)
     program = with_counts(program, count_rows(decisions, labels, weights))
     notice_leaks(program, table, labels)
-    return Trained(Model(sealed(program)), learned.details)
+    return Trained(Model(sealed(program)), learned.details, replay)
 
 
 def _hidden_columns(learner: Learner, table: Table, knowledge: Sequence[PrologFile]) -> set[str]:

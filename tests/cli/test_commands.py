@@ -23,6 +23,20 @@ def column(result, index):
     return [line.split(",")[index] for line in result.stdout.splitlines()[1:]]
 
 
+def test_a_trace_goes_to_standard_error_and_leaves_the_rules_alone(run):
+    traced = run(*LEARN, "--trace")
+    assert traced.stdout == run(*LEARN).stdout
+    assert "Class Chinstrap against the rest: p=68 n=276\n" in traced.stderr
+    assert "no steps" in run(*LEARN[:2], "--trace").stderr
+
+
+def test_a_trace_of_regression_lists_the_trials(run):
+    options = "--target", "body_mass_g", "--set", "splitting=km", "--set", "max_intervals=2"
+    lines = run(*LEARN, *options, "--trace").stderr.splitlines()
+    assert [line.split()[:2] for line in lines[-3:-1]] == [["KM+VNI", "2"], ["KM+INI", "2"]]
+    assert lines[-1].startswith("Choose KM+VNI: 2 intervals, medians")
+
+
 def test_learning_twice_gives_the_same_bytes(run):
     run(*LEARN, "-o", "p.rules")
     assert run(*LEARN).stdout == Path("p.rules").read_text()

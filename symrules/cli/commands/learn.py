@@ -29,6 +29,9 @@ if TYPE_CHECKING:
 )
 @learning_options
 @click.option("--cv", is_flag=True, help="Also give the error of 10-fold cross-validation.")
+@click.option(
+    "--trace", is_flag=True, help="Show the steps of a classic learner, on standard error."
+)
 @output_option
 @source_options
 def command(
@@ -39,6 +42,7 @@ def command(
     seed: int,
     task: str | None,
     cv: bool,
+    trace: bool,
     output: Path | None,
 ) -> None:
     """Learn rules from a table."""
@@ -52,7 +56,11 @@ def command(
     table, labels = data.training(target)
     chosen = choose_learner(learner, options, is_regression_task(labels, task, learner))
     with announcing_compilation(), progress("Learning"):
-        model = train(chosen, table, labels).model
+        trained = train(chosen, table, labels)
+        steps = trained.trace() if trace else None
+    if steps:
+        click.echo(str(steps), err=True)
+    model = trained.model
     assert model is not None
     summary = _cross_validation(chosen, table, labels, seed) if cv else None
     if output is None or output == Path("-"):

@@ -8,6 +8,7 @@ import numpy as np
 
 from symrules.errors import notice
 from symrules.learners.base import FLAG, Caps, Learned, Learner, between, one_of, option, whole
+from symrules.learners.brutedl import steps
 from symrules.learners.brutedl.conjunctions import MAX_DEPTH, Criteria
 from symrules.learners.brutedl.pool import (
     Found,
@@ -64,6 +65,8 @@ class BruteDL(Learner):
         Whether to skip the parts of the search that cannot change its result.
     """
 
+    has_steps = True
+
     max_depth: int = option(3, whole(1, MAX_DEPTH))
     store: str = option("best", one_of("best", "all"))
     homogeneity: str = option("stored", one_of("stored", "data"))
@@ -90,6 +93,8 @@ class BruteDL(Learner):
             body, label = coded(found)
             return Rule(condition_of(examples, body), examples.classes[label])
 
+        steps.searched(examples, len(tests), pool, coded, len(space.labels))
+        steps.removed(examples, removals, coded, self._critical)
         rules = [coded(found) for found in pool.rules if found not in removed]
         rule_list = RuleList(rules, examples.commonest()[0])
         reasons = [
@@ -99,8 +104,13 @@ class BruteDL(Learner):
         details = {"depth": pool.depth, "removed": reasons}
         return Learned(within_caps(examples, rule_list, caps), details)
 
+    @property
+    def _critical(self) -> float:
+        """The value of chi-squared above which a difference is significant."""
+        return NormalDist().inv_cdf(self.alpha / 2) ** 2
+
     def _search(self, space: Space, depth: int) -> tuple[Pool, list[Removal]]:
-        critical = NormalDist().inv_cdf(self.alpha / 2) ** 2
+        critical = self._critical
         on_data, keeps_all = self.homogeneity == "data", self.store == "all"
         criteria = Criteria(float(self.min_cover), critical, keeps_all, on_data, bool(self.prune))
         pool = fill_pool(space, criteria, depth, self.budget, self.max_stored)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symrules.learners.base import FLAG, Caps, Learned, Learner, between, option, whole
+from symrules.learners.c45 import steps
 from symrules.learners.c45.paths import as_rule_list
 from symrules.learners.c45.tree import grow_tree, prune_tree
 from symrules.learners.c45.walks import Confidence
@@ -40,6 +41,8 @@ class C45(Learner):
         Whether to prune the tree.
     """
 
+    has_steps = True
+
     min_cases: int = option(2, whole(1))
     confidence: float = option(0.25, between(0, 1))
     prune: bool = option(True, FLAG)
@@ -47,5 +50,8 @@ class C45(Learner):
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         unpruned = grow_tree(as_cases(examples), self.min_cases)
         tree = prune_tree(unpruned, Confidence.of(self.confidence)) if self.prune else unpruned
+        steps.grown(unpruned)
+        if self.prune:
+            steps.pruned(tree)
         sizes = {"tree_size": tree.size, "unpruned_tree_size": unpruned.size}
         return Learned(within_caps(examples, as_rule_list(tree), caps), sizes)

@@ -8,6 +8,7 @@ import numpy as np
 from symrules.learners.arrays import Bits
 from symrules.learners.base import Caps, Learned, Learner, between, one_of, option, whole
 from symrules.learners.bitsets import pack, weigh
+from symrules.learners.c45 import steps
 from symrules.learners.c45.paths import paths
 from symrules.learners.c45.simplification import Rated, simplify
 from symrules.learners.c45.subsets import best_subset, bits_per_test, candidates_of
@@ -30,6 +31,8 @@ class C45Rules(Learner):
 
     Departures from C4.5rules, beside those of the tree (see `C45`):
 
+    - Where a class has over 128 simplified rules, each step of a hill climb takes the best of a
+      shortlist, which is renewed as it runs out.
     - A path of over 100 tests first loses the bounds that later ones imply.
     - Under a cap, no simplified rule is longer than the cap, and the list loses the rules and
       final tests that save the fewest training errors.
@@ -47,6 +50,8 @@ class C45Rules(Learner):
         and sorts them by pessimistic accuracy.
     """
 
+    has_steps = True
+
     min_cases: int = option(2, whole(1))
     confidence: float = option(0.25, between(0, 1))
     redundancy: float = option(1.0, between(0, math.inf))
@@ -55,14 +60,17 @@ class C45Rules(Learner):
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         examples = as_cases(examples)
         tree = grow_tree(examples, self.min_cases)
+        steps.grown(tree)
         confidence = Confidence.of(self.confidence)
         rated = simplify(examples, paths(tree, _LEAST_LEAF_WEIGHT), confidence, caps.conditions)
         if self.variant == "simple":
             rule_list = with_default(examples, _by_accuracy(rated))
         else:
             subsets = _choose_subsets(examples, rated, self.redundancy, rng)
-            rule_list = with_default(examples, _order_classes(examples, subsets))
-            rule_list = without_harmful(examples, rule_list)
+            ordered = with_default(examples, _order_classes(examples, subsets))
+            rule_list = without_harmful(examples, ordered)
+            steps.sifted(examples, ordered, rule_list)
+        steps.listed(examples, rule_list)
         details = {"unpruned_tree_size": tree.size, "n_simplified": len(rated)}
         return Learned(within_caps(examples, rule_list, caps), details)
 
@@ -80,8 +88,10 @@ def _choose_subsets(
         by_class.setdefault(each.rule.label, []).append(each)
     test_bits, subsets = bits_per_test(examples, redundancy), {}
     for label, own in sorted(by_class.items()):
-        is_kept = best_subset(candidates_of(examples, [each.rule for each in own], test_bits), rng)
+        candidates = candidates_of(examples, [each.rule for each in own], test_bits)
+        is_kept, bits = best_subset(candidates, rng)
         subsets[label] = _by_accuracy([own[index] for index in np.flatnonzero(is_kept)])
+        steps.subset_chosen(examples, label, subsets[label], len(own), bits)
     return subsets
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from symrules.learners.arrays import Bits, Flags, Floats, Integers
 from symrules.learners.bitsets import all_rows, pack, passes
+from symrules.learners.c45 import steps
 from symrules.learners.c45.walks import Confidence, pessimistic_rates
 from symrules.learners.examples import Examples, Test
 from symrules.learners.intrinsics import lowest_bit, popcount
@@ -37,11 +38,13 @@ def simplify(
     base_rates = 1 - (class_weights + 1) / (class_weights.sum() + 2)
     distinct: dict[object, Rated] = {}
     rules = iter(rules)
+    steps.simplifying()
     while batch := list(islice(rules, _BATCH)):
         for rated in _simplify_batch(examples, batch, confidence, max_conditions):
             body, label = rated.rule
-            if body and rated.rate < base_rates[label] and rated.rate <= _WORST_RATE:
-                distinct.setdefault((frozenset(body), label), rated)
+            is_useful = body and rated.rate < base_rates[label] and rated.rate <= _WORST_RATE
+            kept = distinct.setdefault((frozenset(body), label), rated) if is_useful else None
+            steps.judged(examples, rated.rule, kept is not None, kept is rated)
     return list(distinct.values())
 
 
@@ -58,6 +61,7 @@ def _simplify_batch(
     weights = np.empty(0) if (examples.weights == 1).all() else examples.weights
     costs = np.append(examples.costs[[test.column for test in tests]], 0)  # _DELETED costs 0.
     results, live = np.empty((len(rules), 2)), np.arange(len(rules))
+    rounds: list[steps.Round] = []
     while len(live):
         covered, errors = _omissions(
             failing, bodies[live], members, classes[live], everyone, weights
@@ -68,10 +72,13 @@ def _simplify_batch(
         is_no_worse = _no_higher_than_last(rates) | _no_higher_than_last(observed)
         is_too_long = costs[bodies[live]].sum(axis=1) > max_conditions
         can_spare = (is_present & is_no_worse).any(axis=1) | is_too_long
-        live = live[can_spare]
-        bodies[live, _last_lowest(rates[can_spare, :-1], is_present[can_spare])] = _DELETED
-    for rule, numbers, (rate, weight) in zip(rules, bodies.tolist(), results.tolist(), strict=True):
-        body = tuple(tests[number] for number in numbers if number != _DELETED)
+        places = _last_lowest(rates[can_spare, :-1], is_present[can_spare])
+        judged, live = live, live[can_spare]
+        rounds.append(steps.Round(judged, covered, errors, rates, live, places))
+        bodies[live, places] = _DELETED
+    for index, (rule, (rate, weight)) in enumerate(zip(rules, results.tolist(), strict=True)):
+        steps.simplified(examples, rule, index, rounds)
+        body = tuple(tests[number] for number in bodies[index].tolist() if number != _DELETED)
         yield Rated(CodedRule(body, rule.label), rate, weight)
 
 

@@ -16,6 +16,7 @@ from symrules.support.kernels import kernel
 
 _MOST_ENUMERATED = 10  # Trying every subset is exact, but each rule more takes four times as long.
 _CLIMBS = 11  # They start from 0%, 10%, ... 100% of the rules, as in C4.5rules.
+_SHORTLIST = 128  # A longer one follows C4.5rules' climb more exactly, but each step takes longer.
 _THEORY_WEIGHT = 0.5  # Tests are redundant, so rules are charged this part of their bits.
 _IMPOSSIBLE = 1e6  # The bits charged for errors that the code cannot express.
 _TOLERANCE = 1e-6
@@ -60,13 +61,15 @@ def candidates_of(examples: Examples, rules: Sequence[CodedRule], test_bits: Flo
     return Candidates(covers, np.array(costs), is_positive, examples.weights, totals)
 
 
-def best_subset(candidates: Candidates, rng: np.random.Generator) -> Flags:
-    """Which rules to keep: the best of all subsets if they are few, else of some hill climbs."""
+def best_subset(candidates: Candidates, rng: np.random.Generator) -> tuple[Flags, float]:
+    """The shortest of all subsets if they are few, else of some hill climbs; and its bits."""
     n_rules = len(candidates.costs)
     if n_rules <= _MOST_ENUMERATED:
-        return (subset_lengths(candidates).argmin() >> np.arange(n_rules) & 1).astype(np.bool_)
+        lengths = subset_lengths(candidates)
+        return (lengths.argmin() >> np.arange(n_rules) & 1).astype(np.bool_), lengths.min()
     subsets = rng.random((_CLIMBS, n_rules)) < np.linspace(0, 1, _CLIMBS)[:, None]
-    return subsets[np.argmin(list(_climbs(candidates, subsets)))]
+    lengths = np.array(list(_climbs(candidates, subsets)))
+    return subsets[lengths.argmin()], lengths.min()
 
 
 def subset_lengths(candidates: Candidates) -> Floats:
@@ -137,43 +140,72 @@ class _Climber(NamedTuple):
 
 
 def _climbs(candidates: Candidates, subsets: Flags) -> Iterator[float]:
-    """Change each subset by the best addition or removal while that pays; yields its length."""
+    """Change each subset by the best addition or removal while that pays; yields its length.
+
+    One flip changes the worth of the others little. So after all are scored, only a shortlist
+    is scored again, for as long as its best is no worse than any other was.
+    """
     starts, covering, alone = _rules_by_row(candidates)
+    rules = np.arange(len(candidates.costs))
     for subset in subsets:
         counts, xors = np.zeros((2, len(candidates.weights)), np.int32)
         climber = _Climber(subset, np.zeros(2), alone.copy(), counts, xors, starts, covering)
-        for rule in np.flatnonzero(subset).tolist():
-            _flip(candidates, climber, rule)
-        length, rule = _best_flip(candidates, climber)
-        while rule >= 0:
-            subset[rule] ^= True
-            _flip(candidates, climber, rule)
-            length, rule = _best_flip(candidates, climber)
-        yield length
+        _add_subset(candidates, climber)
+        changes, has_moved = np.empty(len(rules)), True
+        while has_moved:
+            exceptions = _score_flips(candidates, climber, subset.sum(), rules, changes)
+            is_long = len(rules) > _SHORTLIST
+            bar = np.partition(changes, _SHORTLIST)[_SHORTLIST] if is_long else np.inf
+            has_moved = _flip_best(candidates, climber, subset.sum(), rules[changes <= bar], bar)
+        theory = candidates.costs[subset].sum() - math.lgamma(subset.sum() + 1) / math.log(2)
+        yield _THEORY_WEIGHT * theory + exceptions
 
 
 @kernel
-def _best_flip(candidates: Candidates, climber: _Climber) -> tuple[float, int]:
-    """The subset's length, and the rule whose flip would shorten it most, or -1."""
+def _add_subset(candidates: Candidates, climber: _Climber) -> None:
+    for rule in range(len(climber.subset)):
+        if climber.subset[rule]:
+            _flip(candidates, climber, rule)
+
+
+@kernel
+def _flip_best(
+    candidates: Candidates, climber: _Climber, size: int, shortlist: Integers, bar: float
+) -> bool:
+    """Flip the best rule of a shortlist while it pays and meets the bar; says if any did."""
+    changes = np.empty(len(shortlist))
+    for n_flips in range(len(shortlist)):
+        now = _score_flips(candidates, climber, size, shortlist, changes)
+        best = 0
+        for place in range(len(changes)):
+            best = place if changes[place] < changes[best] else best
+        if changes[best] > bar or changes[best] >= -_TOLERANCE * (1 + _TOLERANCE * now):
+            return n_flips > 0
+        rule = shortlist[best]
+        climber.subset[rule] = not climber.subset[rule]
+        size += 1 if climber.subset[rule] else -1
+        _flip(candidates, climber, rule)
+    return True
+
+
+@kernel
+def _score_flips(
+    candidates: Candidates, climber: _Climber, size: int, rules: Integers, changes: Floats
+) -> float:
+    """Find the bits that flipping each of these rules would add; returns the exceptions' bits."""
     subset, moved = climber.subset, climber.moved
     costs, totals = candidates.costs, candidates.totals
-    negatives, positives, size, theory = climber.covered[0], climber.covered[1], 0, 0.0
-    for rule, cost in enumerate(costs):
-        if subset[rule]:
-            size, theory = size + 1, theory + cost
-    theory -= math.lgamma(size + 1) / math.log(2)
+    negatives, positives = climber.covered[0], climber.covered[1]
     log_size, log_larger = math.log2(max(size, 1)), math.log2(size + 1)
     now = _exception_bits(negatives, positives, totals)
-    best, best_change = -1, -_TOLERANCE * (1 + _TOLERANCE * now)
-    for rule, cost in enumerate(costs):
-        sign = -1 if subset[rule] else 1
+    for place, rule in enumerate(rules):
+        sign, cost = -1 if subset[rule] else 1, costs[rule]
         change = _THEORY_WEIGHT * (log_size - cost if subset[rule] else cost - log_larger)
         if moved[rule, 0] or moved[rule, 1]:
             flipped = negatives + sign * moved[rule, 0], positives + sign * moved[rule, 1]
             change += _exception_bits(flipped[0], flipped[1], totals) - now
-        if change < best_change:
-            best, best_change = rule, change
-    return _THEORY_WEIGHT * theory + now, best
+        changes[place] = change
+    return now
 
 
 @kernel

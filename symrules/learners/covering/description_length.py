@@ -1,12 +1,13 @@
 """The bits needed to send a class's rules and their exceptions (Quinlan 1995; Cohen 1995)."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from symrules.learners.arrays import Bits, Flags, Floats
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.task import Task
 from symrules.support.kernels import kernel
@@ -34,12 +35,21 @@ class DescriptionLength:
         (_, P, N), (p_left, n_left) = self._totals, self._task.count(uncovered)
         return _exceptions(self._totals, P - p_left, N - n_left)
 
+    def total(self, clauses: Sequence[Clause]) -> float:
+        return sum(map(self.theory, clauses)) + self.exceptions(self._task.uncovered(clauses))
+
     def shortest(
-        self, clauses: Sequence[Clause], position: int, rivals: Sequence[Clause]
+        self, clauses: Sequence[Clause], position: int, rivals: Mapping[str, Clause]
     ) -> Clause:
         """The cheapest rival for a position, counting the later rules that it makes needless."""
-        if len(rivals) == 1:
-            return rivals[0]
+        bits = self._costs(clauses, position, rivals) if len(rivals) > 1 else {}
+        best = min(bits, key=bits.__getitem__, default=next(iter(rivals)))
+        steps.compared(self._task, rivals, bits, best)
+        return rivals[best]
+
+    def _costs(
+        self, clauses: Sequence[Clause], position: int, rivals: Mapping[str, Clause]
+    ) -> dict[str, float]:
         covers, theories = self._tabulate(clauses)
 
         def cost(rival: Clause) -> float:
@@ -50,7 +60,7 @@ class DescriptionLength:
                 self._totals, credits, theories, *later, harmful
             )
 
-        return min(rivals, key=cost)
+        return {name: cost(rival) for name, rival in rivals.items()}
 
     def without_harmful(self, clauses: Sequence[Clause]) -> list[Clause]:
         """Delete, last to first, each rule that lengthens the description or is mostly wrong."""
@@ -59,6 +69,7 @@ class DescriptionLength:
         covers, theories = self._tabulate(clauses)
         credits, harmful = self._task.credits(covers), np.zeros(len(clauses), np.bool_)
         _mark_harmful(self._totals, credits, theories, len(clauses) - 1, -1, -1, harmful)
+        steps.swept(self._task, clauses, harmful, self.total)
         return [clause for clause, goes in zip(clauses, harmful, strict=True) if not goes]
 
     def _tabulate(self, clauses: Sequence[Clause]) -> tuple[Bits, Floats]:
@@ -74,7 +85,9 @@ class LengthLimit:
     def is_passed_by(self, clause: Clause, uncovered: Bits) -> bool:
         """Add a rule to those that leave these rows uncovered."""
         before, after = map(self._length.exceptions, (uncovered, uncovered & ~clause.cover))
-        self._excess = max(0.0, self._excess + self._length.theory(clause) + after - before)
+        theory = self._length.theory(clause)
+        self._excess = max(0.0, self._excess + theory + after - before)
+        steps.measured(theory, before, after, self._excess)
         return self._excess > SLACK
 
 

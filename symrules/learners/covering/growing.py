@@ -90,6 +90,10 @@ class Grower:
             if n_tests < len(tests):
                 return body
 
+    def gain(self, p_before: float, n_before: float, p: float, n: float) -> float:
+        """In bits, what a test gains that leaves (p, n) of the rows that were covered."""
+        return _gain(p, n, _baseline(p_before, n_before, self._growth[0])) / math.log(2)
+
     def _recount(self, histogram: _Histogram, rows: Bits, positives: Bits) -> None:
         for side in range(2):
             totals, counted = histogram.counts[side], histogram.counted[side]
@@ -134,8 +138,7 @@ def _grow(
             p, n = p + counts[0, each], n + counts[1, each]
         if p == 0 or n == 0:
             return n_tests
-        precision = (p + smoothing) / (p + n + smoothing)
-        baseline = smoothing, precision, math.log(precision)
+        baseline = _baseline(p, n, smoothing)
         best, n_promising = _best_edge(bins, counts, p, n, baseline, promising)
         best = _refine(
             best, promising[:n_promising], bins, codes, counts, counted, weights, baseline
@@ -274,6 +277,12 @@ def _refine(
             weight = weights[row] if len(weights) else 1.0
             p, n, previous = p - weight * is_positive, n - weight * is_negative, int(np.int64(row))
     return best
+
+
+@kernel
+def _baseline(p: float, n: float, smoothing: float) -> _Baseline:
+    precision = (p + smoothing) / (p + n + smoothing)
+    return smoothing, precision, math.log(precision)
 
 
 @kernel

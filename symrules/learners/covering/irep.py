@@ -5,6 +5,7 @@ from functools import partial
 
 from symrules.learners.arrays import Bits
 from symrules.learners.base import one_of, option
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.loops import CoveringLearner, cover_positives
@@ -42,6 +43,7 @@ class IREP(CoveringLearner):
         p, n = task.count(rule.cover & pruning)
         if is_cohens and p + n == 0:
             p, n = task.count(rule.cover & growing)
+        steps.judged(p, n)
         # Being less accurate than no rule, and being mostly wrong, both come to n > p.
         return None if len(rule.body) == 0 or n > p else rule
 

@@ -8,6 +8,7 @@ from numpy.random import Generator
 from symrules.learners.arrays import Bits
 from symrules.learners.base import Caps, Learned, Learner
 from symrules.learners.bitsets import all_rows, pack
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Clause, Spans, tests_of
 from symrules.learners.covering.growing import Grower, Growth
 from symrules.learners.covering.holdout import Holdout
@@ -25,6 +26,8 @@ class CoveringLearner(Learner):
     in proportion to each other: they are scaled to a mean of 1. A list that outgrows a cap loses
     the rules and final tests that the training rows miss least.
     """
+
+    has_steps = True
 
     def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
         # Stopping at the caps would spend them all on the rarest classes, which come first.
@@ -51,11 +54,15 @@ def cover_classes(
     for label in order:
         positives, share = pack(examples.labels == label), float(totals[label] / remaining)
         task = Task(examples, rows, positives, share, weights, grower, holdout)
+        steps.class_begun(task, label, rows)
         clauses = learn_class(task)
+        steps.class_ended(task, label, clauses)
         if not all(len(clause.body) for clause in clauses):
-            return RuleList(rules, label)  # A rule without tests takes every row that is left.
+            default = label  # A rule without tests takes every row that is left.
+            break
         rules += [CodedRule(tests_of(examples, clause.body), label) for clause in clauses]
         rows, remaining = task.uncovered(clauses), remaining - totals[label]
+    steps.default_chosen(examples, default)
     return RuleList(rules, default)
 
 
@@ -71,8 +78,11 @@ def cover_positives(
         rows = rows & ~clause.cover
         p_before, (p_left, _) = p_left, task.count(rows)
         if p_left == p_before:
-            return
+            break
+        steps.added(task, clause, p_left)
         yield clause
+    if p_left:
+        steps.stopped()
 
 
 def overfit(task: Task, growing: Bits) -> list[Spans]:
@@ -82,4 +92,5 @@ def overfit(task: Task, growing: Bits) -> list[Spans]:
         body = task.grow(rows, rows)
         return task.clause(body) if len(body) else None
 
+    steps.stage("Overfit the grow set")
     return [clause.body for clause in cover_positives(task, growing, next_rule)]

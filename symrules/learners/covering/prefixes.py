@@ -6,6 +6,7 @@ import numpy as np
 
 from symrules.learners.arrays import Array, Bits, Flags, Floats, Integers
 from symrules.learners.bitsets import unpack
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import NO_TESTS, Clause, Spans
 from symrules.learners.covering.task import Task
 from symrules.support.kernels import kernel
@@ -55,19 +56,22 @@ class Prefixes:
         """By rule and new length: how many tests fewer the list would have."""
         return self.n_tests[self.lengths, None] - self.n_tests
 
-    def make_best(self, allowed: Flags, *scores: Array) -> bool:
-        """Make the allowed change with the highest score, if any is allowed.
+    def make_best(self, allowed: Flags, gains: Floats, *tie_breaks: Array) -> bool:
+        """Make the allowed change with the highest gain, if any is allowed.
 
-        Later scores break ties, and then the earliest rule wins.
+        On a tie the highest of each tie-break wins in turn, and then the earliest rule.
         """
         rules, lengths = allowed.nonzero()
         if len(rules) == 0:
             return False
-        for score in scores:
+        for score in (gains, *tie_breaks):
             values = np.broadcast_to(score, allowed.shape)[rules, lengths]
             is_best = values == values.max()
             rules, lengths = rules[is_best], lengths[is_best]
-        self.change(rules[0], lengths[0])
+        rule, length = rules[0], lengths[0]
+        gain = gains[rule, length]
+        steps.changed(self._task, self._bodies[rule], self.lengths[rule], length, gain)
+        self.change(rule, length)
         return True
 
     def change(self, rule: int, length: int) -> None:

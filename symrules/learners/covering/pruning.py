@@ -7,6 +7,7 @@ pruning rows (P, N). Higher is better, and it is defined for a rule that covers 
 from collections.abc import Callable
 
 from symrules.learners.arrays import Bits
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Spans
 from symrules.learners.covering.task import Task
 
@@ -38,15 +39,20 @@ def prune_final_tests(
     (P, N), *counts = task.prefix_counts(body, rows)
     if not counts or P + N == 0:
         return body
-    values = [precision(P, N, P, N) if may_empty else -float("inf")]
-    values += [value(p, n, P, N) for p, n in counts]
-    return body[: values.index(max(values))]
+    values = {0: precision(P, N, P, N)} if may_empty else {}
+    for length, (p, n) in enumerate(counts, 1):
+        values[length] = value(p, n, P, N)
+    length = max(values, key=values.__getitem__)
+    steps.pruned(task, body, rows, value.__name__, values, length)
+    return body[:length]
 
 
 def prune_last_test(task: Task, body: Spans, rows: Bits, value: Value) -> Spans:
     """A body without its last test, again and again while that does no harm."""
     (P, N), *counts = task.prefix_counts(body, rows)
-    values = [value(p, n, P, N) for p, n in counts]
-    while P + N and len(values) > 1 and values[-2] >= values[-1]:
-        values.pop()
-    return body[: len(values)]
+    values = {length: value(p, n, P, N) for length, (p, n) in enumerate(counts, 1)}
+    length = len(body)
+    while P + N and length > 1 and values[length - 1] >= values[length]:
+        length -= 1
+    steps.pruned(task, body, rows, value.__name__, values, length)
+    return body[:length]

@@ -1,5 +1,6 @@
 """REP and Grow: overfit, then choose which of those rules, and which of their tests, to keep."""
 
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.loops import CoveringLearner, overfit
 from symrules.learners.covering.prefixes import Prefixes
@@ -18,6 +19,7 @@ class REP(CoveringLearner):
     def _learn_class(self, task: Task) -> list[Clause]:
         growing, pruning = task.split(task.rows)
         rules = Prefixes(task, overfit(task, growing), pruning, present=True)
+        steps.stage("Prune the rule set while that does no harm")
         while True:
             gains = rules.gains()
             harmless = rules.simplifications() & (gains >= 0)
@@ -38,6 +40,7 @@ class Grow(CoveringLearner):
     def _learn_class(self, task: Task) -> list[Clause]:
         growing, pruning = task.split(task.rows)
         rules = Prefixes(task, overfit(task, growing), pruning, present=False)
+        steps.stage("Build a new rule set from prefixes while that helps")
         while True:
             gains = rules.gains()
             helpful = rules.generalisations() & (gains > 0)

@@ -6,6 +6,7 @@ import numpy as np
 
 from symrules.learners.arrays import Bits
 from symrules.learners.base import FLAG, option, whole
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import Clause
 from symrules.learners.covering.description_length import DescriptionLength, LengthLimit
 from symrules.learners.covering.growing import Growth
@@ -52,6 +53,7 @@ class Ripper(CoveringLearner):
 
     def _extend(self, task: Task, length: DescriptionLength, rules: list[Clause]) -> list[Clause]:
         """Add rules for the positives that are still uncovered."""
+        steps.stage("Add rules for the uncovered positives")
         limit = LengthLimit(length)
 
         def next_rule(rows: Bits) -> Clause | None:
@@ -59,6 +61,7 @@ class Ripper(CoveringLearner):
             body = task.grow(growing, rows)
             rule = task.clause(prune_final_tests(task, body, pruning, precision, may_empty=True))
             p, n = task.count(rule.cover & rows)
+            steps.judged(p, n)
             return None if n >= p or limit.is_passed_by(rule, rows) else rule
 
         return [*rules, *cover_positives(task, task.uncovered(rules), next_rule)]
@@ -66,21 +69,24 @@ class Ripper(CoveringLearner):
 
 def _optimise(task: Task, length: DescriptionLength, rules: list[Clause]) -> list[Clause]:
     """Let each rule compete with a revision of it and a replacement for it."""
+    steps.stage("Optimise each rule")
     rules, rows = list(rules), task.rows
     covers = [np.zeros_like(rows), *(rule.cover for rule in reversed(rules))]
     covered_by_last = np.bitwise_or.accumulate(covers)  # Item i: by the last i rules.
     for position, original in enumerate(rules):
         if task.count(rows)[0] == 0:
+            steps.dropped(position)
             return rules[:position]
         if any(task.count(original.cover & rows)):
+            steps.reconsidered(task, position, original)
             growing, pruning = task.split(rows)
             pruning &= ~covered_by_last[len(rules) - position - 1]
             revision, replacement = task.grow_on(original.body, growing), task.grow(growing, rows)
-            rivals = [original]
-            for grown in (revision, replacement):
+            rivals = {"original": original}
+            for name, grown in ("revision", revision), ("replacement", replacement):
                 body = prune_final_tests(task, grown, pruning, accuracy, may_empty=True)
                 if body.tobytes() != original.body.tobytes():
-                    rivals.append(task.clause(body))
+                    rivals[name] = task.clause(body)
             rules[position] = length.shortest(rules, position, rivals)
         rows = rows & ~rules[position].cover
     return rules

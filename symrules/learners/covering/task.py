@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from symrules.learners.arrays import Bits, Floats
+from symrules.learners.covering import steps
 from symrules.learners.covering.coverage import (
     NO_TESTS,
     Clause,
@@ -51,7 +52,9 @@ class Task:
 
     def split(self, rows: Bits) -> tuple[Bits, Bits]:
         """Two thirds of the rows to grow on, and a third to prune on."""
-        return self.holdout(rows, self.positives)
+        growing, pruning = self.holdout(rows, self.positives)
+        steps.split(self, growing, pruning)
+        return growing, pruning
 
     def grow(self, rows: Bits, pool: Bits) -> Spans:
         """A body grown from nothing on `rows`, which were drawn from `pool`."""
@@ -59,7 +62,9 @@ class Task:
         return self.grow_on(NO_TESTS, rows)
 
     def grow_on(self, body: Spans, rows: Bits) -> Spans:
-        return self.grower.grow(body, self.passing(body, rows), self.positives)
+        grown = self.grower.grow(body, self.passing(body, rows), self.positives)
+        steps.grown(self, grown, len(body), rows, self.grower.gain)
+        return grown
 
     def passing(self, body: Spans, rows: Bits) -> Bits:
         rows = rows.copy()

@@ -1,6 +1,6 @@
 """1R: a rule for each value or interval of the one column that makes the fewest mistakes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import pairwise
@@ -16,6 +16,7 @@ from symrules.learners.examples import MISSING, Examples, Operator, Test
 from symrules.learners.oner.buckets import Buckets, make_buckets
 from symrules.learners.rule_lists import CodedRule, RuleList
 from symrules.learners.thresholds import split_between
+from symrules.learners.trace import condition_text, label_text, step, weight_text
 from symrules.learners.weights import case_weights
 from symrules.rules import Condition
 from symrules.schema import Label
@@ -50,6 +51,8 @@ class OneR(Learner):
         Classes in the order in which they win ties; any others follow.
     """
 
+    has_steps = True
+
     min_bucket: int = option(6, whole(1))
     class_order: Sequence[Label] | str | None = option(None, _CLASSES | NONE)
 
@@ -67,8 +70,12 @@ class OneR(Learner):
         )
         best = max(attributes, key=lambda attribute: attribute.gain(caps), default=None)
         details = {"attributes": attributes}
+        for attribute in attributes:
+            _show_attribute(attribute)
         if best is None or best.gain(caps) == 0:
+            _show_choice(None)
             return Learned(RuleList([], default), details, examples.classes)
+        _show_choice(best)
         rule_list = RuleList(best.rules(examples, caps), default)
         return Learned(rule_list, details, examples.classes, best.decide(examples, caps))
 
@@ -168,6 +175,22 @@ class Attribute:
                 kept.append(index)
                 room -= sizes[index]
         return np.array(sorted(kept), np.intp)
+
+
+@step
+def _show_attribute(attribute: Attribute) -> Iterator[str]:
+    def errors(of: Attribute | Branch) -> str:
+        return f"errors {weight_text(of.errors)}/{weight_text(of.total)}"
+
+    yield f"Attribute {attribute.name}: {errors(attribute)}"
+    for branch in attribute.branches:
+        condition, outcome = condition_text(branch.condition), label_text(branch.outcome)
+        yield f"  {condition} -> {outcome}: {errors(branch)}"
+
+
+@step
+def _show_choice(best: Attribute | None) -> Iterator[str]:
+    yield f"Choose {best.name}" if best else "No attribute beats the commonest class"
 
 
 def _bodies(examples: Examples, column: int, spans: Integers) -> list[tuple[Test, ...]]:

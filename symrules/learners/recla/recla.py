@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -34,6 +34,11 @@ from symrules.learners.weights import as_cases
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")
 _TUNING_INTERVALS = 10  # Trees are tuned once, on a middling number, rather than for each trial.
+# Beyond this many rows, trees with small leaves are slow. So tuning starts from a middling leaf,
+# and tries smaller ones only if larger ones do no better.
+_SMALL_TABLE = 5000
+# An unpruned tree keeps rules even for noise, so it must lower the error by this share to win.
+_PRUNING_MARGIN = 0.001
 _CLASSIFIER = one_of(*(name for name in LEARNERS if name != "recla")) | Allowed(
     "a classifier", lambda value: isinstance(value, Learner) or hasattr(value, "get_params")
 )
@@ -106,7 +111,8 @@ class Recla(Learner):
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         examples = as_cases(examples)
-        targets = self._checked(targets_of(examples))
+        values = np.array(examples.classes)
+        targets = self._checked(targets_of(examples, values))
         wrapped = partial(wrap, caps=caps, costs=self.costs, seed=int(rng.integers(2**31)))
         classifier = wrapped(self.classifier)
         options: dict[str, Any] = {}
@@ -126,7 +132,7 @@ class Recla(Learner):
             details = _details(
                 list(self._trace(validator_of(classifier.predict), targets)), options
             )
-        learned = classifier.learn(by_interval(examples, np.array(details["cuts"])))
+        learned = classifier.learn(by_interval(examples, values, np.array(details["cuts"])))
         return replace(learned, details=details | learned.details)
 
     def _trace(self, validator: CrossValidator, targets: Targets) -> Iterator[dict[str, Any]]:
@@ -165,14 +171,25 @@ class Recla(Learner):
     ) -> dict[str, Any]:
         """Whether to prune, and how large a leaf, judged on one middling set of intervals."""
         cuts = self._splitter("km")(targets, min(_TUNING_INTERVALS, self.max_intervals))
-        sizes = [2**power for power in range(1, max(2, int(targets.weights.sum()).bit_length()))]
-        errors = {}
-        for prune in (True, False):
-            trials = (validator_of(C45(prune=prune, min_cases=size)).trial(cuts) for size in sizes)
-            for size, trial in zip(sizes, self._climb(trials), strict=False):
-                errors[prune, size] = trial.error
-        prune, size = min(errors, key=errors.__getitem__)
-        return {"prune": prune, "min_cases": size}
+        n_rows = int(targets.weights.sum())
+        sizes = [2**power for power in range(1, max(2, n_rows.bit_length()))]
+        first = 0 if n_rows <= _SMALL_TABLE else len(sizes) // 2
+
+        @cache
+        def trial(prune: bool, size: int) -> Trial:
+            return validator_of(C45(prune=prune, min_cases=size)).trial(cuts)
+
+        def best_size(prune: bool, in_order: list[int]) -> int:
+            n_tried = len(list(self._climb(trial(prune, size) for size in in_order)))
+            return min(in_order[:n_tried], key=lambda size: trial(prune, size).error)
+
+        def tuned(prune: bool) -> int:
+            size = best_size(prune, sizes[first:])
+            return best_size(prune, sizes[first::-1]) if size == sizes[first] else size
+
+        pruned, unpruned = (trial(prune, tuned(prune)).error for prune in (True, False))
+        prune = unpruned >= pruned * (1 - _PRUNING_MARGIN)
+        return {"prune": prune, "min_cases": tuned(prune)}
 
     def _halve_worst(self, trial: Trial, targets: Targets, split: Split) -> Floats:
         """Cuts in the intervals that err more than the median, or else in the worst one."""

@@ -30,15 +30,17 @@ class Trial(NamedTuple):
     error: float
 
 
-def targets_of(examples: Examples) -> Targets:
+def targets_of(examples: Examples, values: Floats) -> Targets:
+    """`values` are the classes as an array, which is too slow to make for every fold."""
     weights = examples.class_weights()
-    return Targets(np.array(examples.classes)[weights > 0], weights[weights > 0])
+    present = np.flatnonzero(weights > 0)
+    return Targets(values[present], weights[present])
 
 
-def by_interval(examples: Examples, cuts: Floats) -> Examples:
+def by_interval(examples: Examples, values: Floats, cuts: Floats) -> Examples:
     """The rows relabelled: the classes are now the medians of the intervals that have rows."""
-    parts = [part for part in targets_of(examples).parts(cuts) if len(part.values)]
-    intervals = np.searchsorted([part.values[-1] for part in parts], examples.classes)
+    parts = [part for part in targets_of(examples, values).parts(cuts) if len(part.values)]
+    intervals = np.searchsorted([part.values[-1] for part in parts], values)
     medians = tuple(part.median() for part in parts)
     return replace(examples, labels=intervals.astype(np.int32)[examples.labels], classes=medians)
 
@@ -54,8 +56,9 @@ class CrossValidator:
     predict: Predict
 
     def __post_init__(self) -> None:
-        self._targets = targets_of(self.examples)
-        self._truth = np.array(self.examples.classes)[self.examples.labels]
+        self._values = np.array(self.examples.classes)
+        self._targets = targets_of(self.examples, self._values)
+        self._truth = self._values[self.examples.labels]
         self._trials: dict[bytes, Trial] = {}
 
     def trial(self, cuts: Floats) -> Trial:
@@ -66,7 +69,10 @@ class CrossValidator:
 
     def _run(self, cuts: Floats) -> Trial:
         held_out = [self.folds == fold for fold in range(self.folds.max() + 1)]
-        jobs = (delayed(_guess)(self.predict, self.examples, cuts, mask) for mask in held_out)
+        jobs = (
+            delayed(_guess)(self.predict, self.examples, self._values, cuts, mask)
+            for mask in held_out
+        )
         guesses = np.empty_like(self._truth)
         for mask, guessed in zip(held_out, self.parallel(jobs), strict=True):
             guesses[mask] = guessed
@@ -78,6 +84,8 @@ class CrossValidator:
         return Trial(cuts.tolist(), medians, interval_errors.tolist(), error)
 
 
-def _guess(predict: Predict, examples: Examples, cuts: Floats, is_held_out: Flags) -> Floats:
-    training = by_interval(examples.take(np.flatnonzero(~is_held_out)), cuts)
+def _guess(
+    predict: Predict, examples: Examples, values: Floats, cuts: Floats, is_held_out: Flags
+) -> Floats:
+    training = by_interval(examples.take(np.flatnonzero(~is_held_out)), values, cuts)
     return predict(training, examples.take(np.flatnonzero(is_held_out)))

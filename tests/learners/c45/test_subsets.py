@@ -52,7 +52,22 @@ def test_climbing_finds_the_subset_that_enumeration_does(seed, monkeypatch):
     rules = [each.rule for each in rated if each.rule.label == 0][:10]
     candidates = candidates_of(examples, rules, bits_per_test(examples, 1))
     monkeypatch.setattr(subsets, "_MOST_ENUMERATED", 0)
-    climbed = best_subset(candidates, np.random.default_rng(0))
+    climbed, bits = best_subset(candidates, np.random.default_rng(0))
     lengths = subset_lengths(candidates)
     assert lengths[climbed @ 2 ** np.arange(len(rules))] == pytest.approx(lengths.min())
+    assert bits == pytest.approx(lengths.min())
     assert 0 < climbed.sum() < len(rules)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_a_climb_on_a_shortlist_ends_where_no_flip_of_any_rule_pays(seed, monkeypatch):
+    examples = random_examples(seed, 600)
+    rated = simplify(examples, paths(grow_tree(examples, 2), 1), USUAL, 1000)
+    rules = [each.rule for each in rated if each.rule.label == 0][:10]
+    candidates = candidates_of(examples, rules, bits_per_test(examples, 1))
+    monkeypatch.setattr(subsets, "_SHORTLIST", 2)
+    lengths, bits = subset_lengths(candidates), 2 ** np.arange(len(rules))
+    starts = np.random.default_rng(0).random((20, len(rules))) < 0.5
+    for length, subset in zip(subsets._climbs(candidates, starts), starts, strict=True):
+        assert length == pytest.approx(lengths[subset @ bits])
+        assert length <= lengths[subset @ bits ^ bits].min() + 1e-5

@@ -61,8 +61,8 @@ def test_rules_that_cost_more_than_they_save_or_are_mostly_wrong_are_deleted(len
 def test_a_rival_is_credited_with_the_later_rules_that_it_makes_needless(length):
     first, second = clause(ROWS < 50), clause((ROWS >= 50) & (ROWS < 100), 3)
     whole = clause(ROWS < 100, 2)
-    assert length.shortest([first, second], 0, [first, whole]) is whole
-    assert length.shortest([first, second], 0, [first, clause(ROWS < 50)]) is first
+    assert length.shortest([first, second], 0, {"old": first, "new": whole}) is whole
+    assert length.shortest([first, second], 0, {"old": first, "new": clause(ROWS < 50)}) is first
 
 
 def test_the_limit_is_64_bits_above_the_shortest_description_so_far(length):

@@ -14,6 +14,7 @@ from sklearn.svm import SVC
 from symrules import DataError, OptionError, ReclaRegressor, RipperClassifier
 from symrules.learners.c45.c45 import C45
 from symrules.learners.oner.oner import OneR
+from symrules.learners.recla import recla
 from symrules.learners.registry import LEARNERS
 
 QUICK = {"splitting": "km", "search": "vni", "engine": "numpy"}
@@ -137,3 +138,16 @@ def test_the_number_of_jobs_changes_nothing():
 def test_what_cannot_hold_is_refused(arguments, error, message):
     with pytest.raises(error, match=message):
         fit(**arguments)
+
+
+def test_on_a_large_table_tuning_still_finds_small_leaves_for_a_clean_target(monkeypatch):
+    monkeypatch.setattr(recla, "_SMALL_TABLE", 100)
+    assert fit(max_intervals=10).tuned_options_["min_cases"] < 16
+
+
+def test_on_a_large_table_of_noise_tuning_grows_no_tree_with_small_leaves(monkeypatch):
+    sizes, learn = [], C45.learn
+    monkeypatch.setattr(C45, "learn", lambda *a: sizes.append(a[0].min_cases) or learn(*a))
+    rng = np.random.default_rng(0)
+    ReclaRegressor(**QUICK, max_intervals=4).fit(rng.random((6000, 3)), rng.normal(size=6000))
+    assert min(sizes) > 8
