@@ -26,7 +26,7 @@ _EXPORTS = {
     "symrules.selection.tradeoff": ("trade_off",),
     "symrules.language.printer": ("print_expression",),
     "symrules.engines.prolog.engine": ("Compound",),
-    "symrules.model": ("Model", "load", "parse"),
+    "symrules.model": ("Model", "from_sql", "from_tree", "from_weka", "load", "parse"),
     "symrules.estimators.catalogue": (
         "BruteDLClassifier",
         "C45Classifier",

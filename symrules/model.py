@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -45,6 +45,29 @@ def load(path: str | os.PathLike[str], *, trust: bool = False) -> Model:
 def parse(text: str, *, trust: bool = False) -> Model:
     """As `load`, from the text itself. `use` lines are relative to the working folder."""
     return Model(parse_program(text, partial(read_knowledge, trust=trust)))
+
+
+def from_tree(
+    tree: Any, *, target: str | None = None, feature_names: Sequence[str] | None = None
+) -> Model:
+    """The rules of a fitted scikit-learn tree. The options give names that the tree lacks."""
+    from symrules.importers.tree import import_tree
+
+    return Model(import_tree(tree, target, feature_names))
+
+
+def from_sql(text: str, *, source: str = "<text>") -> Model:
+    """The rules of a SQL `CASE` expression. `source` names the text in errors."""
+    from symrules.importers.sql.case import import_sql
+
+    return Model(import_sql(text, source))
+
+
+def from_weka(text: str, *, source: str = "<text>") -> Model:
+    """The rules that Weka's JRip or PART printed. `source` names the text in errors."""
+    from symrules.importers.weka import import_weka
+
+    return Model(import_weka(text, source))
 
 
 # Dask and joblib send a model with every task. A worker keeps a few, so as to parse each once.

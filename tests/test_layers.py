@@ -16,7 +16,7 @@ LAYERS = [
     {"selection"},
     {"training"},
     {"model"},
-    {"report", "export"},
+    {"report", "export", "importers"},
     {"analysis"},
     {"learners"},
     {"engines"},

@@ -72,7 +72,7 @@ def text_uses(program: Program, nodes: Iterable[core.Node]) -> dict[str, Uses]:
 def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[str, str]:
     """The cell's category, or its own text if no rule names that; and the name of its key."""
     known = categories_of(column.categories)
-    keys = {category: category_key(category) for category in uses.categories}
+    keys = {category: category_key(category) for category in sorted(uses.categories)}
     key = _key(cell, [*keys.values()], uses.compared)
     branches = (
         _absence(cell, column, name) + _gaps(cell, column, uses) + _numbers(cell, column, uses)
@@ -158,7 +158,7 @@ def _numbers(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
     """A stored number has lost the spelling of a code such as 02 or 1.50."""
     known = categories_of(column.categories)
     branches = []
-    for category in uses.categories:
+    for category in sorted(uses.categories):
         number = spelling.readings(category, Kind.NUMBER).get(spelling.POINT)
         code = known.exact[category]
         if number is None or known.find(number) != code:

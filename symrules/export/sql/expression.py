@@ -15,6 +15,7 @@ from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export.sql import values as spell
 from symrules.export.sql.categories import read_category, text_column, text_uses
 from symrules.export.sql.cells import read_boolean, read_date, read_number
+from symrules.export.sql.declarations import write_declarations
 from symrules.export.sql.steps import Cell, Steps
 from symrules.language import core
 from symrules.language.lowering import lower
@@ -41,7 +42,7 @@ def to_sql(program: Program) -> str:
         )
     expression = case_expression(program, outcomes, spell.identifier, unproved_bans(program))
     _notice_twins(program)
-    return f"{_HEADING}\n{expression}"
+    return f"{_HEADING}\n{expression}{write_declarations(program)}"
 
 
 def case_expression(
@@ -114,7 +115,8 @@ class _Writer:
         lowered = lower(self.program)
         nodes = list(core.walk(*lowered.rules, *lowered.bans))
         uses = text_uses(self.program, nodes)
-        names = dict.fromkeys(node.name for node in nodes if isinstance(node, core.Column))
+        # Sorted, so that the steps are the same however the rules are arranged.
+        names = sorted({node.name for node in nodes if isinstance(node, core.Column)})
         for number, name in enumerate(names, 1):
             column, spelled = self.program.column(name), self.identifier(name)
             cell = Cell(self.steps, spelled, number)

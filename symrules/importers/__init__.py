@@ -1,0 +1,1 @@
+"""Rules from elsewhere, as programs that decide as the originals do."""

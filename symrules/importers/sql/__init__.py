@@ -1,0 +1,1 @@
+"""A SQL CASE expression as a list of rules."""
