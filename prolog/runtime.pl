@@ -9,6 +9,7 @@
             known_value/2,              % +Given, ?Value
             must_be_defined/2,          % +Goal, +Delays
             calculate/2,                % +Expression, -Value
+            total/3,                    % +Amounts, +Base, -Sum
             number_member/2             % +Number, +Numbers
           ]).
 
@@ -387,6 +388,17 @@ calculate(Expression, Value) :-
     catch(Result is Expression, error(evaluation_error(_), _), fail),
     abs(Result) =< 1.7976931348623157e308,
     Value = Result.
+
+%!  total(+Amounts, +Base, -Sum) is det.
+%
+%   Sum is Base plus each of Amounts in order, but for any that would overflow.
+
+total([], Sum, Sum).
+total([Amount|Amounts], Base, Sum) :-
+    (   calculate(Base + Amount, Next)
+    ->  total(Amounts, Next, Sum)
+    ;   total(Amounts, Base, Sum)
+    ).
 
 %!  number_member(+Number, +Numbers) is semidet.
 %

@@ -287,7 +287,7 @@ class Model:
         return to_sql(self._decider.program)
 
     def to_frame(self, backend: Literal["polars", "pandas", "pyarrow"] = "polars") -> Any:
-        """A data frame with a row for each rule, and its statistics.
+        """A data frame with a row for each rule, those of scores first, and its statistics.
 
         Parameters
         ----------
@@ -296,9 +296,9 @@ class Model:
         """
         import narwhals
 
-        from symrules.analysis.statistics import rule_records
+        from symrules.analysis.score_records import record_columns
 
-        return narwhals.from_dicts(rule_records(self.program), backend=backend).to_native()
+        return narwhals.from_dict(record_columns(self.program), backend=backend).to_native()
 
     @cached_property
     def _identity(self) -> tuple[str, ...]:

@@ -21,14 +21,18 @@ from symrules.rules import (
     Constant,
     Declaration,
     Define,
+    Direction,
     Member,
     Missing,
     Name,
     Negative,
     Not,
+    Odds,
     Or,
     Rule,
     RuleFile,
+    Score,
+    ScoreRule,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Reading, Target, label_key, to_days
 
@@ -46,6 +50,7 @@ ACCENTED = ["Île", "İzmir", "izmir", "straße", "ΟΔΟΣ", "Київ", "Hà N
 UNSEEN = "never seen"
 WHOLE_NUMBERS = [0.0, 1.0, 2.0, -1.0, 3.0, 18.0, 65.0, -5.0, 2.0**31, 2.0**53]
 NUMBERS = [*WHOLE_NUMBERS, 0.1, 0.3, 0.1 + 0.2, 0.5, -2.5, 1 / 3, 2e-7, -3e-6, 1e22, 123456.789]
+POINTS = [1.0, 2.0, -1.0, 0.0, 3.0, -5.0, 18.0, 47.0, -1e9]
 EXTREME_NUMBERS = [1e308, -1e308, 1e-300]
 GAP_CODES = {Kind.NUMBER: "-999", Kind.INTEGER: "-999", Kind.DATE: "9999-12-31", Kind.TEXT: "unk"}
 DAY_COUNTS = [0.0, 1.0, -1.0, 30.0, 366.0, 0.5]
@@ -70,6 +75,7 @@ def cases(
     mixed_labels=False,
     categories=CATEGORIES,
     gap_codes=False,
+    scores=False,
     max_rules=5,
     n_rows=40,
 ):
@@ -77,7 +83,7 @@ def cases(
 
     `regression=None` draws either task. Without `arithmetic`, every test compares one column
     with constants. `extremes` adds numbers whose arithmetic overflows, and `mixed_labels` lets
-    one target have labels of several types.
+    one target have labels of several types. With `scores` there is at least one score.
     """
     names = draw(st.permutations(_spellings(NAMES, ascii_only)))
     categories = _spellings(categories, ascii_only)
@@ -97,12 +103,26 @@ def cases(
     writer = _Writer(draw, columns, numbers, arithmetic)
     defines = [writer.define(names.pop()) for _ in range(draw(st.integers(0, 3)))]
     outcomes = st.sampled_from(classes or numbers)
+    default = [Rule(ALWAYS, draw(outcomes))]
+    if scores:
+        if draw(st.booleans()):
+            defines += writer.score(names.pop())
+            defines.append(writer.define(names.pop()))
+        if regression:
+            defines += writer.score(target.name, is_whole=False)
+            default = []
+        else:
+            odds = Odds(classes[0], Constant(20.0), classes[1] if classes[2:] else None)
+            defines += writer.score(names.pop(), draw(st.sampled_from([odds, None])))
+        ordered = [column.name for column in columns if column.kind.is_ordered]
+        subject = classes[-1] if classes else target.name
+        defines += [Direction(draw(st.booleans()), subject, name) for name in ordered[:1]]
     rules = [
         Rule(writer.condition(), draw(outcomes), names.pop() if draw(st.booleans()) else None)
         for _ in range(draw(st.integers(0, max_rules)))
     ]
     declarations = map(Declaration, [target, *columns])
-    file = RuleFile(target.name, (*declarations, *defines, *rules, Rule(ALWAYS, draw(outcomes))))
+    file = RuleFile(target.name, (*declarations, *defines, *rules, *default))
     program = Program(file, target, {column.name: column for column in columns}, {})
 
     rng = np.random.default_rng(draw(st.integers(0, 2**16)))
@@ -231,6 +251,23 @@ class _Writer:
         define = Define(name, self.condition())
         self.concepts.append(Concept(name))
         return define
+
+    def score(self, name, odds=None, is_whole=True):
+        """A score and its rules. Later tests often read it."""
+        amounts = st.sampled_from(POINTS if is_whole else NUMBERS).map(Constant)
+        numbers = [each for each in self.subjects if each.kind in (Kind.NUMBER, Kind.INTEGER)]
+        rules = []
+        for _ in range(self.pick([3, 0, 1, 6])):
+            amount = self.draw(amounts)
+            if not is_whole and numbers and self.pick([True, False]):
+                term = Name((subject := self.pick(numbers)).name)
+                product = Arithmetic(amount, "*", term)
+                amount = self.pick([product, term, self.calculation(subject, 2)[0]])
+            body = ALWAYS if self.pick([False, False, True]) else self.condition(1)
+            rules.append(ScoreRule(body, name, amount))
+        ends = sorted([self.draw(amounts), self.draw(amounts)], key=lambda end: end.value)
+        self.subjects += [Column(name, Kind.NUMBER)] * 2
+        return [Score(name, self.draw(amounts), odds, self.pick([None, tuple(ends)])), *rules]
 
     def condition(self, depth=2, inside=None):
         shape = self.pick([None, None, And, And, Or, Not]) if depth else None

@@ -16,7 +16,10 @@ its cells, with [] for a gap. A _question_ is one of:
 
   - `rules`: which rule decides the row;
   - concept(Name): 1 if the concept holds, else 0;
-  - feature(Name): the feature's value, or NaN.
+  - feature(Name): the feature's value, or NaN;
+  - scored(Scores, Main, PointsFactor, IndexFactor): the points of the score
+    Main and the index of the deciding rule, as one weighted sum. Scores has
+    the predicate of each score, after those that it uses.
 
 A _job_ is a question that unfold.pl has compiled for one layout.
 */
@@ -101,6 +104,12 @@ one_row(Module, Question, Limit, Row, Result) :-
 answer(rules, Module, Row, [Name]) :-
     Module:fires(Rule, Row, _),
     atom_string(Rule, Name).
+answer(scored(_, Main, PointsFactor, IndexFactor), Module, Row, Result) :-
+    call(Module:Main, Row, Points),
+    Module:fires(Rule, Row, _),
+    clause(Module:fires(Rule, _, _), _, Clause),
+    nth_clause(_, Number, Clause),
+    Result is Points * PointsFactor + (Number - 1) * IndexFactor.
 answer(concept(Name), Module, Row, Truth) :-
     (   call(Module:Name, Row)
     ->  Truth = 1

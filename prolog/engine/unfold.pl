@@ -1,5 +1,7 @@
 :- module(symrules_unfold,
-          [ compile_job/6               % +Module, +Name, +Question, +Layout, +Columns, -Done
+          [ unfold/3,                   % +Goal, +Context, -Unfolded
+            assert_optimised/3,         % +Module, +Head, +Body
+            compile_job/6               % +Module, +Name, +Question, +Layout, +Columns, -Done
           ]).
 
 /** <module> Readable clauses specialised for rows of one layout
@@ -131,6 +133,13 @@ unfold(value(Case, Column, Value), context(_, Row, CellOf, Depth), Unfolded) :-
     get_dict(Column, CellOf, Cell),
     !,
     access(Cell, Value, Depth, Unfolded).
+unfold(Goal, context(_, Row, CellOf, Depth), Unfolded) :-
+    get_dict(0, CellOf, Totals),        % the scores that scoring.pl has summed
+    Goal =.. [Score, Case, Points],
+    Case == Row,
+    memberchk(Score-Total, Totals),
+    !,
+    access(cell(Total, false), Points, Depth, Unfolded).
 unfold(memberchk(Item, Atoms), context(_, _, _, 0), Unfolded) :-
     length(Atoms, Length),
     Length =< 8,                        % a longer chain of tests saves little over the call

@@ -1,14 +1,15 @@
 """The statements that differ between two rule files."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from itertools import takewhile
+from typing import NamedTuple
 
 from symrules.language.printer import print_expression, print_rule, print_statement
 from symrules.program import Program
-from symrules.rules import Ban, Declaration, Define, Rule, Use
+from symrules.rules import Ban, Declaration, Define, Direction, Rule, Score, ScoreRule, Use
 
 
 @dataclass(frozen=True)
@@ -30,34 +31,52 @@ class Edit:
         return "\n".join(f"{sign} {text}" for sign, text in sides if text is not None)
 
 
+class _Section(NamedTuple):
+    """A file's score rules, or the rules of its list."""
+
+    rules: Sequence[Rule | ScoreRule]
+    names: Sequence[str]
+    target_name: str
+
+
+def _sections(program: Program) -> tuple[_Section, _Section]:
+    file, written = program.file, program.file.statements_of(Rule)
+    return (
+        _Section(file.score_rules, file.score_rule_names, program.target.name),
+        _Section(written, file.rule_names[: len(written)], program.target.name),
+    )
+
+
 def edits(old: Program, new: Program) -> tuple[Edit, ...]:
     """Comments, layout and counts are no part of the comparison."""
-    return *_other_edits(old, new), *_rule_edits(old, new)
+    sections = zip(_sections(old), _sections(new), strict=True)
+    return *_other_edits(old, new), *(edit for pair in sections for edit in _rule_edits(*pair))
 
 
 def recounted_rules(old: Program, new: Program) -> list[str]:
     """The new names of the rules that both files have, with other counts."""
     return [
-        new.file.rule_names[index]
-        for index, origin in sorted(_origins(old.rules, new.rules).items())
-        if set(old.rules[origin].counts or ()) != set(new.rules[index].counts or ())
+        now.names[index]
+        for was, now in zip(_sections(old), _sections(new), strict=True)
+        for index, origin in sorted(_origins(was.rules, now.rules).items())
+        if set(was.rules[origin].counts or ()) != set(now.rules[index].counts or ())
     ]
 
 
-def _rule_edits(old: Program, new: Program) -> Iterator[Edit]:
+def _rule_edits(old: _Section, new: _Section) -> Iterator[Edit]:
     old_texts, new_texts = (
-        [print_rule(rule, program.target.name) for rule in program.rules] for program in (old, new)
+        [print_rule(rule, each.target_name) for rule in each.rules] for each in (old, new)
     )
     origins = _origins(old.rules, new.rules)
     paired = set(origins.values())
 
     def removed_from(start: int) -> Iterator[Edit]:
         for index in takewhile(lambda index: index not in paired, range(start, len(old.rules))):
-            yield Edit("removed", old.file.rule_names[index], old_texts[index], None)
+            yield Edit("removed", old.names[index], old_texts[index], None)
 
     yield from removed_from(0)
     in_order = _in_order([origins[index] for index in sorted(origins)])
-    for index, (name, text) in enumerate(zip(new.file.rule_names, new_texts, strict=True)):
+    for index, (name, text) in enumerate(zip(new.names, new_texts, strict=True)):
         if index not in origins:
             yield Edit("added", name, None, text)
             continue
@@ -68,11 +87,11 @@ def _rule_edits(old: Program, new: Program) -> Iterator[Edit]:
         yield from removed_from(origins[index] + 1)
 
 
-def _origins(old: tuple[Rule, ...], new: tuple[Rule, ...]) -> dict[int, int]:
+def _origins(old: Sequence[Rule | ScoreRule], new: Sequence[Rule | ScoreRule]) -> dict[int, int]:
     """The old position of each new rule that has one: by given name, then by body."""
-    keys: list[Callable[[Rule], Hashable]] = [
+    keys: list[Callable[[Rule | ScoreRule], Hashable]] = [
         lambda rule: rule.name,
-        lambda rule: (print_expression(rule.body), repr(rule.outcome)),
+        lambda rule: print_rule(replace(rule, name=None), ""),
         lambda rule: print_expression(rule.body),
     ]
     origins: dict[int, int] = {}
@@ -112,13 +131,17 @@ def _other_statements(program: Program) -> dict[tuple[str, str], str]:
     for source in program.knowledge:
         texts["use", source.path.name] = print_statement(Use(source.path.name), "")
     for statement in program.file.statements:
-        if isinstance(statement, Declaration | Define | Ban):
+        if isinstance(statement, Declaration | Define | Ban | Score | Direction):
             text = print_statement(statement, program.target.name)
             match statement:
                 case Declaration(subject):
                     texts["name", subject.name] = text
                 case Define(name):
                     texts["name", name] = text
+                case Score(name):
+                    texts["score", name] = text
+                case Direction(_, outcome, column):
+                    texts["direction", f"{outcome!r} {column}"] = text
                 case Ban():
                     texts["never", text] = text
     return texts

@@ -250,21 +250,26 @@ def rule_records(program: Program) -> list[dict[str, Any]]:
     """A record per rule. The figures from its counts are None if those are stale or absent."""
     records: list[dict[str, Any]] = [
         {"rule": name, "condition": condition, "outcome": outcome}
-        | {"n_conditions": program.file.count_conditions(rule.body)}
+        | {"n_conditions": program.file.conditions_of(rule)}
         | dict.fromkeys(("decided", "right", "wrong", "confidence"))
         for rule, (name, condition, outcome) in zip(program.rules, _headings(program), strict=True)
     ]
+    if program.file.target_score:  # The implied default has neither one outcome nor counts.
+        records[-1]["outcome"] = None
     if not has_fresh_counts(program):
         return records
-    if (probabilities := rule_probabilities(program)) is None:
+    if program.target.is_numeric:
+        totals = noted_counts(program).ravel().tolist()
         return [
-            each | {"decided": n}
-            for each, (n,) in zip(records, noted_counts(program).tolist(), strict=True)
+            each | {"decided": None if rule.counts is None else n}
+            for each, rule, n in zip(records, program.rules, totals, strict=True)
         ]
-    for record, rule, chances in zip(records, program.rules, probabilities, strict=True):
+    probabilities = rule_probabilities(program)
+    for index, (record, rule) in enumerate(zip(records, program.rules, strict=True)):
         counts = {label_key(label): count for label, count in rule.counts or ()}
         own = label_key(rule.outcome)
         right, wrong = float(counts.pop(own, 0)), float(sum(counts.values()))
-        confidence = float(chances[program.class_indices[own]])
-        record.update(decided=right + wrong, right=right, wrong=wrong, confidence=confidence)
+        record.update(decided=right + wrong, right=right, wrong=wrong)
+        if probabilities is not None:
+            record["confidence"] = float(probabilities[index, program.class_indices[own]])
     return records

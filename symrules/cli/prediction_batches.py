@@ -32,7 +32,7 @@ class Batch:
 
 
 class Predictions:
-    """The kept columns, and then each row's prediction, rule, confidence and probabilities."""
+    """The kept columns, and then each row's prediction, rule, confidence, points, probabilities."""
 
     def __init__(
         self, model: Model, source: Source, engine: EngineName, keep: Sequence[str], proba: bool
@@ -41,6 +41,8 @@ class Predictions:
         self._wanted = input_columns(model.program, source.names)
         self.kept_names = list(dict.fromkeys(keep))
         self.answer_names = ["prediction", "rule", "confidence"]
+        if model.program.file.scores:
+            self.answer_names.append("points")
         if proba:
             # If the model has no probabilities, this raises the error before any output.
             model.predict_proba(conform([], self._wanted), engine=engine)
@@ -67,6 +69,8 @@ class Predictions:
         confidence = distinct.confidence
         columns = [distinct.predictions, distinct.rule_names]
         columns.append(np.full(len(distinct.rules), None) if confidence is None else confidence)
+        if distinct.points is not None:
+            columns.append(distinct.points)
         if self._proba and distinct.probabilities is not None:
             columns += [*distinct.probabilities.T]
         return codes, [list(each) for each in zip(*(c.tolist() for c in columns), strict=True)]

@@ -43,9 +43,7 @@ def csv_text(predictions: Predictions) -> Iterator[str]:
         return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
     def line(answer: list[Scalar]) -> str:
-        outcome, rule, *chances = answer
-        figures = ("" if chance is None else f"{chance:.6g}" for chance in chances)
-        texts = label_text(outcome), str(rule), *figures
+        texts = map(_csv_field, predictions.answer_names, answer)
         return ",".join(map(cell, predictions.answer_names, texts)) + "\n"
 
     names = [*predictions.kept_names, *predictions.answer_names]
@@ -64,6 +62,13 @@ def csv_text(predictions: Predictions) -> Iterator[str]:
             f"cells of {listed(altered)} that a spreadsheet could run now start with an "
             "apostrophe; --json and -o FILE.parquet leave them as they are"
         )
+
+
+def _csv_field(name: str, value: Scalar) -> str:
+    """Probabilities are rounded; all else is exact."""
+    if name in ("prediction", "rule", "points"):
+        return label_text(value)
+    return "" if value is None else f"{value:.6g}"
 
 
 def json_text(predictions: Predictions) -> Iterator[str]:
@@ -103,6 +108,8 @@ def write_parquet(predictions: Predictions, stream: BinaryIO) -> None:
     outcomes = _series("", model.classes or [rule.outcome for rule in model.rules]).dtype
     types = [outcomes, pl.String(), *[pl.Float64()] * (len(predictions.answer_names) - 2)]
     schema = dict(zip(predictions.answer_names, types, strict=True))
+    if "points" in schema and not model.program.file.target_score:
+        schema["points"] = pl.Int64()
     parts = [pl.LazyFrame(schema=dict.fromkeys(predictions.kept_names, pl.Null()) | schema)]
     with scratch_folder() as folder:
         for number, batch in enumerate(predictions):

@@ -31,6 +31,8 @@ def predict_dask(
 ) -> dd.DataFrame:
     """A lazy frame of `prediction`, `rule` and `confidence`, with the index and partitions given.
 
+    A model with a score adds `points`.
+
     The model travels to the workers with its knowledge, so they need symrules and SWI-Prolog but
     none of its files. A missing column is reported at once, before any work is sent.
     """
@@ -54,4 +56,6 @@ def _decisions(partition: pd.DataFrame, model: Model, engine: EngineName) -> pd.
         "rule": pd.Categorical.from_codes(decisions.rules, model.program.file.rule_names),
         "confidence": math.nan if decisions.confidence is None else decisions.confidence,
     }
+    if decisions.points is not None:
+        columns["points"] = decisions.points
     return pd.DataFrame(columns).set_axis(partition.index)

@@ -38,8 +38,10 @@ class Decider:
         if type(X) is dict and engine == "prolog" and self._is_one_plain_row(X):
             refuse_ambiguous_words(self.program, X)
             names, columns, declared = self._row_layout
-            rule = runner_for(self.program).decide_row(names, conform_row(X, columns, declared))
-            return Decisions(self.answers, np.array([rule]), X.copy())
+            cells = conform_row(X, columns, declared)
+            rule, total = runner_for(self.program).decide_row(names, cells)
+            points = None if total is None else np.array([total])
+            return Decisions(self.answers, np.array([rule]), X.copy(), points=points)
         return self.run_table(input_table(self.program, X), engine)
 
     def run_table(self, table: Table, engine: EngineName = "prolog") -> Decisions:
@@ -57,7 +59,8 @@ class Decider:
         return decisions
 
     def in_prolog(self, table: Table) -> Decisions:
-        return Decisions(self.answers, runner_for(self.program).decide(table), table)
+        rules, points = runner_for(self.program).decide_with_points(table)
+        return Decisions(self.answers, rules, table, points=points)
 
     def in_numpy(self, table: Table, *, has_concepts: bool = False) -> Decisions:
         """Prolog first adds a column for each concept and feature, unless the table has them."""

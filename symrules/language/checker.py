@@ -152,8 +152,11 @@ class _Checker:
         return columns, {name: columns.pop(name) for name in offered}
 
     def _claim_for_score(self, score: Score) -> None:
+        declaration = f"target {print_name(score.name)}: number"
+        if not self.target.name:
+            message = f'nothing is predicted; add rules that test this score, or "{declaration}"'
+            raise RuleError(message, score.at)
         if score.name == self.target.name and not self.target.is_numeric:
-            declaration = f"target {print_name(score.name)}: number"
             message = f'a score named after the target needs "{declaration}"; or rename the score'
             raise RuleError(message, score.at)
         self._claim(score.name, "a score", score.at)
@@ -287,8 +290,6 @@ class _Checker:
         defaults = [index for index, rule in enumerate(rules) if rule.is_default]
         if not defaults:
             message = 'a model needs a last line for the other rows: "otherwise TARGET = CLASS"'
-            if self.file.scores and not self.file.target_name:
-                message += '; for a score to be the prediction, write "target SCORE: number"'
             raise RuleError(message, rules[-1].at if rules else None)
         if self.file.target_score and rules[defaults[0]] in self.file.statements:
             message = (

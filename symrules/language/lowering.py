@@ -25,8 +25,9 @@ class Lowered:
         self._columns, self._file = program.columns, program.file
         self._named: dict[str, core.Term] = {}
         self._concepts: dict[str, core.DefinedConcept] = {}
-        self._scores: dict[str, core.Score] = {}
-        self.scores = {name: self._score(name) for name in program.file.scores}
+        self.scores: dict[str, core.Score] = {}  # each after those that it uses
+        for name in program.file.scores:
+            self._score(name)
         self.rules = [self.condition(rule.body) for rule in program.rules]
         self.bans = [self.condition(ban.body) for ban in program.file.bans]
 
@@ -83,7 +84,7 @@ class Lowered:
         return self.condition(rules.Concept(name))
 
     def _score(self, name: str) -> core.Score:
-        if name not in self._scores:
+        if name not in self.scores:
             file, score = self._file, self._file.scores[name]
             parts = tuple(
                 core.ScoreRule(rule_name, self.condition(rule.body), self.term(rule.amount))
@@ -92,8 +93,8 @@ class Lowered:
             )
             bounds = score.bounds and (score.bounds[0].number, score.bounds[1].number)
             is_whole = score is not file.target_score
-            self._scores[name] = core.Score(name, score.base.number, parts, bounds, is_whole)
-        return self._scores[name]
+            self.scores[name] = core.Score(name, score.base.number, parts, bounds, is_whole)
+        return self.scores[name]
 
     def _resolve(self, name: str) -> core.Term:
         if name in self._file.scores:

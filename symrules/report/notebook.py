@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 
+from symrules.analysis.score_records import score_records
 from symrules.analysis.statistics import rule_records
 from symrules.language.printer import print_label, print_name, print_statement
 from symrules.program import Program
 from symrules.report.markup import CODE_STYLE, Html, code, condition, grid, tag
 from symrules.rules import DEFAULT_NAME, Define, Statement, Use
+from symrules.schema import Label
 from symrules.support.wording import counted
 
 MAX_SHOWN_RULES = 200
@@ -24,14 +26,18 @@ def rules_html(program: Program) -> str:
     del records[MAX_SHOWN_RULES:-1]
     header = ["rule", "if", f"then {print_name(program.target.name)}"]
     rows = [
-        [each["rule"], condition(each["condition"]), code(print_label(each["outcome"]))]
+        [each["rule"], condition(each["condition"]), code(_outcome(program, each["outcome"]))]
         for each in records
     ]
     if records[-1]["confidence"] is not None:
         header += ["decided", "wrong", "confidence"]
         for row, each in zip(rows, records, strict=True):
             row += f"{each['decided']:,.10g}", f"{each['wrong']:,.10g}", f"{each['confidence']:.0%}"
-    parts = [tag("style", Html(CODE_STYLE + _STYLE)), grid(header, rows, "rules")]
+    parts = [
+        tag("style", Html(CODE_STYLE + _STYLE)),
+        *_score_tables(program),
+        grid(header, rows, "rules"),
+    ]
     if hidden:
         more = counted(len(hidden), "more rule")
         parts.append(tag("p", f"Not shown: {more} before {DEFAULT_NAME}. Print the model for all."))
@@ -42,10 +48,35 @@ def rules_html(program: Program) -> str:
     return tag("div", *parts, class_="symrules tex2jax_ignore mathjax_ignore")
 
 
+def _outcome(program: Program, outcome: Label | None) -> str:
+    """A default that gives the target's score has no outcome of its own."""
+    return f"score {print_name(program.target.name)}" if outcome is None else print_label(outcome)
+
+
+def _score_tables(program: Program) -> Iterator[Html]:
+    records = score_records(program)
+    for name, score in program.file.scores.items():
+        yield tag("p", code(print_statement(score, "")))
+        own = [each for each in records if each["score"] == name]
+        shown, header = own[:MAX_SHOWN_RULES], ["rule", "if", f"then {print_name(name)}"]
+        rows = [
+            [each["rule"], code(each["condition"] or "always"), code(each["amount"])]
+            for each in shown
+        ]
+        if shown and all(each["matched"] is not None for each in shown):
+            header.append("matched")
+            for row, each in zip(rows, shown, strict=True):
+                row.append(f"{each['matched']:,.10g}")
+        yield grid(header, rows, "rules")
+        if own[MAX_SHOWN_RULES:]:
+            yield tag("p", f"Not shown: {counted(len(own) - len(shown), 'more rule')}.")
+
+
 def knowledge_text(program: Program) -> str:
-    """The `use`, `define` and `never` lines; without folders, since pages get passed around."""
+    """The `use`, `define`, `never` and direction lines; without folders, as pages get around."""
     uses = [Use(source.path.name) for source in program.knowledge]
     statements: list[Statement] = [*uses, *program.file.statements_of(Define), *program.file.bans]
+    statements += program.file.directions
     return "\n".join(print_statement(each, program.target.name) for each in statements)
 
 

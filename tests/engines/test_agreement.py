@@ -6,17 +6,26 @@ import numba  # noqa: F401 - once it is loaded, large tables travel through the 
 import numpy as np
 from generated import cases, raw_cases, to_rows
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from symrules import Model
 from symrules.engines.inputs import input_table, whole_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.clauses import predicate_for
 from symrules.schema import Kind
 
 CLASSIFY_ALL = """
 main :- sample(Case), classify(Case, _, Rule), findall(R, fires(R, Case, _), All),
         append(_, [Rule|Later], All), \\+ memberchk(Rule, Later),
         atom_codes(Rule, Codes), write(Codes), nl, fail.
+main.
+"""
+
+
+SCORE_ALL = """
+main :- sample(Case), {score}(Case, Points), write(Points), nl,
+        classify(Case, Outcome), ( number(Outcome) -> write(Outcome) ; write(0) ), nl, fail.
 main.
 """
 
@@ -50,14 +59,14 @@ def expected_lines(program, table):
     return [str([*map(ord, name)]).replace(" ", "") for name in names]
 
 
-def write_files(folder, program, rows, header=""):
+def write_files(folder, program, rows, header="", main=CLASSIFY_ALL):
     facts = "".join(f"sample({as_list(row)}).\n" for row in rows)
     (folder / "model.pl").write_text(Model(program).to_prolog(), encoding="utf-8")
-    (folder / "main.pl").write_text(header + facts + CLASSIFY_ALL, encoding="utf-8")
+    (folder / "main.pl").write_text(header + facts + main, encoding="utf-8")
 
 
-def lines_of_another_swipl(folder, program, rows):
-    write_files(folder, program, rows, header=":- encoding(utf8).\n")
+def lines_of_another_swipl(folder, program, rows, main=CLASSIFY_ALL):
+    write_files(folder, program, rows, ":- encoding(utf8).\n", main)
     result = output_of(["swipl", "-f", "none", "-g", "main,halt", "model.pl", "main.pl"], folder)
     assert result.stderr == ""
     return result.stdout.split()
@@ -116,8 +125,40 @@ def test_the_export_agrees_on_cells_that_nobody_cleaned(case, tmp_path_factory):
     assert lines_of_another_swipl(folder, program, prolog_rows(program, columns)) == expected
 
 
-@settings(max_examples=30)
-@given(case=cases(ascii_only=True))
+@settings(max_examples=100)
+@given(cases(extremes=True, scores=True))
+def test_prolog_and_numpy_give_the_very_same_sums(case):
+    program, table = case
+    model = Model(program)
+
+    def answers(decisions):
+        columns = decisions.rules, decisions.points, decisions.predictions
+        return [*zip(*(column.tolist() for column in columns), strict=True)]
+
+    expected = answers(model.decisions(table, "numpy"))
+    assert answers(model.decisions(table)) == expected
+    assert answers(model.decisions(table.take(np.arange(1_200) % table.n_rows))) == expected * 30
+    assert [answers(model.decisions(row))[0] for row in to_rows(table)[:8]] == expected[:8]
+
+    found = model.query("case(_N, _C), classify(_C, _, _R), atom_string(_R, Rule)", table)
+    assert [each["Rule"] for each in found] == [program.file.rule_names[e[0]] for e in expected]
+
+
+@settings(max_examples=25)
+@given(case=cases(extremes=True, scores=True))
+def test_the_export_gives_the_same_sums_in_another_swipl(case, tmp_path_factory):
+    folder, (program, table) = tmp_path_factory.mktemp("export"), case
+    main = SCORE_ALL.format(score=terms.atom(predicate_for(program.file.main_score.name)))
+    numbers = [*map(float, lines_of_another_swipl(folder, program, to_rows(table), main))]
+    expected = Model(program).decisions(table, "numpy")
+    assert numbers[::2] == expected.points.tolist()
+    assert numbers[1::2] == [
+        0 if isinstance(p, str | bool) else p for p in expected.predictions.tolist()
+    ]
+
+
+@settings(max_examples=40)
+@given(case=st.booleans().flatmap(lambda scores: cases(ascii_only=True, scores=scores)))
 def test_the_export_agrees_in_gnu_prolog(case, tmp_path_factory):
     folder = tmp_path_factory.mktemp("export")
     for cells in case[1].cells.values():

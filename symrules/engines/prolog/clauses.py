@@ -1,4 +1,4 @@
-"""Rules, defines and bans as first-order clauses."""
+"""Rules, scores, defines and bans as first-order clauses."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ _MAY_BE_UNDEFINED = re.compile(r"\b(tnot|not_exists|undefined)\b")
 
 
 def predicate_for(define: str) -> str:
-    """The name of a define's predicate: its own, unless Prolog has taken that."""
+    """The name of a define's or a score's predicate: its own, unless Prolog has taken that."""
     return f"defined {define}" if _TAKEN.fullmatch(define) else define
 
 
@@ -40,9 +40,38 @@ def rule_clauses(program: Program) -> Iterator[str]:
     """A clause of `fires/3` for each rule, in order."""
     writer, names = _ClauseWriter(program), program.file.rule_names
     for name, rule, body in zip(names, program.rules, lower(program).rules, strict=True):
-        goals = writer.body(body)
-        head = f"fires({terms.atom(name)}, {writer.case}, {terms.label(rule.outcome)})"
+        goals, outcome = writer.body(body), terms.label(rule.outcome)
+        if rule.is_default and program.file.target_score:
+            outcome = writer.operand(lower(program).scores[program.target.name], goals, {})
+        yield _clause(f"fires({terms.atom(name)}, {writer.case}, {outcome})", goals)
+
+
+def score_rule_clauses(program: Program) -> Iterator[str]:
+    """A clause of `adds/4` for each score rule, in the order of the file."""
+    writer, scores = _ClauseWriter(program), lower(program).scores
+    remaining = {name: iter(score.rules) for name, score in scores.items()}
+    for score in (rule.score for rule in program.file.score_rules):
+        rule = next(remaining[score])
+        bound: dict[str, str] = {}
+        goals = writer.body(rule.body, bound)
+        amount = writer.operand(rule.amount, goals, bound, "amount")
+        head = f"adds({terms.atom(score)}, {terms.atom(rule.name)}, {writer.case}, {amount})"
         yield _clause(head, goals)
+
+
+def score_clauses(program: Program) -> Iterator[str]:
+    """`name(Case, Points)` for each score. prolog/engine/scoring.pl relies on this shape."""
+    for name, statement in program.file.scores.items():
+        score = lower(program).scores[name]
+        number = terms.number if score.is_whole else terms.label
+        goals = [
+            f"findall(Amount, adds({terms.atom(name)}, _, Case, Amount), Amounts)",
+            f"symrules_total(Amounts, {number(score.base)}, {'Sum' if score.bounds else 'Points'})",
+        ]
+        if score.bounds:
+            goals.append("Points is max({}, min({}, Sum))".format(*map(number, score.bounds)))
+        clause = _clause(f"{terms.atom(predicate_for(name))}(Case, Points)", goals)
+        yield f"{terms.comment(print_statement(statement, ''))}\n{clause}"
 
 
 def ban_clauses(program: Program) -> Iterator[str]:
@@ -104,10 +133,10 @@ class _ClauseWriter:
         self.categories = cache(partial(categories_for, program))
         self.may_be_undefined = any(_MAY_BE_UNDEFINED.search(k.text) for k in program.knowledge)
 
-    def body(self, condition: core.Condition) -> list[str]:
+    def body(self, condition: core.Condition, bound: dict[str, str] | None = None) -> list[str]:
         """Start a clause, with fresh variables."""
         self.case, self.uses = "_", {"Case": 1}
-        return self._goals(condition, {})
+        return self._goals(condition, {} if bound is None else bound)
 
     def _goals(self, condition: core.Condition, bound: dict[str, str]) -> list[str]:
         match condition:
@@ -152,7 +181,7 @@ class _ClauseWriter:
         match term:
             case core.Column(name):
                 return [self._call("value", terms.atom(name), result)]
-            case core.DerivedValue(name):
+            case core.DerivedValue(name) | core.Score(name):
                 return [self._call(predicate_for(name), result)]
             case core.PrologFeature():
                 return self._feature(term, result)

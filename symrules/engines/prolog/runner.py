@@ -21,6 +21,7 @@ from symrules.engines.prolog.engine import TimeLimitError, changing, own_engine
 from symrules.engines.prolog.jobs import Job, RowError
 from symrules.engines.prolog.modules import Module
 from symrules.engines.prolog.rows import Rows, cell_text, row_term
+from symrules.engines.prolog.scoring import Scoring
 from symrules.engines.prolog.standalone import program_clauses
 from symrules.errors import KnowledgeError, PrologError, quoted
 from symrules.program import Program
@@ -56,6 +57,7 @@ class Runner:
         self._layouts: dict[tuple[str, ...], str] = {}
         self._jobs: dict[tuple[str, str, bool], Job] = {}
         self._installed: set[str] = set()
+        self._scoring = Scoring(program) if program.file.scores else None
         self._rule_indices = {name: i for i, name in enumerate(program.file.rule_names)}
         if program.knowledge:
             texts = terms.listing(terms.string(source.text) for source in program.knowledge)
@@ -77,8 +79,15 @@ class Runner:
 
     def decide(self, table: Table) -> NDArray[np.intp]:
         """The index of the rule that decides each row."""
+        return self.decide_with_points(table)[0]
+
+    def decide_with_points(self, table: Table) -> tuple[NDArray[np.intp], NDArray[Any] | None]:
+        """As `decide`, with each row's points if there is a score."""
         try:
-            return self._answers("rules", table).astype(np.intp)
+            if self._scoring is None:
+                return self._answers("rules", table).astype(np.intp), None
+            rules, points = self._scoring.run(lambda ask: self._answers(ask, table).astype(float))
+            return rules.astype(np.intp), points
         except RowError as error:
             # Asking each concept alone on that row raises an error that names the one at fault.
             self.extend(table.take(slice(error.row, error.row + 1)))
@@ -87,9 +96,19 @@ class Runner:
         except TimeLimitError as error:
             raise self._failure(self._used(), "", error) from None
 
-    def decide_row(self, names: tuple[str, ...], cells: Sequence[float | str | None]) -> int:
-        """As `decide`, for one row of a program without Prolog knowledge."""
-        job = self._job("rules", names, has_gaps=True)
+    def decide_row(
+        self, names: tuple[str, ...], cells: Sequence[float | str | None]
+    ) -> tuple[int, float | None]:
+        """As `decide_with_points`, for one row of a program without Prolog knowledge."""
+        if self._scoring is None:
+            return self._row_answer(names, cells, "rules"), None
+        rule, points = self._scoring.run(partial(self._row_answer, names, cells))
+        return int(rule), points
+
+    def _row_answer(
+        self, names: tuple[str, ...], cells: Sequence[float | str | None], question: str
+    ) -> Any:
+        job = self._job(question, names, has_gaps=True)
         row = row_term(job.layout, map(cell_text, cells))
         with own_engine() as engine:
             answer = engine.ask("rows", "first_row", f"{self.module}:{job.name}", row)
@@ -153,10 +172,17 @@ class Runner:
                     name = terms.atom(f"$job {len(self._jobs)}")
                     gaps = terms.label(has_gaps)
                     columns = terms.listing(f"'-'({terms.atom(each)},{gaps})" for each in names)
+                    is_scored = question.startswith("scored(")
                     engine.ask(
-                        "unfold", "compile_job", self.module, name, question, layout, columns
+                        "scoring" if is_scored else "unfold",
+                        "compile_job",
+                        self.module,
+                        name,
+                        question,
+                        layout,
+                        columns,
                     )
-                    guarded = question != "rules" or bool(self._used())
+                    guarded = not (question == "rules" or is_scored) or bool(self._used())
                     self._jobs[key] = Job(
                         self.module, name, question, layout, guarded, self._rule_indices
                     )

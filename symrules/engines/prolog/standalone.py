@@ -6,11 +6,17 @@ from functools import cache
 from importlib.resources import files
 
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.clauses import ban_clauses, define_clauses, rule_clauses
+from symrules.engines.prolog.clauses import (
+    ban_clauses,
+    define_clauses,
+    rule_clauses,
+    score_clauses,
+    score_rule_clauses,
+)
 from symrules.engines.prolog.declarations import declaration_clauses
 from symrules.language.printer import print_statement
 from symrules.program import Program
-from symrules.rules import Blank, Comment, Declaration, Rule
+from symrules.rules import Blank, Comment, Declaration, Rule, ScoreRule
 from symrules.schema import Column, Kind, Target
 
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
@@ -18,7 +24,13 @@ _MODULE_HEADER = re.compile(r"^\s*:-\s*module\(.*?\]\s*\)\s*\.", re.MULTILINE | 
 _CLAUSE_HEAD = re.compile(r"^\w+(?=\()", re.MULTILINE)
 # The runtime's other predicates get a prefix, so as not to clash with a user's own.
 _UNPREFIXED = {"calculate", "classify", "epoch_days", "known_value", "number_member", "value"}
-_OPTIONAL = ("calculate", "number_member", "symrules_must_be_defined", "symrules_same_text")
+_OPTIONAL = (
+    "symrules_total",
+    "calculate",
+    "number_member",
+    "symrules_must_be_defined",
+    "symrules_same_text",
+)
 _FACTS_TO_COME = ":- dynamic symrules_column/3, symrules_category/3, symrules_names/2.\n"
 _HEADER = """\
 Rules for {target}, written by symrules. Edit the rule file, not this one.
@@ -30,6 +42,11 @@ _FIRES = """\
 %!  fires(?Rule, +Case, ?Class) is nondet.
 %
 %   Each rule whose body holds for Case, in order.
+"""
+_ADDS = """\
+%!  adds(?Score, ?Rule, +Case, ?Amount) is nondet.
+%
+%   Each rule of Score whose body holds for Case, with the Amount that it adds.
 """
 _NEVER = """\
 %!  never(+Case, ?Class) is nondet.
@@ -54,7 +71,8 @@ def program_clauses(program: Program) -> str:
     """The clauses that both the engine and an exported file run."""
     bans = "\n".join(ban_clauses(program)) or "never(_, _) :-\n    fail."
     sections = [
-        "\n".join([_FIRES, *_commented_rules(program)]),
+        "\n".join([_FIRES, *_commented(program, Rule, rule_clauses(program))]),
+        *_scores(program),
         f"{_NEVER}\n{bans}",
         "\n\n".join(define_clauses(program)),
     ]
@@ -66,6 +84,8 @@ def runtime(clauses: str | None = None) -> str:
     predicates = _runtime_predicates()
     if clauses is None:
         return "".join([_FACTS_TO_COME, *(text for _, text in predicates)])
+    if "symrules_total(" in clauses:
+        clauses += dict(predicates)["symrules_total"]  # for what it calls in turn
     return "".join(
         text for name, text in predicates if name not in _OPTIONAL or f"{name}(" in clauses
     )
@@ -89,18 +109,25 @@ def _header(program: Program) -> str:
     return terms.comment("\n".join(lines))
 
 
-def _commented_rules(program: Program) -> Iterator[str]:
+def _scores(program: Program) -> Iterator[str]:
+    if program.file.scores:
+        yield from score_clauses(program)
+        rules = "\n".join(_commented(program, ScoreRule, score_rule_clauses(program)))
+        yield _ADDS + "\n" + (rules or "adds(_, _, _, _) :-\n    fail.")
+
+
+def _commented(program: Program, kind: type, clauses: Iterator[str]) -> Iterator[str]:
     """Each rule's clause under the comments that stand above and beside the rule."""
-    clauses = rule_clauses(program)
     statements = program.file.statements
     notes: list[str] = []
     for statement, following in zip(statements, (*statements[1:], Blank()), strict=True):
         if isinstance(statement, Comment) and not statement.trailing:
             notes.append(statement.text)
             continue
-        if isinstance(statement, Rule):
+        if isinstance(statement, kind):
             if isinstance(following, Comment) and following.trailing:
                 notes.append(following.text)
             yield from (terms.comment(note.strip()) for note in notes)
             yield next(clauses)
         notes = []
+    yield from clauses  # An implied default has no statement.
