@@ -78,7 +78,7 @@ class Evaluator:
         for rule in score.rules:
             fires = self._mask(rule.body)
             if isinstance(rule.amount, core.Constant):
-                amounts = fires * float(rule.amount.value)
+                amounts: Floats = np.multiply(fires, float(rule.amount.value), dtype=np.float64)
             else:
                 values = self._values(rule.amount).array
                 with np.errstate(over="ignore"):
