@@ -1,0 +1,348 @@
+"""Which columns hold the same things, as their names and shared values show."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from symrules.data.table import Table
+from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion, visible
+from symrules.relations.keys import GAP, Keys, Texts, find, numbers
+from symrules.relations.relation import Related, Relation
+from symrules.schema import Kind
+
+# Lower shares find links in patchier data, and more links that are mere coincidence.
+SHARED = 0.5  # of the smaller column's values, for two columns to match
+CONTAINED = 0.9  # of its values, for a column of integers to refer to a key of another name
+SAME_RANGE = 0.7  # of their joint range, which such integers must both span
+MOST_WORDS = 50  # A shared set of more values than this names entities, and is no vocabulary.
+MOST_STEPS = 12  # Shared integers with no more values than this may be a scale, not names.
+_COMPARED = 1000  # values of a column, from which its share in another is estimated
+
+_KEY_WORDS = {"id", "key", "no", "nr", "number", "code", "ref", "uuid"}
+
+
+@dataclass(frozen=True)
+class Place:
+    """A column of a relation, or of the cases, which are a relation without a name."""
+
+    relation: Relation
+    column: int
+
+    def __str__(self) -> str:
+        return f"{self.relation.name}.{self.name}" if self.relation.name else self.name
+
+    @property
+    def name(self) -> str:
+        return self.relation.columns[self.column]
+
+    @property
+    def kind(self) -> Kind:
+        return self.relation.kinds[self.column]
+
+    @property
+    def values(self) -> Keys:
+        return self.relation.values(self.column)
+
+    @cached_property
+    def is_unique(self) -> bool:
+        return len(self.values) == np.count_nonzero(self.relation.keys[self.column] != GAP)
+
+    @cached_property
+    def is_text(self) -> bool:
+        return bool(len(self.values) and self.values[-1] > GAP)
+
+    @cached_property
+    def is_named_as_key(self) -> bool:
+        return not _KEY_WORDS.isdisjoint(_words(self.name)[-1:])
+
+    @property
+    def is_first(self) -> bool:
+        """A relation's first column is usually what its rows are about."""
+        return self.column == 0 and bool(self.relation.name)
+
+    @cached_property
+    def subject(self) -> str:
+        """What the name refers to: account for account_id, AccountID and accounts.id alike."""
+        words = _words(self.name)[: -1 if self.is_named_as_key else None]
+        return re.sub("(ie|e|y)?s?$", "", "".join(words or _words(self.relation.name)), count=1)
+
+
+@dataclass(frozen=True)
+class Links:
+    """How the cases and the relations that they lead to are joined.
+
+    `domains` numbers each column that can be joined on; equal numbers hold the same things.
+    `entities` are never compared with a constant. `times` are the columns of each relation
+    that must be before `as_of`.
+    """
+
+    cases: Relation
+    relations: tuple[Relation, ...]
+    domains: dict[Place, int]
+    entities: frozenset[Place]
+    as_of: str | None
+    times: dict[Relation, tuple[int, ...]]
+
+    @property
+    def case_entities(self) -> tuple[str, ...]:
+        """The columns of the cases that a learner must not test by themselves."""
+        return tuple(place.name for place in _places(self.cases) if place in self.entities)
+
+    def __str__(self) -> str:
+        """A line for each set of columns that are joined, and one for each limit in time."""
+        groups = defaultdict(list)
+        for place, domain in self.domains.items():
+            if not place.relation.is_derived:
+                groups[domain].append(str(place))
+        lines = [" = ".join(group) for group in groups.values() if len(group) > 1]
+        for relation, columns in self.times.items():
+            lines += [f"{Place(relation, at)} < {self.as_of}" for at in columns]
+        return "\n".join(map(visible, lines))
+
+
+def find_links(
+    cases: Table,
+    related: Related,
+    target: str | None = None,
+    links: Mapping[str, str] | None = None,
+    as_of: str | None = None,
+) -> Links:
+    """Link the cases, which must not hold the target, to the related data.
+
+    `links` maps "relation.column" to a column of the cases, or to another "relation.column".
+    """
+    own = Relation.of("", cases, Texts(related.texts))
+    places = [place for relation in (own, *related.relations) for place in _places(relation)]
+    given = _given(links or {}, places)
+    overridden = {place for place, _ in given}
+    pairs = given + _found([place for place in places if place not in overridden], given)
+    groups = _groups(places, pairs)
+    relations = _reached(own, related, groups)
+    _check_target(relations, target)
+    places = [place for place in places if place.relation in (own, *relations)]
+    groups = [group for group in groups if group[0] in places and _can_join(group, overridden)]
+    entities = {place for place in places if place.is_named_as_key and not _is_code(place)}
+    entities.update(*(group for group in groups if _names_entities(group)))
+    domains = {place: number for number, group in enumerate(groups) for place in group}
+    times = _times(own, relations, as_of)
+    return Links(own, relations, domains, frozenset(entities), as_of if times else None, times)
+
+
+def _places(relation: Relation) -> list[Place]:
+    return [Place(relation, at) for at in range(len(relation.columns))]
+
+
+def _words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def _share(part: Place, whole: Place) -> float:
+    values = part.values[:: 1 + len(part.values) // _COMPARED]
+    return np.count_nonzero(find(whole.values, values) >= 0) / max(len(values), 1)
+
+
+def _overlap(one: Place, other: Place) -> float:
+    return _share(*sorted((one, other), key=lambda place: len(place.values)))
+
+
+def _given(links: Mapping[str, str], places: list[Place]) -> list[tuple[Place, Place]]:
+    by_name = {str(place): place for place in places}
+    for name in (*links, *links.values()):
+        if name not in by_name:
+            hint = suggestion(str(name), by_name)
+            raise OptionError(f"a link names {quoted(str(name))}, which is no column{hint}")
+    pairs = [(by_name[one], by_name[other]) for one, other in links.items()]
+    for one, other in pairs:
+        if not _overlap(one, other):
+            raise DataError(_mismatch(one, other))
+    return pairs
+
+
+def _mismatch(one: Place, other: Place) -> str:
+    cause = "share no value"
+    if one.is_text != other.is_text:
+        one, other = (one, other) if one.is_text else (other, one)
+        cause = "are keys of different types: the first holds text, and the second numbers"
+    return f"{quoted(str(one))} and {quoted(str(other))} {cause}; write the keys alike in both"
+
+
+def _found(places: list[Place], given: list[tuple[Place, Place]]) -> list[tuple[Place, Place]]:
+    """Text links by its values. Integers meet by chance, so they link by name if they can."""
+    places = [p for p in places if p.kind in (Kind.TEXT, Kind.INTEGER) and len(p.values)]
+    texts = [place for place in places if place.is_text]
+    pairs = [pair for pair in combinations(texts, 2) if _overlap(*pair) >= SHARED]
+    pairs += _by_name(places)
+    named = {place for pair in given + pairs for place in pair}
+    integers = [place for place in places if not place.is_text]
+    pairs += [
+        (one, other)
+        for one, other in combinations(integers, 2)
+        if (one not in named and _refers(one, other, named))
+        or (other not in named and _refers(other, one, named))
+    ]
+    linked = {place for pair in given + pairs for place in pair}
+    for place in integers:
+        if place not in linked and (key := _nearest_key(place, integers, linked)):
+            pairs.append((place, key))
+    return pairs
+
+
+def _by_name(places: list[Place]) -> Iterator[tuple[Place, Place]]:
+    namesakes = defaultdict(list)
+    for one, other in combinations([p for p in places if not p.relation.is_facts], 2):
+        # The cases have no name to say what their bare "id" refers to.
+        is_alike = one.subject == other.subject or (not one.subject and one.name == other.name)
+        is_own_id = not one.subject and any(
+            place.relation is other.relation and place != other and place.is_named_as_key
+            for place in places
+            if _overlap(one, place) >= CONTAINED
+        )
+        if one.relation is not other.relation and is_alike and not is_own_id:
+            namesakes[one.relation, other.relation].append((one, other))
+    for relations, pairs in namesakes.items():
+        pairs = [pair for pair in pairs if _overlap(*pair)]
+        keys = [pair for pair in pairs if any(_is_key(place) for place in pair)]
+        yield from keys
+        if len(pairs) > 1 and not any(place.is_unique for pair in keys for place in pair):
+            # No one column tells the rows apart, so the key may have several.
+            columns = [tuple(place.column for place in side) for side in zip(*pairs, strict=True)]
+            if any(r.index(at).is_unique for r, at in zip(relations, columns, strict=True)):
+                yield from (pair for pair in pairs if _overlap(*pair) >= SHARED)
+
+
+def _is_key(place: Place) -> bool:
+    is_dense = place.is_text or len(place.values) > SHARED * np.ptp(numbers(place.values))
+    return place.is_named_as_key or place.is_first or (place.is_unique and bool(is_dense))
+
+
+def _refers(place: Place, key: Place, named: set[Place]) -> bool:
+    """Whether integers that no name links are drawn from the same set as a key."""
+    is_row_number = place.is_first and place.is_unique and not place.relation.is_facts
+    if is_row_number or not _is_key(key) or (key.is_named_as_key and key not in named):
+        return False
+    ends = [numbers(each.values) for each in (place, key)]
+    lows, highs = [each.min() for each in ends], [each.max() for each in ends]
+    is_same_range = min(highs) - max(lows) >= SAME_RANGE * (max(highs) - min(lows))
+    return bool(is_same_range) and _overlap(place, key) >= (CONTAINED if key in named else SHARED)
+
+
+def _nearest_key(place: Place, integers: list[Place], linked: set[Place]) -> Place | None:
+    """The likeliest partner for a key that has none: in its own table, or else anywhere."""
+    is_joined = any(each.relation is place.relation for each in linked)
+    if is_joined and place.is_named_as_key and not place.is_unique:
+        keys = [key for key in integers if key.relation is place.relation and key.is_unique]
+        keys = [key for key in keys if key in linked and _share(place, key) >= CONTAINED]
+    elif not is_joined and place.relation.name and (place.is_first or place.is_named_as_key):
+        keys = [key for key in integers if key.relation is not place.relation]
+        keys = [k for k in keys if (k in linked or _is_key(k)) and _overlap(place, k) >= CONTAINED]
+        keys = [key for key in keys if place.relation.is_facts or _share(key, place) >= SHARED]
+    else:
+        return None
+    return max(keys, key=lambda key: (_share(place, key), _share(key, place)), default=None)
+
+
+def _groups(places: list[Place], pairs: list[tuple[Place, Place]]) -> list[list[Place]]:
+    group_of = {place: {place} for place in places}
+    for one, other in pairs:
+        if group_of[one] is not group_of[other]:
+            merged = group_of[one] | group_of[other]
+            group_of.update(dict.fromkeys(merged, merged))
+    groups = defaultdict(list)
+    for place, group in group_of.items():
+        groups[id(group)].append(place)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _can_join(group: list[Place], given: set[Place]) -> bool:
+    """Columns that merely share a few words, such as yes and no, lead nowhere."""
+    return any(_is_key(p) or p in given or len(p.values) > 2 for p in group)
+
+
+def _is_code(place: Place) -> bool:
+    """A column such as status_code is a vocabulary, unless it links to something."""
+    return _words(place.name)[-1] == "code" and not place.is_unique
+
+
+def _names_entities(group: list[Place]) -> bool:
+    """Whether the values are things that rows are about, rather than words that describe them."""
+    n_values = max(len(place.values) for place in group)
+    in_cases = [place for place in group if not place.relation.name]
+    if n_values > MOST_WORDS or any(place.is_named_as_key for place in group):
+        return True
+    if n_values <= MOST_STEPS and not any(place.is_text for place in group):
+        return any(place.is_unique for place in in_cases)
+    if in_cases:
+        return any(place.is_first or place.is_unique for place in group)
+    # A relation that only orders or nests the values does not make entities of them.
+    return any(
+        place.is_first and any(other not in group for other in _places(place.relation))
+        for place in group
+    )
+
+
+def _reached(own: Relation, related: Related, groups: list[list[Place]]) -> tuple[Relation, ...]:
+    """The relations that links lead to from the cases. The user hears of the others."""
+    reached, joined = {own}, [{p.relation for p in g} for g in groups if _can_join(g, set())]
+    while more := [each for each in joined if each & reached and each - reached]:
+        reached.update(*more)
+    apart = [r for r in related.relations if r not in reached and r.n_rows and not r.is_derived]
+    keys = [place for relation in related.relations for place in _places(relation)]
+    for place in (place for relation in apart if not relation.is_facts for place in _places(relation)):
+        for key in (*_places(own), *(key for key in keys if key.relation in reached)):
+            is_named = place.is_named_as_key or key.is_named_as_key or place.is_first
+            if is_named and place.subject == key.subject and not _overlap(place, key):
+                raise DataError(_mismatch(place, key))
+    advice = "name a link, as in --link payments.account=account_id"
+    if len(reached) == 1:
+        names = listed(relation.name for relation in related.relations)
+        raise DataError(f"no column of the cases shares its values with {names}; {advice}")
+    if apart:
+        names = listed(relation.name for relation in apart)
+        notice(f"nothing links to {names}, so no rule can use that data; {advice}")
+    return tuple(relation for relation in related.relations if relation in reached)
+
+
+def _check_target(relations: tuple[Relation, ...], target: str | None) -> None:
+    for relation in relations if target else ():
+        names = (relation.name, *(() if relation.is_facts else relation.columns))
+        if _words(target or "") in map(_words, names):
+            raise DataError(
+                f"the relation {quoted(relation.name)} holds the target {quoted(target or '')}, "
+                "so rules could read the answer; remove it, or rename it if it is something else"
+            )
+
+
+def _times(
+    own: Relation, relations: tuple[Relation, ...], as_of: str | None
+) -> dict[Relation, tuple[int, ...]]:
+    dates = [place.name for place in _places(own) if place.kind is Kind.DATE]
+    dated = [place for r in relations for place in _places(r) if place.kind is Kind.DATE]
+    if as_of is None and dates and dated:
+        raise OptionError(
+            f"the cases and {quoted(dated[0].relation.name)} both have dates, so rules could see "
+            f"the future; give --as-of with the date of each decision ({listed(dates)}), "
+            "or --as-of none to use all rows"
+        )
+    if as_of is None or (as_of == "none" and as_of not in dates):
+        return {}
+    if as_of not in dates:
+        raise OptionError(
+            f"as_of must be a date column of the cases, and {quoted(str(as_of))} is not"
+            + suggestion(str(as_of), dates)
+        )
+    if not dated:
+        raise OptionError("as_of is given, but no related column holds dates; check their type")
+    times = {}
+    for relation in dict.fromkeys(place.relation for place in dated):
+        columns = [place.column for place in dated if place.relation is relation]
+        # A date with gaps, such as that of a closing, is of a later event and not of the row.
+        whole = [at for at in columns if not (relation.keys[at] == GAP).any()]
+        times[relation] = tuple(whole or columns[:1])
+    return times
