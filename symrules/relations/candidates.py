@@ -9,15 +9,14 @@ import numpy as np
 from symrules.relations.cuts import sorted_finite
 from symrules.relations.gain import Labelled, group_sums
 from symrules.relations.keys import Flags, Floats, Rows, numbers, run_starts
-from symrules.relations.query import Aggregate, Not, Query, Variable, cost
-from symrules.relations.refinement import Clause
+from symrules.relations.query import Aggregate, Comparison, Constant, Literal, Not, Query, Variable
+from symrules.relations.refinement import Clause, Refiner
 
 # Where an aggregate is first cut. The tails are cut finely, since rare classes live there.
 _SHARES = np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5])
 _SHARES = np.concatenate([_SHARES, 1 - _SHARES[-2::-1]])
 _COUNT_CUTS = np.array([-1.0, -0.3, 0.3, 1.0, 1.8])  # in standard deviations from the mean
-MOST_COUNTED_ATOMS = 2  # A count over a longer join mostly measures the join, and reads badly.
-AGGREGATE_COST = 0.5  # Added in ranking, so that "there is one" wins a tie with a count.
+THRESHOLD_COST = 0.5  # Added in ranking for a number that is fitted, since that fits noise too.
 
 
 @dataclass(frozen=True)
@@ -32,20 +31,22 @@ class Form:
 class Candidates:
     """`splits` has a row for each case, and a column for each query at each threshold."""
 
-    def __init__(self, clause: Clause, measures: list[Variable], n_cases: int) -> None:
-        self.clause, self._n_cases = clause, n_cases
+    def __init__(self, clause: Clause, refiner: Refiner) -> None:
+        self.clause, self._n_cases = clause, refiner.joiner.cases.n_rows
+        self._is_countable = refiner.is_countable(clause)
         self._forms: list[Form] = []
         self._splits: list[Flags] = []
         self._tests: list[Rows] = []
         self._add_tests()
-        for measure in measures:
+        for measure in refiner.measures(clause):
             self._add_aggregates(measure)
         sizes = [len(tests) for tests in self._tests]
         self.splits, self.tests = np.hstack(self._splits), np.concatenate(self._tests)
         self._splits.clear()
         self.forms = np.repeat(np.arange(len(sizes)), sizes)
-        extras = [AGGREGATE_COST * (form != Form()) + bool(form.over) for form in self._forms]
-        self.costs = cost(clause.body) + (self.tests >= 0) + np.repeat(extras, sizes)
+        extras = [THRESHOLD_COST * (form != Form()) + bool(form.over) for form in self._forms]
+        test_costs = np.array([*map(_cost, clause.tests), 0])
+        self.costs = sum(map(_cost, clause.body)) + test_costs[self.tests] + np.repeat(extras, sizes)
 
     def query(self, at: int) -> Query:
         form, body, test = self._forms[self.forms[at]], self.clause.body, self.tests[at]
@@ -69,7 +70,7 @@ class Candidates:
         self._add(Form(), counts > 0, tests)
         if len(bindings) == len(run_starts(bindings.cases)):
             return
-        if len(clause.atoms) <= MOST_COUNTED_ATOMS:
+        if self._is_countable:
             cuts = np.floor(counts.mean(axis=0) + _COUNT_CUTS[:, None] * counts.std(axis=0))
             cuts = np.vstack([np.ones(len(tests)), np.maximum(cuts, 1)])
             steps, at = np.nonzero((np.diff(cuts, axis=0, prepend=0) > 0) & (cuts < counts.max(axis=0)))
@@ -89,6 +90,7 @@ class Candidates:
         found: dict[Aggregate, Floats] = {"max": np.maximum.reduceat(values, starts)}
         if len(starts) < len(cases):
             found["min"] = np.minimum.reduceat(values, starts)
+        if len(starts) < len(cases) and self._is_countable:
             found["sum"] = np.add.reduceat(values, starts)
             found["mean"] = found["sum"] / np.diff(starts, append=len(cases))
         for aggregate, results in found.items():
@@ -106,6 +108,11 @@ def splits_of(column: Floats) -> Flags:
     values = sorted_finite(column)
     cuts = values[(_SHARES * (len(values) - 1)).astype(np.int64)] if len(values) else values
     return column[:, None] > cuts[run_starts(cuts)]
+
+
+def _cost(literal: Literal) -> float:
+    is_fitted = isinstance(literal, Comparison) and isinstance(literal.right, Constant)
+    return 1 + THRESHOLD_COST * (is_fitted and literal.operator in (">", "<="))  # type: ignore[union-attr]
 
 
 def _counts(passes: Flags, groups: Rows, n_groups: int) -> Floats:

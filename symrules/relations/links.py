@@ -225,7 +225,9 @@ def _is_key(place: Place) -> bool:
 def _refers(place: Place, key: Place, named: set[Place]) -> bool:
     """Whether integers that no name links are drawn from the same set as a key."""
     is_row_number = place.is_first and place.is_unique and not place.relation.is_facts
-    if is_row_number or not _is_key(key) or (key.is_named_as_key and key not in named):
+    # A key that its table's links do without, such as that of a payment, only numbers the rows.
+    is_spare = key not in named and any(each.relation is key.relation for each in named)
+    if is_row_number or not _is_key(key) or (key.is_named_as_key and is_spare):
         return False
     ends = [numbers(each.values) for each in (place, key)]
     lows, highs = [each.min() for each in ends], [each.max() for each in ends]

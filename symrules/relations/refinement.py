@@ -112,9 +112,10 @@ class Refiner:
             if isinstance(term, Variable) and term not in clause.bindings.keys
         }
         fresh = {v: p for v, p in fresh.items() if not self._repeats(v, p, known, bindings)}
-        passes = clause.passes[bindings.origins]
-        places = clause.places | fresh
-        child = Clause(body, bindings, places, clause.tests, passes, clause, 1 + len(guards))
+        # Tests on the case alone are left behind, since a learner can add them by itself.
+        tests = clause.tests if clause.body else []
+        passes = clause.passes[:, : len(tests)][bindings.origins]
+        child = Clause(body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards))
         self._clauses[key] = self._with_tests(child, dict(fresh.items()), dict(known.items()))
         return self._clauses[key]
 
@@ -257,6 +258,23 @@ class Refiner:
         if place.kind is Kind.DATE:
             return Kind.DATE not in self.links.cases.kinds
         return place.kind.is_ordered and place not in self.links.entities
+
+    def is_countable(self, clause: Clause) -> bool:
+        """Whether its solutions are things of the case, and not an artefact of the joins.
+
+        They are if each join is to one row, or else by an entity to a relation not yet used.
+        """
+        used: set[Relation] = set()
+        bound: set[Variable] = set()
+        for atom in (each for each in clause.atoms if variables([each]) - bound):
+            relation, by_column = self.joiner.related.resolve(atom)
+            keys = tuple(at for at, term in by_column.items() if not variables([term]) - bound)
+            is_by_entity = any(Place(relation, at) in self.links.entities for at in keys)
+            if not relation.index(keys).is_unique and (relation in used or not is_by_entity):
+                return False
+            used.add(relation)
+            bound |= variables([atom])
+        return True
 
     def measures(self, clause: Clause) -> list[Variable]:
         """The variables that are worth an aggregate."""

@@ -11,7 +11,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -35,12 +35,13 @@ MOST_CASES, LEAST_CASES = 4000, 300  # The sample that is searched; fewer where 
 PATH_LENGTH, MOST_LITERALS = 4, 9  # Joins tried whatever they gain, and the length of a query.
 BEAM_WIDTH = 3
 MOST_PARTS = 14  # of the cases that are searched
-FIRST_PICKS, LATER_PICKS = 8, 3  # Queries proposed from all the cases, and from each part.
+FIRST_PICKS, LATER_PICKS = 4, 2  # Queries proposed from all the cases, and from each part.
 WORK, WORK_PER_ROW, MOST_WORK = 6e7, 300, 2e9  # Cells filled; more are allowed on more rows.
 CLAUSE_WORK = 100_000  # What a clause costs in cells, however few its solutions.
 PATH_SHARE, PART_SHARE = 0.45, 0.2  # of the work, for the first paths and for any one part
 
 PRICE = 2.0  # The gain that a literal must bring. Lower lets more noise in; higher misses detail.
+SHORT_PRICE = 12.0  # Added to that, in ranking the queries that are proposed for being short.
 SAME_SPLIT = 0.8  # Splits that correlate more than this are proposed only once.
 
 
@@ -60,6 +61,14 @@ class _Found(NamedTuple):
     score: float
     candidates: Candidates
     at: int
+
+    @property
+    def cost(self) -> float:
+        return self.candidates.costs[self.at]
+
+    @property
+    def query(self) -> Query:
+        return self.candidates.query(self.at)
 
 
 def propose(
@@ -165,7 +174,7 @@ class _Search:
 
     def _candidates(self, clause: Clause) -> Candidates:
         if clause not in self.candidates:
-            made = Candidates(clause, self.refiner.measures(clause), self.joiner.cases.n_rows)
+            made = Candidates(clause, self.refiner)
             self.candidates[clause] = made
             self.refiner.work += CLAUSE_WORK + made.splits.size
         return self.candidates[clause]
@@ -221,7 +230,7 @@ class _Search:
                         found += [Query((Comparison(query, sign, other),)) for sign in ("<", ">")]
         return found
 
-    def _beam(self, part: Labelled) -> tuple[list[_Found], int]:
+    def _beam(self, part: Labelled, is_first: bool) -> tuple[list[_Found], int]:
         """The best candidates of each clause that was met, best first, and how many were tried."""
         refiner, found, n_tried = self.refiner, [], 0
         limit = min(refiner.work + PART_SHARE * self.budget, self.budget)
@@ -238,7 +247,8 @@ class _Search:
             is_stale = bool(found) and ranked[0].score < found[0].score - 2 * PRICE
             found = sorted(found + ranked, key=lambda each: -each.score)
             level = []
-            if is_stale or found[0].score < PRICE:
+            is_significant = found[0].score >= _chance(part, n_tried)
+            if is_stale if is_significant else not is_first and (is_stale or found[0].score < PRICE):
                 break
             for clause in self._grown(ranked, part):
                 if refiner.work > limit and clause not in self.candidates:
@@ -252,7 +262,7 @@ class _Search:
     def _grown(self, ranked: list[_Found], part: Labelled) -> Iterator[Clause]:
         """The clauses of the best candidates, and then each of them with one more join."""
         refiner, beam = self.refiner, []
-        growing = (each for each in ranked if each.candidates.costs[each.at] < MOST_LITERALS)
+        growing = (each for each in ranked if each.cost < MOST_LITERALS)
         for _, candidates, at in islice(_unlike(growing, part, 0.999), BEAM_WIDTH):
             test = int(candidates.tests[at])
             if clause := candidates.clause if test < 0 else refiner.tested(candidates.clause, test):
@@ -265,18 +275,22 @@ class _Search:
 
     def _picks(self, part: Labelled, is_first: bool) -> Iterator[Query]:
         """The best queries for some of the cases that differ, and gain more than by chance."""
-        found, n_tried = self._beam(part)
+        found, n_tried = self._beam(part, is_first)
         chance = _chance(part, n_tried)
 
         def gain(query: Query) -> float:
             return part.best_split(self._column(query))[0]
 
-        # A handful of cases can never beat chance, so a query that parts them all is let in.
-        if is_first and not part.is_numeric and gain(_query(found[0])) > part.impurity - 1e-6:
-            chance = min(chance, found[0].score)
-        good = (each for each in found if each.score >= chance)
-        for each in islice(_unlike(good, part, SAME_SPLIT), FIRST_PICKS if is_first else LATER_PICKS):
-            query = tuned(_query(each), gain, self._compared)
+        good = [each for each in found if each.score >= chance]
+        if is_first and not good and not part.is_numeric:
+            # A handful of cases can never beat chance, so a query that parts them all is let in.
+            good = [each for each in found if each.score + PRICE * each.cost > part.impurity - 1e-6][:1]
+        # Much of a long query's lead is luck, so short ones are proposed beside it.
+        short = sorted(good, key=lambda each: SHORT_PRICE * each.cost - each.score)
+        n_picks = FIRST_PICKS if is_first else LATER_PICKS
+        picks = (islice(_unlike(iter(each), part, SAME_SPLIT), n_picks) for each in (good, short))
+        for each in dict.fromkeys(chain(*picks)):
+            query = tuned(each.query, gain, self._compared)
             yield pruned(query, gain, PRICE, self.links.as_of)
         best = max(self.contrasts, key=gain, default=None)
         if best and gain(best) - PRICE * best.cost >= chance:
@@ -304,13 +318,9 @@ class _Search:
         return numbers(np.concatenate([number_keys(np.empty(0)), *keys]))
 
 
-def _query(found: _Found) -> Query:
-    return found.candidates.query(found.at)
-
-
 def _chance(part: Labelled, n_tried: int) -> float:
     """The score that the best of so many candidates seldom reaches on random labels."""
-    return math.log(n_tried) + PRICE * part.n_classes
+    return math.log(n_tried) + 2 * part.n_classes
 
 
 def _unlike(found: Iterator[_Found], part: Labelled, most: float) -> Iterator[_Found]:
