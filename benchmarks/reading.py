@@ -37,7 +37,7 @@ FILES: dict[str, dict[str, Any]] = {
         "columns": lambda row: pl.from_epoch(1_600_000_000 + 97 * row).alias("x9"),
         "datetime_format": "%Y-%m-%d %H:%M:%S",
     },
-    "an empty row, so the csv module": {
+    "an empty row": {
         "columns": lambda row: pl.when(row != 100).then(pl.all()),
     },
     "a text identifier": {"columns": lambda row: pl.format("C{}", row.hash() % 10**12).alias("c0")},

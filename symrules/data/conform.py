@@ -1,25 +1,19 @@
 """Typing new data as a model declares it, never by what the data looks like."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from symrules.data.cells.conversion import (
-    Origin,
-    convert,
-    lists_all,
-    to_category,
-    to_float,
-    to_truth,
-)
+from symrules.data.cells.conversion import Origin, cell_reader, convert, lists_all
 from symrules.data.cells.matching import categories_of, positions
-from symrules.data.cells.raw import Raw, scalar
+from symrules.data.cells.raw import Raw, Style, scalar
 from symrules.data.cells.spelling import Misfit, gap_values
-from symrules.data.cells.unseen import Tally, note_surprises
+from symrules.data.cells.unseen import note_surprises
 from symrules.data.files.reader import Source
 from symrules.data.frames.containers import Container, container, positional_names
 from symrules.data.table import EXACT_INTEGERS, NUMERIC_KINDS, Table
-from symrules.errors import DataError, quoted
+from symrules.errors import DataError
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
 
@@ -112,20 +106,9 @@ def _cell(value: Any, column: Column) -> float | str | None:
 
 def _converted(value: Any, column: Column) -> float | str | None:
     origin = Origin.in_memory(column.name, column.reading)
-    try:
-        value = scalar(value)
-        if column.kind.is_ordered:
-            return to_float(value, column.kind, origin)
-        if column.kind is Kind.BOOLEAN:
-            return to_truth(value, origin)
-    except Misfit as misfit:
-        raise DataError(f"{origin.cell(0, value)} {misfit}") from None
-    except DataError as error:
-        raise DataError(f"column {quoted(column.name)}: {error}") from None
-    known = categories_of(column.categories)
-    text = to_category(value, known, origin, written=False, is_complete=lists_all(column))
-    if text is not None and lists_all(column) and text not in known.exact:
-        unseen = Tally()
-        unseen.add(column.name, 1, [text])
-        unseen.report()
-    return text
+    with suppress(Misfit, DataError):
+        cell = cell_reader(column, origin, Style.TYPED)(scalar(value))
+        if cell is None or not lists_all(column) or cell in categories_of(column.categories).exact:
+            return cell
+    conform({column.name: [value]}, [column])  # for its error, or its notice of a new category
+    return cell

@@ -22,7 +22,6 @@ from symrules.errors import DataError, quoted
 from symrules.schema import Column, Kind, Label, Reading, Target, from_days, label_key
 
 DEFAULT_NAME = "y"
-MOST_NUMERIC_CLASSES = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,14 +53,6 @@ def conform_labels(y: Any, target: Target) -> Labels:
     """Labels as a model knows them: its classes first, then any others."""
     raw, _ = _column(y, target.name)
     return matched_labels(raw, target, Origin.in_memory(target.name, target.reading, raw))
-
-
-def is_regression(labels: Labels) -> bool:
-    """Whether the labels are numbers that have fractions or are too many to be classes."""
-    numbers = [c for c in labels.classes if isinstance(c, int | float) and not isinstance(c, bool)]
-    if len(numbers) < len(labels.classes):
-        return False
-    return len(numbers) > MOST_NUMERIC_CLASSES or any(number % 1 for number in numbers)
 
 
 def _column(y: Any, name: str | None) -> tuple[Raw, str]:

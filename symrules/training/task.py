@@ -3,12 +3,21 @@
 from dataclasses import fields
 from typing import Any
 
-from symrules.data.labels import Labels, is_regression
+from symrules.data.labels import Labels
 from symrules.errors import OptionError, notice, quoted
 from symrules.learners.base import Learner
 from symrules.learners.registry import make_learner
 
 REGRESSOR = "recla"
+MOST_NUMERIC_CLASSES = 20
+
+
+def is_regression(labels: Labels) -> bool:
+    """Whether the labels are numbers that have fractions or are too many to be classes."""
+    numbers = [c for c in labels.classes if isinstance(c, int | float) and not isinstance(c, bool)]
+    if len(numbers) < len(labels.classes):
+        return False
+    return len(numbers) > MOST_NUMERIC_CLASSES or any(number % 1 for number in numbers)
 
 
 def is_regression_task(labels: Labels, task: str | None, *learners: str | None) -> bool:

@@ -4,8 +4,9 @@ import polars as pl
 import pytest
 
 from symrules import DataError
-from symrules.data.labels import conform_labels, is_regression, to_labels
+from symrules.data.labels import conform_labels, to_labels
 from symrules.schema import Target, label_key
+from symrules.training.task import is_regression
 
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.Series, pl.Series, pd.Categorical])

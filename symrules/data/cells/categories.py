@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping, Set
 
 from symrules.data.cells.conversion import Origin, shown
-from symrules.data.cells.raw import Coded, Scalar, texts_of
+from symrules.data.cells.raw import Coded, Scalar
 from symrules.data.table import Cells
 from symrules.errors import notice, quoted
 from symrules.schema import Column, Kind
@@ -24,7 +24,7 @@ def is_stray(n_odd: int, n_usual: int) -> bool:
 
 def sorted_categories(name: str, texts: Coded) -> Cells:
     """Sorted, so that a table gives the same rules in any container and any order of rows."""
-    categories = sorted(dict.fromkeys(texts_of(texts)))
+    categories = sorted(dict.fromkeys(texts.texts))
     code_of: dict[Scalar, int] = {text: code for code, text in enumerate(categories)}
     codes = texts.recoded(list(map(code_of.get, texts.values)))
     return Cells(Column(name, Kind.TEXT, tuple(categories)), codes)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,16 +17,7 @@ from numpy.typing import NDArray
 from symrules.data.cells import spelling
 from symrules.data.cells.conventions import Convention, evidence
 from symrules.data.cells.matching import Categories, categories_of
-from symrules.data.cells.raw import (
-    Abridged,
-    Coded,
-    Raw,
-    Scalar,
-    Style,
-    as_coded,
-    iso_days,
-    texts_of,
-)
+from symrules.data.cells.raw import Abridged, Coded, Raw, Scalar, Style, as_coded, iso_days
 from symrules.data.cells.spelling import Misfit
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, quoted
@@ -56,7 +47,7 @@ class Origin:
     @classmethod
     def in_memory(cls, name: str, reading: Reading, raw: Raw | None = None) -> Origin:
         """The origin of a frame's column, or of a lone cell, for a model with this reading."""
-        shown = cache(lambda: evidence(texts_of(raw))) if raw else set
+        shown = cache(lambda: evidence(raw.texts)) if raw else set
         return cls(name, "", None, reading, Convention(recorded=reading.convention, shown=shown))
 
     def cell(self, row: int, value: Scalar) -> str:
@@ -93,37 +84,43 @@ def shown(value: Scalar) -> str:
 
 def convert(raw: Raw, column: Column, origin: Origin) -> Cells:
     """The cells of `column`. Categories that it does not list come after its own."""
-    kind = column.kind
-    if kind.is_ordered:
-        return Cells(column, _floats(raw, kind, origin))
+    if column.kind.is_ordered:
+        return Cells(column, _floats(raw, column.kind, origin))
     raw = as_coded(raw)
-    if kind is Kind.BOOLEAN:
-        texts = each_value(raw, origin, lambda value: to_truth(value, origin))
-        cells = _categorical(raw, texts, replace(column, categories=BOOLEAN_CATEGORIES))
-    else:
-        cells = _categorical(raw, category_texts(raw, column, origin), column)
-    return replace(cells, declared=column)
+    texts = each_value(raw, origin, cell_reader(column, origin, raw.style))
+    known = BOOLEAN_CATEGORIES if column.kind is Kind.BOOLEAN else column.categories
+    code_of = categories_of(known).exact
+    if new := [text for text in dict.fromkeys(texts) if text is not None and text not in code_of]:
+        known = (*known, *new)
+        code_of = {name: code for code, name in enumerate(known)}
+    codes = raw.recoded([None if text is None else code_of[text] for text in texts])
+    return Cells(replace(column, categories=known), codes, declared=column)
 
 
-def category_texts(raw: Coded, column: Column, origin: Origin) -> Sequence[str | None]:
-    """The category of each value, or None for a gap."""
-    known, written = categories_of(column.categories), raw.style is Style.WRITTEN
+def cell_reader(column: Column, origin: Origin, style: Style) -> Callable[[Scalar], Any]:
+    """What gives a cell's float or category, or None for a gap. It may raise `Misfit`."""
+    if column.kind.is_ordered:
+        return lambda value: to_float(value, column.kind, origin)
+    if column.kind is Kind.BOOLEAN:
+        return lambda value: _truth(value, origin)
+    known, written = categories_of(column.categories), style is Style.WRITTEN
     is_complete = lists_all(column)
-    return [
-        to_category(value, known, origin, written=written, is_complete=is_complete)
-        for value in raw.values
-    ]
+    return lambda value: to_category(value, known, origin, written=written, is_complete=is_complete)
 
 
 def _floats(raw: Raw, kind: Kind, origin: Origin) -> NDArray[np.float64]:
     if isinstance(raw, Coded):
         days = iso_days(raw.values) if kind is Kind.DATE else None
         floats = days or each_value(raw, origin, lambda value: to_float(value, kind, origin))
-        array = raw.mapped(floats, math.nan, np.float64)
-        if isinstance(raw, Abridged):
-            if (array[raw.firsts] != raw.numbers[raw.firsts]).any():  # as when 1.234 is 1234
-                return _floats(raw.in_full(), kind, origin)
-            np.copyto(array, raw.numbers, where=~np.isnan(raw.numbers))
+        if not isinstance(raw, Abridged):
+            array = raw.mapped(floats, math.nan, np.float64)
+        elif floats[: len(raw.firsts)] != raw.numbers[raw.firsts].tolist():  # as when 1.234 is 1234
+            return _floats(raw.in_full(), kind, origin)
+        elif len(raw.rest) == 0:
+            array = raw.numbers
+        else:
+            array = raw.numbers.copy()
+            array[raw.rest] = Coded(raw.codes[raw.rest], ()).mapped(floats, math.nan, np.float64)
     elif raw.are_dates != (kind is Kind.DATE):
         array = _floats(as_coded(raw), kind, origin)
     else:
@@ -150,14 +147,6 @@ def each_value(raw: Coded, origin: Origin, read: Callable[[Scalar], Result]) -> 
     return results
 
 
-def _categorical(raw: Coded, texts: Sequence[str | None], column: Column) -> Cells:
-    code_of = categories_of(column.categories).exact
-    if new := [text for text in dict.fromkeys(texts) if text is not None and text not in code_of]:
-        column = replace(column, categories=(*column.categories, *new))
-        code_of = {name: code for code, name in enumerate(column.categories)}
-    return Cells(column, raw.recoded([None if text is None else code_of[text] for text in texts]))
-
-
 def to_float(value: Scalar, kind: Kind, origin: Origin) -> float | None:
     """One cell of an ordered column. A gap code is a gap however it is spelled."""
     if value is None or origin.is_gap(value):
@@ -169,23 +158,16 @@ def to_float(value: Scalar, kind: Kind, origin: Origin) -> float | None:
 
 def _number(value: str | float | date, kind: Kind, origin: Origin) -> float:
     if isinstance(value, str):
-        return _read(spelling.tidied(value), kind, origin)
-    if isinstance(value, date) != (kind is Kind.DATE):
-        raise Misfit(_is_not(kind, origin))
-    try:
-        return spelling.days(value) if isinstance(value, date) else float(value)
-    except OverflowError:
-        raise Misfit("is outside the years 1 to 9999 in UTC") from None
-
-
-def _read(text: str, kind: Kind, origin: Origin) -> float:
-    found = spelling.readings(text, kind)
-    values = set(found.values())
-    if not found:
-        raise Misfit(_is_not(kind, origin))
-    if len(found) > len(values):  # the conventions agree
-        return values.pop()
-    return origin.convention.value(text, found, kind)
+        if found := spelling.readings(text := spelling.tidied(value), kind):
+            values = set(found.values())
+            do_agree = len(found) > len(values)
+            return values.pop() if do_agree else origin.convention.value(text, found, kind)
+    elif isinstance(value, date) == (kind is Kind.DATE):
+        try:
+            return spelling.days(value) if isinstance(value, date) else float(value)
+        except OverflowError:
+            raise Misfit("is outside the years 1 to 9999 in UTC") from None
+    raise Misfit(_is_not(kind, origin))
 
 
 def _is_not(kind: Kind, origin: Origin) -> str:
@@ -194,7 +176,7 @@ def _is_not(kind: Kind, origin: Origin) -> str:
     return f"is not {wanted.get(kind, 'a number')}; correct it{mend}"
 
 
-def to_truth(value: Scalar, origin: Origin) -> str | None:
+def _truth(value: Scalar, origin: Origin) -> str | None:
     """One cell of a Boolean column."""
     if origin.is_gap(value):
         return None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from symrules.data.cells import spelling
 from symrules.data.cells.categories import is_stray, note_quantities, sorted_categories
-from symrules.data.cells.conversion import Origin, category_texts, convert, shown
+from symrules.data.cells.conversion import Origin, cell_reader, convert, shown
 from symrules.data.cells.raw import Abridged, Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
 from symrules.data.table import EXACT_INTEGERS, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
@@ -27,10 +27,10 @@ _RECENT_SERIAL_DATES = range(40_179, 47_848)  # 2010 to 2030, as spreadsheets co
 
 def infer(raw: Raw, origin: Origin) -> Cells:
     """A column, typed by its values."""
-    if isinstance(raw, Numbers) and _has_long_integers(raw.array):
-        raw = as_coded(raw)
     if isinstance(raw, Numbers):
-        return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
+        if not _has_long_integers(raw.array):
+            return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
+        raw = as_coded(raw)
     if raw.style is Style.DECLARED:
         return typed(raw, Kind.TEXT, origin)
     if iso_days(raw.values):
@@ -49,7 +49,7 @@ def _has_long_integers(array: NDArray[Any]) -> bool:
 def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
     """A column of this kind; whole numbers are marked as such, and categories are sorted."""
     if kind is Kind.TEXT and (raw := as_coded(raw)).style is not Style.DECLARED:
-        texts = category_texts(raw, Column(origin.column, kind), origin)
+        texts = list(map(cell_reader(Column(origin.column, kind), origin, raw.style), raw.values))
         return sorted_categories(origin.column, Coded(raw.codes, texts))
     is_numeric = kind in NUMERIC_KINDS
     cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
@@ -97,8 +97,7 @@ def _strings(raw: Coded, origin: Origin) -> Cells:
     """Strings in a frame are text, unless all are ISO dates."""
     if origin.reading.gaps:
         raw = Coded(raw.codes, [None if origin.is_gap_code(v) else v for v in raw.values])
-    texts = [value for value in raw.values if isinstance(value, str)]
-    if not texts:
+    if not (texts := raw.texts):
         return typed(raw, Kind.NUMBER, origin)
     if all(spelling.ISO_DATE.fullmatch(text) and kind_of(text) is Kind.DATE for text in texts):
         return typed(raw, Kind.DATE, origin)
@@ -115,23 +114,22 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
         return Kind.TEXT
     kinds = {code: kind_of(v) for code, v in enumerate(raw.values) if not origin.is_gap(v)}
     if not kinds:
-        texts = {spelling.tidied(value) for value in raw.values if isinstance(value, str)}
-        is_blank = all(map(origin.is_gap_code, texts - spelling.GAPS))
-        return Kind.NUMBER if is_blank else Kind.TEXT
-    if set(kinds.values()) == {Kind.TEXT}:
+        words = set(map(spelling.tidied, raw.texts)) - spelling.GAPS
+        return Kind.NUMBER if all(map(origin.is_gap_code, words)) else Kind.TEXT
+    rows = Counter(kinds.values())
+    if rows.keys() == {Kind.TEXT}:
         return Kind.TEXT
-    counts, rows = raw.counts(), Counter[Kind]()
-    for code, kind in kinds.items():
-        rows[kind] += counts[code]
+    if len(rows) > 1:  # only then is it worth a pass to count the rows of each kind
+        counts = raw.counts()
+        rows = Counter({k: sum(counts[code] for code in kinds if kinds[code] is k) for k in rows})
     kind = max(Kind, key=rows.__getitem__)
     texts = {value for code in kinds if isinstance(value := raw.values[code], str)}
     if kind is Kind.NUMBER and _are_codes([raw.values[code] for code in kinds], origin):
         return Kind.TEXT
     if strays := [code for code in kinds if kinds[code] is not kind]:
         if kind.is_ordered:
-            _report_strays(
-                raw, strays, kind, origin, is_stray(rows.total() - rows[kind], rows[kind])
-            )
+            are_few = is_stray(rows.total() - rows[kind], rows[kind])
+            _report_strays(raw, strays, kind, origin, are_few)
         return Kind.TEXT
     _check_spellings(texts, kind, origin)
     return kind

@@ -16,7 +16,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from itertools import count
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar
 from uuid import UUID
 
 import numpy as np
@@ -48,6 +48,10 @@ class Coded:
     values: Sequence[Scalar]
     style: Style = Style.TYPED
 
+    @property
+    def texts(self) -> list[str]:
+        return [value for value in self.values if isinstance(value, str)]
+
     def mapped(self, results: Sequence[Any], gap: Any, dtype: type[np.generic]) -> NDArray[Any]:
         """Each row's result, given each value's."""
         return np.array([*results, gap], dtype).take(self.codes)
@@ -70,11 +74,12 @@ class Abridged(Coded):
     """A long column of a file, whose numbers or dates of one shape share the code of the first.
 
     `firsts` are the rows of those first cells, and `numbers` has the value of every cell that
-    has such a shape, with NaN for the rest. `in_full` gives each distinct text its own code.
+    has such a shape, with NaN in the `rest` of the rows. `in_full` gives each distinct text a code.
     """
 
     numbers: NDArray[np.float64]
     firsts: list[int]
+    rest: NDArray[Any]
     in_full: Callable[[], Coded]
 
 
@@ -85,6 +90,7 @@ class Numbers:
     array: NDArray[Any]
     are_dates: bool = False
     are_integers: bool = False  # though gaps have made floats of them
+    texts: ClassVar[Sequence[str]] = ()
 
 
 Raw = Numbers | Coded
@@ -97,10 +103,6 @@ def as_coded(raw: Raw) -> Coded:
     read: Callable[[Any], Scalar] = from_days if raw.are_dates else scalar
     read = int if raw.are_integers else read
     return Coded(codes, [read(value) if value == value else None for value in distinct.tolist()])
-
-
-def texts_of(raw: Raw) -> list[str]:
-    return [v for v in raw.values if isinstance(v, str)] if isinstance(raw, Coded) else []
 
 
 def scalar(value: Any) -> Scalar:

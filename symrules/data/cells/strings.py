@@ -17,29 +17,35 @@ from symrules.schema import Kind, Reading
 _SAMPLE = 500  # cells that show what is common in a column; they affect only the speed
 
 
-def _numbers(texts: pl.Series) -> NDArray[np.float64]:
-    return texts.cast(pl.Float64, strict=False).to_numpy()
+def _whole_numbers(texts: pl.Series) -> pl.Series:
+    """A cast and lengths are much cheaper than a pattern. Codes, such as 007, are left out."""
+    lengths = texts.str.len_bytes()
+    fits = (lengths < 16) & ((lengths == 1) | ~texts.str.starts_with("0"))
+    fits &= ~texts.str.starts_with("-0")  # a cast would lose the sign of -0
+    return texts.cast(pl.Int64, strict=False).set(~fits, None).cast(pl.Float64)
 
 
-def _comma_numbers(texts: pl.Series) -> NDArray[np.float64]:
-    return _numbers(texts.str.replace(",", ".", literal=True))
+def _decimals(mark: str, texts: pl.Series) -> pl.Series:
+    texts = texts.str.replace(",", ".", literal=True) if mark == "," else texts
+    return texts.cast(pl.Float64, strict=False)
 
 
-def _days(layout: str, texts: pl.Series) -> NDArray[np.float64]:
+def _days(layout: str, texts: pl.Series) -> pl.Series:
     moments = texts.str.to_datetime(layout, time_unit="ms", strict=False, cache=False)
-    return days_of(moments.to_numpy())
+    return pl.Series(days_of(moments.to_numpy()), nan_to_null=True)
 
 
 # Each shape with its parser. All cells of a shape have the same type and fit the same conventions.
+_WHOLE = r"-?[0-9]{1,15}"
 _DAY, _CLOCK = r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}", r"[0-9]{2}:[0-9]{2}:[0-5][0-9]"
-_SHAPES: dict[str, Callable[[pl.Series], NDArray[np.float64]]] = {
-    r"-?(?:0|[1-9][0-9]{0,14})": _numbers,
+_SHAPES: dict[str, Callable[[pl.Series], pl.Series]] = {
+    _WHOLE: _whole_numbers,
     **{
-        rf"-?(?:{digits})(?:[eE][+-]?[0-9]{{1,2}})?": parse
-        for mark, parse in [(r"\.", _numbers), (",", _comma_numbers)]
+        rf"-?(?:{digits})(?:[eE][+-]?[0-9]{{1,2}})?": partial(_decimals, mark)
+        for mark in ".,"
         for digits in [
-            rf"[1-9][0-9]{{0,2}}{mark}[0-9]{{3}}",  # which may be thousands
-            rf"[0-9]+{mark}(?:[0-9]{{1,2}}|[0-9]{{4,}})|(?:0|[0-9]{{4,}}){mark}[0-9]{{3}}",
+            rf"[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}",  # which may be thousands
+            rf"[0-9]+[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}})|(?:0|[0-9]{{4,}})[{mark}][0-9]{{3}}",
         ]
     },
     _DAY: partial(_days, "%Y-%m-%d"),
@@ -60,23 +66,28 @@ def abridged(series: pl.Series, reading: Reading) -> Coded:
         return from_strings(series, Style.WRITTEN)
     texts = series.str.strip_chars(" ") if " " in sample else series
     gaps = [*gap_numbers(reading, Kind.NUMBER), *gap_numbers(reading, Kind.DATE)]
-    numbers, codes = np.full(len(series), np.nan), np.full(len(series), MISSING_CODE, np.int32)
-    firsts: list[int] = []
+    numbers = pl.Series(dtype=pl.Float64).clear(len(series))
+    codes, firsts = np.zeros(len(series), np.int32), list[int]()
     for shape in shapes:
-        parsed, fits = _SHAPES[shape](texts), texts.str.contains(f"^{shape}$").fill_null(False)
-        rows = fits.to_numpy() & ~np.isnan(parsed)
+        parsed = _SHAPES[shape](texts)
+        if shape != _WHOLE:
+            parsed = parsed.set(~texts.str.contains(f"^{shape}$"), None)
         if gaps:
-            rows &= ~np.isin(parsed, gaps) & ~texts.is_in(reading.gaps).fill_null(False).to_numpy()
-        if rows.any():
-            np.copyto(numbers, parsed, where=rows)
-            np.copyto(codes, len(firsts), where=rows)
-            firsts.append(int(rows.argmax()))
-    rest = np.flatnonzero(codes == MISSING_CODE)
+            parsed = parsed.set(parsed.is_in(gaps) | texts.is_in(reading.gaps), None)
+        if (fits := parsed.is_not_null()).any():
+            if firsts:
+                codes[fits.arg_true()] = len(firsts)
+                parsed = parsed.zip_with(fits, numbers)
+            numbers = parsed
+            firsts.append(int(fits.arg_max() or 0))
+    rest = numbers.is_null().arg_true().to_numpy()
     others = from_strings(series.gather(rest), Style.WRITTEN)
     codes[rest] = np.where(others.codes == MISSING_CODE, MISSING_CODE, others.codes + len(firsts))
     values = [*(series[row] for row in firsts), *others.values]
-    in_full = cache(partial(from_strings, series, Style.WRITTEN))
-    return Abridged(codes, values, Style.WRITTEN, numbers=numbers, firsts=firsts, in_full=in_full)
+    array, in_full = numbers.to_numpy(), cache(partial(from_strings, series, Style.WRITTEN))
+    return Abridged(
+        codes, values, Style.WRITTEN, numbers=array, firsts=firsts, rest=rest, in_full=in_full
+    )
 
 
 def from_strings(series: pl.Series, style: Style) -> Coded:

@@ -18,8 +18,7 @@ class Tally:
     """A tally that keeps only a few examples, so that it stays small over any number of rows."""
 
     def __init__(self) -> None:
-        self._rows: dict[str, int] = {}
-        self._examples: dict[str, list[str]] = {}
+        self._unseen: dict[str, tuple[int, list[str]]] = {}  # rows, and examples
         self._n_rows = 0
         self._near_misses: dict[str, str] = {}
         self._is_blank: dict[str, bool] = {}
@@ -33,9 +32,10 @@ class Tally:
             categories = cells.column.categories
             if lists_all(column) and n_known < len(categories):
                 codes = cells.array[cells.array >= n_known]
-                examples = [categories[code] for code in np.unique(codes)[: _EXAMPLES + 1]]
-                if examples:
-                    self.add(column.name, len(codes), examples)
+                if examples := {categories[code] for code in np.unique(codes)[: _EXAMPLES + 1]}:
+                    n_rows, earlier = self._unseen.get(column.name, (0, []))
+                    kept = sorted(examples.union(earlier))[: _EXAMPLES + 1]
+                    self._unseen[column.name] = n_rows + len(codes), kept
             elif column.is_partial and column.name not in self._near_misses:
                 self._find_near_miss(column, categories[n_known : n_known + _MOST_COMPARED])
 
@@ -50,13 +50,9 @@ class Tally:
                 )
                 return
 
-    def add(self, name: str, n_rows: int, examples: Iterable[str]) -> None:
-        self._rows[name] = self._rows.get(name, 0) + n_rows
-        self._examples[name] = sorted({*self._examples.get(name, ()), *examples})[: _EXAMPLES + 1]
-
     def report(self) -> None:
-        if self._rows:
-            columns = "; ".join(map(self._describe, self._rows))
+        if self._unseen:
+            columns = "; ".join(map(self._describe, self._unseen))
             notice(f"categories not seen in training equal nothing that a rule names: {columns}")
         for message in self._near_misses.values():
             notice(message)
@@ -69,7 +65,7 @@ class Tally:
             )
 
     def _describe(self, name: str) -> str:
-        n_rows, examples = self._rows[name], self._examples[name]
+        n_rows, examples = self._unseen[name]
         values = ", ".join(map(shown, examples[:_EXAMPLES])) + ", ..." * (len(examples) > _EXAMPLES)
         return f"{n_rows:,} row{'s' * (n_rows > 1)} in column {quoted(name)} ({values})"
 

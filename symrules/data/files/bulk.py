@@ -1,35 +1,42 @@
 """Splitting a large delimited file of UTF-8 text with polars.
 
-polars pads short rows, keeps empty ones and leaves stray quotes undefined. So it gets a file only
-if every line is a complete row, which a regular expression checks first.
+polars pads short rows and leaves stray quotes undefined. So it gets a file only if every row is
+complete or a blank line, which is checked first.
 """
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
+from io import BufferedReader
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 from symrules.data.files.blocks import MAX_LINE, Block
+from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.support.threads import in_threads
 
 PIECE = 2**22  # bytes at a time; more parse faster, but take more memory
 
 _ONE_ROW = re.compile(rb'(?:[^"\r\n]|"[^"\r\n]*+")*+\r?\n')
+_MAY_BE_EMPTY = pl.col(pl.String).str.contains(r"^[\s\x00\x1c-\x1f\u200b\ufeff']*$").fill_null(True)
 
 
 def is_regular(path: Path, separator: str, layout: Layout) -> bool:
-    """Whether each line is one row, and each row of data is full, well quoted and not empty."""
-    separator, used = pl.escape_regex(separator), set(layout.positions)
-    cell = rf'(?:[^"\r\n{separator}]*|"(?:[^"\r\n]|"")*")'
-    row = separator.join(cell if at in used else "" for at in range(layout.width))
-    empty_row = rf"""\n[\s\x00\x1c-\x1f\u200b\ufeff"'{separator}]*\n"""
+    """Whether each row of data is full and well quoted, or else a blank line."""
+    escaped, used = pl.escape_regex(separator), set(layout.positions)
+    # The last row is found by counting lines, so then no cell may span several.
+    line_ends = r"\r\n" if layout.options.last_row else r"\r"
+    cell = rf'(?:[^"\r\n{escaped}]*|"(?:[^"{line_ends}]|"")*")'
+    row = escaped.join(cell if at in used else "" for at in range(layout.width))
 
     def fits(piece: bytes) -> bool:
-        text = pl.Series([b"\n%b\n" % piece]).cast(pl.String).str
-        return text.contains(rf"\A\n(?:{row}\r?\n)*\z")[0] and not text.contains(empty_row)[0]
+        text = pl.Series([piece]).cast(pl.String).str
+        if len(used) == layout.width and _has_plain_rows(piece, separator, layout.width):
+            return True
+        return text.contains(rf"\A(?:(?:{row})?\r?\n)*\z")[0]
 
     with path.open("rb") as stream:
         above = (stream.readline(MAX_LINE) for _ in range(layout.first_row - 1))
@@ -41,31 +48,67 @@ def is_regular(path: Path, separator: str, layout: Layout) -> bool:
         return False
 
 
+def _has_plain_rows(piece: bytes, separator: str, width: int) -> bool:
+    """Without quotes it is enough to count each line's separators, which is much faster."""
+    if b'"' in piece or not piece.endswith(b"\n"):
+        return False
+    text = np.frombuffer(piece, np.uint8)
+    ends = np.flatnonzero(text == ord("\n"))
+    if b"\r" in piece and np.count_nonzero(text == ord("\r")) > np.sum(text[ends - 1] == ord("\r")):
+        return False
+    above = np.searchsorted(np.flatnonzero(text == ord(separator)), ends)
+    return bool((np.diff(above, prepend=0) == width - 1).all())
+
+
 def blocks(
     path: Path, separator: str, layout: Layout, indices: Sequence[int]
-) -> Iterator[tuple[Block, str]]:
-    """These columns of a regular file as strings, and the last line of each block."""
+) -> Iterator[tuple[Block, Row]]:
+    """These columns of a regular file as strings, and the last row of each block."""
     schema = {str(at): pl.String for at in range(layout.width)}
-    start, wanted = layout.first_row, [layout.positions[index] for index in indices] or [0]
+    read = partial(pl.read_csv, separator=separator, schema=schema)
+    # Without a header, polars would pass over blank lines at the start.
+    header = separator.join(f'"{name}"' for name in schema).encode() + b"\n"
+    start, wanted = layout.first_row, sorted({0, *(layout.positions[index] for index in indices)})
     for piece in _pieces(path, layout):
-        frame = pl.read_csv(
-            piece, has_header=False, separator=separator, schema=schema, columns=wanted
-        )
-        columns = {index: frame[str(layout.positions[index])] for index in indices}
-        block = Block(np.arange(start, start + frame.height), columns)
-        yield block, piece[piece.rfind(b"\n") + 1 :].decode()
+        frame = read(header + piece, columns=wanted)
+        rows = np.arange(start, start + frame.height)
         start += frame.height
+        # Only a row whose first cell is blank needs its other cells, to tell what it holds.
+        if (is_blank := frame.select("0").select(_MAY_BE_EMPTY).to_series()).any():
+            frame = frame if frame.width == layout.width else read(header + piece)
+            blanks = frame.with_row_index().filter(is_blank)
+            blanks = blanks.filter(pl.all_horizontal(_MAY_BE_EMPTY))
+            keep = np.ones(len(rows), bool)
+            for at, *cells in blanks.iter_rows():
+                keep[at] = layout.holds_data(Row(int(rows[at]), cells))
+            frame, rows = frame.filter(keep), rows[keep]
+        if len(rows):
+            columns = {index: frame[str(layout.positions[index])] for index in indices}
+            yield Block(rows, columns), Row(int(rows[-1]), frame.row(-1))
 
 
 def _pieces(path: Path, layout: Layout) -> Iterator[bytes]:
-    """The lines of data, many at a time, without the last line end of each piece."""
+    """Whole rows of data, many at a time, each with a line end."""
     n_left = layout.last_row - layout.first_row + 1
     with path.open("rb") as stream:
         for _ in range(layout.first_row - 1):
             stream.readline()
         while n_left > 0 and (piece := stream.read(PIECE) + stream.readline(MAX_LINE)):
+            if np.count_nonzero(np.frombuffer(piece, np.uint8) == ord('"')) % 2:  # inside a cell
+                piece += _rest_of_row(stream)
             if layout.options.last_row:
-                kept = piece.removesuffix(b"\n").split(b"\n")[:n_left]
-                piece, n_left = b"\n".join(kept), n_left - len(kept)
-            is_last = not stream.peek(1)  # blank lines may end a file
-            yield piece.rstrip(b"\r\n") if is_last else piece.removesuffix(b"\n")
+                kept = piece.splitlines(keepends=True)[:n_left]
+                piece, n_left = b"".join(kept), n_left - len(kept)
+            if n_left and stream.peek(1):
+                yield piece
+            elif piece := piece.rstrip(b"\r\n"):  # blank lines may end a file
+                yield piece + b"\n"
+
+
+def _rest_of_row(stream: BufferedReader) -> bytes:
+    rest = bytearray()
+    while len(rest) < MAX_LINE and (line := stream.readline(MAX_LINE)):
+        rest += line
+        if line.count(b'"') % 2:
+            break
+    return bytes(rest)

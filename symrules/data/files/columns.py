@@ -9,7 +9,7 @@ from symrules.data.cells.conventions import Convention, evidence
 from symrules.data.cells.conversion import Origin, convert
 from symrules.data.cells.inference import infer, kind_of, typed
 from symrules.data.cells.matching import category_key, loose_key
-from symrules.data.cells.raw import Coded, Raw, Style, from_cells, texts_of
+from symrules.data.cells.raw import Coded, Raw, Style, from_cells
 from symrules.data.cells.spelling import COMMA, GAPS, may_be_gap, tidied
 from symrules.data.files.blocks import Block, Format
 from symrules.data.table import Cells
@@ -33,7 +33,7 @@ class Columns:
     def raw(self, block: Block, index: int) -> tuple[Raw, Origin]:
         file, reading = self.file, self.readings[index]
         raw = block.raw(index, reading)
-        own_evidence = cache(lambda: evidence(texts_of(raw), reading.gaps))
+        own_evidence = cache(lambda: evidence(raw.texts, reading.gaps))
         convention = Convention(
             in_file=True,
             is_training=self.is_training,
@@ -58,7 +58,7 @@ class Columns:
             kind = types.get(index)
             is_written = isinstance(raw, Coded) and raw.style is Style.WRITTEN
             cells = typed(raw, kind, origin) if kind else infer(raw, origin)
-            gap_words = set(filter(may_be_gap, map(tidied, texts_of(raw) if is_written else ())))
+            gap_words = set(filter(may_be_gap, map(tidied, raw.texts if is_written else ())))
             if cells.column.kind.is_ordered:
                 among_numbers |= gap_words - GAPS
             found.append((cells, origin, gap_words, is_written and not kind))
@@ -78,7 +78,7 @@ class Columns:
         shown: dict[int, set[str]] = {index: set() for index in self.readings}
         for block in self.all_blocks(shown) if self.all_blocks else ():
             for index, reading in self.readings.items():
-                shown[index] |= evidence(texts_of(block.raw(index, reading)), reading.gaps)
+                shown[index] |= evidence(block.raw(index, reading).texts, reading.gaps)
         return shown
 
     @cached_property

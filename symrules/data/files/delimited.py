@@ -16,11 +16,10 @@ from pathlib import Path
 
 from symrules.data.cells.raw import Scalar
 from symrules.data.files import orange
-from symrules.data.files.blocks import Block
+from symrules.data.files.blocks import Block, lines, not_text
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.data.files.options import Options
-from symrules.data.files.text import lines, not_text
 from symrules.errors import DataError
 from symrules.support.forks import polars_would_hang
 
@@ -60,10 +59,7 @@ class Delimited(Layout):
             return self.without_totals(self.blocks_of(islice(rows, self.last_row), indices))
         from symrules.data.files.bulk import blocks
 
-        return self.without_totals(
-            (block, next(self._rows([last_line], int(block.rows[-1]))))
-            for block, last_line in blocks(self._path, self._separator, self, indices)
-        )
+        return self.without_totals(blocks(self._path, self._separator, self, indices))
 
     @cached_property
     def _suits_polars(self) -> bool:
@@ -83,8 +79,8 @@ class Delimited(Layout):
 
         return pl.Series(cells, dtype=pl.String)
 
-    def _rows(self, text: Iterable[str], start: int = 1) -> Iterator[Row]:
-        numbers = count(start)
+    def _rows(self, text: Iterable[str]) -> Iterator[Row]:
+        numbers = count(1)
         try:
             for cells in _reader(text, self._separator, self._quote, strict=True):
                 yield Row(next(numbers), cells)

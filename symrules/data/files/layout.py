@@ -67,7 +67,7 @@ class Layout(Format):
             raise DataError(f"{self.name} is empty" + f" from row {start}" * (start > 1))
         return head
 
-    def _holds_data(self, row: Row) -> bool:
+    def holds_data(self, row: Row) -> bool:
         if not self.first_row <= row.number <= self.last_row:
             return False
         # In a table of one column, a blank line is how a gap is written.
@@ -102,7 +102,7 @@ class Layout(Format):
 
     def blocks_of(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
         """Blocks of those rows that hold data, each with its last row."""
-        data = map(self._checked, filter(self._holds_data, rows))
+        data = map(self._checked, filter(self.holds_data, rows))
         for batch in in_batches(data, self.width):
             cells = list(zip(*(row.cells for row in batch), strict=False))
             columns = {index: self._column(cells[self.positions[index]]) for index in indices}

@@ -47,31 +47,29 @@ class Parquet(Format):
 
 
 def _serve(path: Path, file: str) -> Generator[object, Any, None]:
-    with library_errors(file, "Parquet"):
-        yield from _replies(path)
-
-
-def _replies(path: Path) -> Generator[object, Any, None]:
     """The names, the number of rows and pandas' index, and then the columns for each request."""
     import polars as pl
 
-    # An absolute path, taken literally, is never a pattern or an address.
-    scanned = partial(pl.scan_parquet, path, glob=False, hive_partitioning=False)
-    schema = dict(scanned().collect_schema())
-    # INT96 moments are read as nanoseconds unless told otherwise, which span only 1677 to 2262.
-    for name, dtype in schema.items():
-        if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns" and not dtype.time_zone:
-            schema[name] = pl.Datetime("ms")
-    casts = pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
-    scan = scanned(schema=schema, cast_options=casts)
-    n_rows = scan.select(pl.len()).collect().item()
-    scan = scan.drop(name for name in schema if _UNNAMED_INDEX.fullmatch(name))
-    with path.open("rb") as stream:
-        pandas = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
-    reply: object = scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])
-    while True:
-        indices, rows = yield reply
-        frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()
-        if frame.height != len(rows):
-            raise ValueError("it has fewer rows than it says")
-        reply = {i: raw_column(each, each.name) for i, each in zip(indices, frame, strict=False)}
+    with library_errors(file, "Parquet"):
+        # An absolute path, taken literally, is never a pattern or an address.
+        scanned = partial(pl.scan_parquet, path, glob=False, hive_partitioning=False)
+        schema = dict(scanned().collect_schema())
+        # By default INT96 moments are read as nanoseconds, which span only 1677 to 2262.
+        for name, dtype in schema.items():
+            if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns" and not dtype.time_zone:
+                schema[name] = pl.Datetime("ms")
+        casts = pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
+        scan = scanned(schema=schema, cast_options=casts)
+        n_rows = scan.select(pl.len()).collect().item()
+        scan = scan.drop(name for name in schema if _UNNAMED_INDEX.fullmatch(name))
+        with path.open("rb") as stream:
+            pandas = json.loads(pl.read_parquet_metadata(stream).get("pandas", "{}"))
+        reply: object = scan.collect_schema().names(), n_rows, pandas.get("index_columns", [])
+        while True:
+            indices, rows = yield reply
+            frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()
+            if frame.height != len(rows):
+                raise ValueError("it has fewer rows than it says")
+            reply = {
+                i: raw_column(each, each.name) for i, each in zip(indices, frame, strict=False)
+            }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -13,9 +14,8 @@ from symrules.data.cells.matching import positions
 from symrules.data.cells.raw import Raw
 from symrules.data.cells.spelling import folded
 from symrules.data.cells.unseen import Tally, note_surprises
-from symrules.data.files.blocks import Block, gathered
+from symrules.data.files.blocks import Block, Format, gathered
 from symrules.data.files.columns import Columns, with_gaps
-from symrules.data.files.formats import open_format
 from symrules.data.files.options import Options
 from symrules.data.frames.tables import to_polars
 from symrules.data.labels import Labels, labels_of, matched_labels
@@ -27,6 +27,9 @@ from symrules.support.unpacking import spooled, unpacked
 
 if TYPE_CHECKING:
     import polars as pl
+
+_ARFF = re.compile(rb"(?i)(?:\xef\xbb\xbf)?(?:\s|%[^\r\n]*+)*+@relation\s")
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
 class Source:
@@ -176,6 +179,29 @@ class Source:
             yield
         except OSError as error:
             raise DataError(f"cannot read {self.name}: {error.strerror or error}") from None
+
+
+def open_format(path: Path, file: str, options: Options) -> Format:
+    """A file as the format that its first bytes show, whose library is imported only now."""
+    with path.open("rb") as stream:
+        start = stream.read(2**16)
+    if start.startswith(_OLD_EXCEL):
+        raise DataError(f"{file} is an old or encrypted Excel file; save it as xlsx or CSV")
+    if start.startswith(b"PK\x03\x04"):
+        from symrules.data.files.workbook import Workbook
+
+        return Workbook(path, file, options)
+    if start.startswith(b"PAR1") and b"\0" in start:
+        from symrules.data.files.parquet import Parquet
+
+        return Parquet(path, file, options)
+    if start and (path.suffix.lower() == ".arff" or _ARFF.match(start)):
+        from symrules.data.files.weka import Arff
+
+        return Arff(path, file, options)
+    from symrules.data.files.delimited import Delimited
+
+    return Delimited(path, file, options)
 
 
 def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:

@@ -20,9 +20,8 @@ from symrules.data.cells.conversion import Origin, each_value, shown
 from symrules.data.cells.matching import positions
 from symrules.data.cells.raw import Coded, Numbers, Raw, Scalar, Style, factorised
 from symrules.data.cells.spelling import Misfit, days
-from symrules.data.files.blocks import Block, Format, check_width, in_batches
+from symrules.data.files.blocks import Block, Format, check_width, in_batches, lines
 from symrules.data.files.options import Options
-from symrules.data.files.text import lines
 from symrules.errors import DataError, suggestion
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
@@ -41,8 +40,18 @@ class Attribute(NamedTuple):
     """A column. `zero` is what a sparse row means by leaving it out."""
 
     name: str
-    read: Callable[[Coded, Origin], Raw]
-    zero: str | None
+    zero: str | None = None
+    categories: Sequence[str] | None = None
+    parse: Callable[[str], float] | None = None
+    expected: str = "a number"
+
+    def read(self, value: Scalar) -> Any:
+        if value is None or value == _KEEL_GAP:
+            return None
+        try:
+            return self.parse(str(value)) if self.parse else value
+        except (ValueError, OverflowError, re.error):
+            raise Misfit(f"is not {self.expected}; correct it, or write ? for a gap") from None
 
 
 class Arff(Format):
@@ -66,11 +75,13 @@ class Arff(Format):
             yield Block(rows, {i: self._column(i, cells[i], rows) for i in indices})
 
     def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
-        attribute = self._attributes[index]
-        raw = factorised(cells)
-        if _KEEL_GAP in raw.values:
-            raw = Coded(raw.codes, [None if value == _KEEL_GAP else value for value in raw.values])
-        return attribute.read(raw, Origin(attribute.name, self.name, rows))
+        attribute, raw = self._attributes[index], factorised(cells)
+        values = each_value(raw, Origin(attribute.name, self.name, rows), attribute.read)
+        if attribute.categories is not None:
+            return Coded(raw.recoded(values), attribute.categories, Style.DECLARED)
+        if attribute.parse:
+            return Numbers(raw.mapped(values, np.nan, np.float64), attribute.parse is not float)
+        return Coded(raw.codes, values)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(lines(self._path, self.name, self.options.encoding), 1):
@@ -101,15 +112,15 @@ class Arff(Format):
             word, *rest = re.split(r"[\s\[(]+", declared, maxsplit=1)
             if declared[0] == "{" and declared[-1] == "}":
                 values = [v for v in self._values(number, declared[1:-1].strip()) if v is not None]
-                return Attribute(name, _nominal(values), next(iter(values), None))
+                return _nominal(name, list(dict.fromkeys(values)))
             match word.lower():
                 case "numeric" | "real" | "integer":
-                    return Attribute(name, _numeric, "0")
+                    return Attribute(name, "0", parse=float)
                 case "string":
-                    return Attribute(name, lambda raw, _: raw, None)
+                    return Attribute(name)
                 case "date":
                     pattern = self._unquoted(number, rest[0]) if rest else _DEFAULT_DATE
-                    return Attribute(name, _dates(pattern), None)
+                    return _dates(name, pattern)
         raise self._fault(number, "expected a name, then numeric, string, date or {...}", line)
 
     def _row(self, number: int, line: str) -> Sequence[str | None]:
@@ -140,26 +151,19 @@ class Arff(Format):
         return DataError(f"{self.name}, row {number}: {fault}, in {shown(text)}")
 
 
-def _nominal(categories: Sequence[str]) -> Callable[[Coded, Origin], Raw]:
-    categories = list(dict.fromkeys(categories))
-    code_of: dict[Scalar, int] = {name: code for code, name in enumerate(categories)}
+def _nominal(name: str, categories: list[str]) -> Attribute:
+    code_of = {category: code for code, category in enumerate(categories)}
 
-    def code(value: Scalar) -> int | None:
-        if value is not None and value not in code_of:
-            raise Misfit(f"is not a declared value{suggestion(str(value), categories)}")
-        return code_of.get(value)
+    def code(text: str) -> int:
+        if text not in code_of:
+            raise Misfit(f"is not a declared value{suggestion(text, categories)}")
+        return code_of[text]
 
-    return lambda raw, origin: Coded(
-        raw.recoded(each_value(raw, origin, code)), categories, Style.DECLARED
-    )
+    return Attribute(name, next(iter(categories), None), categories, code)
 
 
-def _numeric(raw: Coded, origin: Origin) -> Raw:
-    return Numbers(_floats(raw, origin, float, "a number"))
-
-
-def _dates(pattern: str) -> Callable[[Coded, Origin], Raw]:
-    """A reader of dates in a format of Java's SimpleDateFormat."""
+def _dates(name: str, pattern: str) -> Attribute:
+    """A column of dates in a format of Java's SimpleDateFormat."""
 
     def directive(field: re.Match[str]) -> str:
         if field[1] is not None:
@@ -173,17 +177,4 @@ def _dates(pattern: str) -> Callable[[Coded, Origin], Raw]:
     def parse(text: str) -> float:
         return days(datetime.strptime(year + text, year_layout + layout))
 
-    expected = f"a date like {shown(pattern)}"
-    return lambda raw, origin: Numbers(_floats(raw, origin, parse, expected), are_dates=True)
-
-
-def _floats(
-    raw: Coded, origin: Origin, parse: Callable[[str], float], expected: str
-) -> NDArray[np.float64]:
-    def read(value: Scalar) -> float | None:
-        try:
-            return None if value is None else parse(str(value))
-        except (ValueError, OverflowError, re.error):
-            raise Misfit(f"is not {expected}; correct it, or write ? for a gap") from None
-
-    return raw.mapped(each_value(raw, origin, read), np.nan, np.float64)
+    return Attribute(name, parse=parse, expected=f"a date like {shown(pattern)}")

@@ -3,14 +3,14 @@
 import re
 import zipfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from symrules.data.cells.matching import Categories, loose_key
 from symrules.data.cells.raw import scalar
 from symrules.data.files.blocks import Block
-from symrules.data.files.formulas import column_number, without_results
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.data.files.options import Options
@@ -21,6 +21,12 @@ MAX_UNPACKED = 2**30  # bytes
 MAX_CELLS = 25_000_000
 
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)([0-9]+)["'][^<>]*(?<!/)>""")
+_FORMULA = re.compile(
+    rb"<(?:\w+:)?c\s(?P<attributes>[^<>]*+)>\s*+<(?:\w+:)?f\b[^<>]*+>(?:[^<>]*+</(?:\w+:)?f>)?"
+    rb"\s*+(?:<(?:\w+:)?(?:v|(?P<inline>is))\b[^<>]*+>(?P<result>[^<>]*+))?"
+)
+_ADDRESS = re.compile(rb"""\br=["']([A-Za-z]+)([0-9]+)["']""")
+_TEXT_RESULT = re.compile(rb"""\bt=["']str["']""")
 
 
 class Workbook(Layout):
@@ -30,18 +36,18 @@ class Workbook(Layout):
             with CalamineWorkbook.from_filelike(stream) as book:
                 sheet = _chosen_sheet(book, file, options.sheet)
                 self._rows = _rows(book, sheet)
-            self._formulas = without_results(path, sheet)
+            self._formulas = _without_results(path, sheet)
         super().__init__(self._rows, file, options)
         if self.header_row:
             self._check_formulas(self.header_row, self.header_row, set(self.positions))
 
     def _check_formulas(self, first_row: int, last_row: int, positions: set[int]) -> None:
-        for cell in self._formulas:
-            if first_row <= cell.row <= last_row and cell.column - 1 in positions:
-                name = self.names[self.positions.index(cell.column - 1)]
+        for row, at, address in self._formulas:
+            if first_row <= row <= last_row and at in positions:
+                name = self.names[self.positions.index(at)]
                 raise DataError(
-                    f"{self.name}, row {cell.row}, column {quoted(name)}: cell "
-                    f"{cell.address} has a formula, but no stored result; open the workbook in a "
+                    f"{self.name}, row {row}, column {quoted(name)}: cell "
+                    f"{address} has a formula, but no stored result; open the workbook in a "
                     "spreadsheet and save it again"
                 )
 
@@ -62,7 +68,7 @@ def _check_size(path: Path, file: str) -> None:
             for cell in _FILLED_CELL.finditer(archive.read(member)):
                 n_rows = max(n_rows, int(cell[2]))
                 letters.add(cell[1])
-            if n_rows * max(map(column_number, letters), default=0) > MAX_CELLS:
+            if n_rows * max(map(_column_number, letters), default=0) > MAX_CELLS:
                 raise DataError(
                     f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
                     "delete any stray cells far from the table, or save it as CSV"
@@ -104,3 +110,31 @@ def _rows(book: CalamineWorkbook, name: str) -> list[Row]:
         for row in rows[top + 1 : bottom + 1]:
             row[column : column + 1] = rows[top][column : column + 1]
     return [Row(number, list(map(scalar, cells))) for number, cells in enumerate(rows, 1)]
+
+
+def _column_number(letters: bytes) -> int:
+    return sum(26**place * (letter & 31) for place, letter in enumerate(letters[::-1][:8]))
+
+
+def _without_results(path: Path, sheet: str) -> list[tuple[int, int, str]]:
+    """The row, position and address of each formula with no result, which calamine calls empty."""
+    with zipfile.ZipFile(path) as archive:
+        members = {PurePosixPath(name).name.lower(): name for name in archive.namelist()}
+        book = ElementTree.fromstring(archive.read(members["workbook.xml"]))
+        links = ElementTree.fromstring(archive.read(members["workbook.xml.rels"]))
+        entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+        link = next(value for key, value in entry.items() if key.endswith("}id"))
+        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+        member = next(name for name in archive.namelist() if name.endswith(target.lstrip("/")))
+        formulas = list(_FORMULA.finditer(archive.read(member)))
+    # XlsxWriter stores 0 for every formula, and asks the spreadsheet to work them all out.
+    asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
+    if not (asks and all(formula["result"] == b"0" for formula in formulas)):
+        formulas = [formula for formula in formulas if not _has_result(formula)]
+    addresses = filter(None, (_ADDRESS.search(formula["attributes"]) for formula in formulas))
+    return [(int(a[2]), _column_number(a[1]) - 1, (a[1] + a[2]).decode()) for a in addresses]
+
+
+def _has_result(formula: re.Match[bytes]) -> bool:
+    is_empty_text = formula["result"] is not None and _TEXT_RESULT.search(formula["attributes"])
+    return bool(formula["result"] or formula["inline"] or is_empty_text)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.cells.raw import Coded, Numbers, Raw, Style, from_array, from_values, scalar
-from symrules.data.table import EXACT_INTEGERS, MISSING_CODE
+from symrules.data.table import EXACT_INTEGERS
 from symrules.errors import DataError, quoted
 from symrules.support.forks import polars_would_hang
 
@@ -88,12 +88,7 @@ def _from_polars(series: pl.Series) -> Raw:
         return from_strings(series, Style.TYPED)
     if dtype == pl.Categorical:
         # All such columns share one list of categories, so only those in use count.
-        distinct = series.unique().drop_nulls()
-        names = distinct.cast(pl.String)
-        order, physical = names.arg_sort().to_numpy(), codes_of(distinct)
-        recoding = np.full(physical.max(initial=0) + 2, MISSING_CODE, np.int32)
-        recoding[physical[order]] = np.arange(len(order))
-        return Coded(recoding.take(codes_of(series)), names.sort().to_list(), Style.DECLARED)
+        return from_strings(series.cast(pl.String), Style.DECLARED)
     if dtype == pl.Boolean:
         return Coded(codes_of(series), (False, True))
     if dtype in (pl.Datetime, pl.Date, pl.Duration):

@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from symrules.data.cells.conversion import Origin
 from symrules.data.cells.inference import infer
@@ -51,14 +50,9 @@ def _series(cells: Cells) -> pl.Series:
             codes = codes.set(pl.Series(array) == MISSING_CODE, None)
         return values.gather(codes)
     if kind is Kind.DATE:
-        moments = _integers(np.round(array * MILLISECONDS_PER_DAY)).cast(pl.Datetime("ms"))
+        milliseconds = pl.Series(np.round(array * MILLISECONDS_PER_DAY), nan_to_null=True)
+        moments = milliseconds.cast(pl.Int64).cast(pl.Datetime("ms"))
         return moments if np.any(array > np.floor(array)) else moments.cast(pl.Date)
-    fits = kind is Kind.INTEGER and np.fmin.reduce(array, initial=0) > -(2**63)
-    fits = fits and np.fmax.reduce(array, initial=0) < 2**63
-    return _integers(array) if fits else pl.Series(array, nan_to_null=True)
-
-
-def _integers(floats: NDArray[np.float64]) -> pl.Series:
-    import polars as pl
-
-    return pl.Series(floats, nan_to_null=True).cast(pl.Int64, wrap_numerical=True)
+    numbers = pl.Series(array, nan_to_null=True)
+    fits = kind is Kind.INTEGER and np.fmax.reduce(np.abs(array), initial=0) < 2**63
+    return numbers.cast(pl.Int64, wrap_numerical=True) if fits else numbers

@@ -79,6 +79,8 @@ def test_polars_and_the_csv_module_agree_on_values_and_on_faults(shrink, tmp_pat
         '"word","n"\r\n' + '"a, ""b"" c",1\r\n' * 50,
         "word,n\n" + "a,1\n" * 49 + '"a",1\n',
         "word,n\n" + "a,NA\nNA,\n" * 25,
+        "word,n\n\n" + "a,1\n\n,\n , \n,2\n" * 25,
+        "word,n\n" + '"a\n\n""b"",\nc",1\n' * 50,
     ],
 )
 def test_an_ordinary_file_is_read_by_polars(shrink, tmp_path, monkeypatch, content):
@@ -142,6 +144,15 @@ def test_an_empty_row_is_counted_wherever_a_piece_ends(shrink, write, n_above):
     shrink(0)
     path = write("t.csv", "word,n\n" + "a,1\n" * n_above + "\n" + "a,1\n" * 100 + "b,ten\n")
     assert f'row {n_above + 103}, column "n": "ten"' in _outcome(path, WANTED)
+
+
+@pytest.mark.parametrize("wanted", [WANTED[:1], WANTED[1:]], ids=["later column", "first column"])
+def test_a_row_is_empty_only_if_its_unread_cells_are_too(shrink, write, wanted):
+    path = write("t.csv", "word,n,last\n" + "a,1,x\n,,y\n,,\n\n" * 30)
+    expected = Source(path).table(wanted).row_numbers.tolist()
+    shrink(0)
+    assert Source(path).table(wanted).row_numbers.tolist() == expected
+    assert expected[:4] == [1, 2, 5, 6]
 
 
 @pytest.mark.parametrize("row", ["a\r,1", "a,\r1"])
@@ -215,10 +226,22 @@ def test_notices_come_once_with_the_totals_of_all_batches(shrink, write):
     assert "empty rows at the end are left out (1)" in empty
 
 
-@pytest.mark.parametrize("blank_line", ["", "\n"], ids=["polars", "csv module"])
+@pytest.mark.parametrize("blank_line", ["", " \n"], ids=["polars", "csv module"])
 def test_any_mix_of_cells_is_typed_alike_in_small_and_large_files(shrink, write, blank_line):
     cells = ["1", "-20", "007", "0", "-999", "-999.0", "1.5", " 2.25", "1.234", "0.123", "1.5e-7"]
-    cells += ["1,5", "1,234", "9" * 17, "NA", "", "x", "2024-03-01", "2024-03-01 10:00:60"]
+    cells += [
+        "+5",
+        "-0",
+        "-07",
+        "1,5",
+        "1,234",
+        "9" * 17,
+        "NA",
+        "",
+        "x",
+        "2024-03-01",
+        "2024-03-01 10:00:60",
+    ]
     cells += ["2024-03-01T10:00:00.1239Z", "2024-02-30", "2024-03-02 10:00:00"]
     rng = random.Random(0)
 
