@@ -15,7 +15,7 @@ import polars as pl
 from benchmarks.peers import time_peers
 from benchmarks.tables import noisy_table, table_paths
 from benchmarks.timing import best_seconds
-from symrules import Model, RipperClassifier, parse, read_table
+from symrules import Model, OneRClassifier, RipperClassifier, parse, read_table
 from symrules.engines.prolog import terms
 
 ROWS, QUERIED_ROWS, SINGLE_CALLS = 200_000, 2_000, 20_000
@@ -68,7 +68,7 @@ def rate(model: Model, frame: object, engine: str = "prolog") -> float:
 
 
 def learned_models(folder: Path, pandas: bool, jrip: bool) -> None:
-    titles = "rules", "per row", "Prolog", "ratio", "JRip", "numpy", "ratio"
+    titles = "rules", "per row", "Prolog", "ratio", "JRip", "ratio", "numpy", "ratio"
     print(f"{'rows a second':16}" + "".join(f"{title:>12}" for title in titles))
     ratios = []
     for path in table_paths(folder, "large"):
@@ -79,14 +79,14 @@ def learned_models(folder: Path, pandas: bool, jrip: bool) -> None:
         prolog, numpy = rate(model, given), rate(model, given, "numpy")
         queried = query_rate(model, many, terms.atom(path.stem))
         peer = time_peers(frame, ["jrip"])["jrip"].rows_per_second if jrip else np.nan
-        ratios.append((prolog / queried, numpy / peer))
+        ratios.append((prolog / queried, prolog / peer, numpy / peer))
         print(
             f"{path.stem:16}{model.n_rules:12}{queried:12,.0f}{prolog:12,.0f}{ratios[-1][0]:12.1f}"
-            f"{peer:12,.0f}{numpy:12,.0f}{ratios[-1][1]:12.1f}",
+            f"{peer:12,.0f}{ratios[-1][1]:12.2f}{numpy:12,.0f}{ratios[-1][2]:12.1f}",
             flush=True,
         )
     means = [geometric_mean(column) for column in zip(*ratios, strict=True)]
-    print(f"{'geometric mean':16}{means[0]:48.1f}{means[1]:36.1f}")
+    print(f"{'geometric mean':16}{means[0]:48.1f}{means[1]:24.2f}{means[2]:24.1f}")
 
 
 def written_models() -> None:
@@ -110,12 +110,24 @@ def written_models() -> None:
     print(f"10,000 rules, from text to a first answer: {time.perf_counter() - start:.2f} s")
 
 
+def intervals_of_noise() -> None:
+    rng = np.random.default_rng(0)
+    noise = pl.DataFrame({"x": rng.random(1_000_000)})
+    training = noise.head(53_000)  # 1R makes about 3,200 rules of these.
+    model = OneRClassifier().fit(training, rng.integers(2, size=len(training))).model_
+    start = time.perf_counter()
+    model.predict(noise)
+    seconds = time.perf_counter() - start
+    print(f"1R's {model.n_rules:,} rules on a million rows, the first time: {seconds:.2f} s")
+
+
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("--pandas", is_flag=True, help="Predict from pandas frames rather than polars ones.")
 @click.option("--jrip/--no-jrip", default=True, help="Whether to time JRip, which is slow to fit.")
 def main(folder, pandas, jrip):
     written_models()
+    intervals_of_noise()
     learned_models(folder, pandas, jrip)
 
 

@@ -1,5 +1,6 @@
 :- module(symrules_unfold,
-          [ compile_job/6               % +Module, +Name, +Question, +Layout, +Columns, -Done
+          [ compile_job/6,              % +Module, +Name, +Question, +Layout, +Columns, -Done
+            compile_tree/5              % +Module, +Job, +Reach, +Budget, -Name
           ]).
 
 /** <module> Readable clauses specialised for rows of one layout
@@ -16,12 +17,17 @@ are put in line, and the clauses of fires/3 become one conditional:
         ),
         job(Rows, Indices).
 
+For many rows, compile_tree/5 arranges the same tests as a decision tree.
+
 A job may raise an error where the clauses would only fail, as on an
 overflow. It never gives another answer than theirs.
 */
 
 :- use_module(library(apply), [maplist/4]).
+:- use_module(library(gensym), [gensym/2]).
+:- use_module(library(lists), [append/3, last/2]).
 :- use_module(library(occurs), [sub_term/2]).
+:- use_module(trees).
 
 % The compiler recurses over a conditional, so a long list is cut into blocks.
 rules_per_block(500).
@@ -36,12 +42,41 @@ max_inlined_size(400).
 %   argument of a row, where Gaps is false if no cell is missing.
 
 compile_job(Module, Name, Question, Layout, Columns, true) :-
+    assertz(Module:symrules_job(Name, Question, Layout, Columns)),
+    job_branches(Module, Name, Opening, Branches),
+    define_job(Module, Name, Opening, leaf(Branches)).
+
+%!  compile_tree(+Module, +Job, +Reach, +Budget, -Name) is det.
+%
+%   Define Name to answer as Job does, by a decision tree of its first Reach
+%   rules. Rows that pass those try the others in turn. See decision_tree/4
+%   for Budget. The rules must call no goal that has side effects.
+
+compile_tree(Module, Job, Reach, Budget, Name) :-
+    job_branches(Module, Job, Opening, All),
+    length(Reached, Reach),
+    (   append(Reached, Later, All),
+        Later = [_, _|_]
+    ->  block(leaf(Later), Module, Opening, Result, Call),
+        last(Later, Default),
+        append(Reached, [Call-Result, Default], Branches)
+    ;   Branches = All
+    ),
+    Opening = (_ = Pattern),
+    term_variables(Pattern, Cells),
+    decision_tree(Branches, Cells, Budget, Tree),
+    gensym('$tree ', Name),
+    define_job(Module, Name, Opening, Tree).
+
+job_branches(Module, Job, Row = Pattern, Branches) :-
+    once(Module:symrules_job(Job, Question, Layout, Columns)),
     maplist(column_cell, Columns, Pairs, Cells),
     dict_pairs(CellOf, cells, Pairs),
     Pattern =.. [Layout|Cells],
-    Context = context(Module, Row, CellOf, 0),
-    branches(Question, Context, Branches),
-    conditional(Branches, Module:Name, Row = Pattern, Result, Goal),
+    branches(Question, context(Module, Row, CellOf, 0), Branches).
+
+define_job(Module, Name, Row = Pattern, Tree) :-
+    tree_goal(Tree, Module, Row = Pattern, Result, Goal),
     Done =.. [Name, [], []],
     Head =.. [Name, [Row|Rows], [Result|Results]],
     Next =.. [Name, Rows, Results],
@@ -85,22 +120,38 @@ rule_branches([Row-Body|Rules], Index, Context, [Test-Index|Branches]) :-
     Next is Index + 1,
     rule_branches(Rules, Next, Context, Branches).
 
-conditional(Branches, Job, Opening, Result, Goal) :-
+%   tree_goal(+Tree, +Module, +Opening, ?Result, -Goal) is det.
+%
+%   Goal finds Result, once Opening has taken the row apart.
+
+tree_goal(leaf(Branches), Module, Opening, Result, Goal) :-
     rules_per_block(Room),
-    conditional(Branches, Room, Job, Opening, Result, Goal).
+    conditional(Branches, Room, Module, Opening, Result, Goal).
+tree_goal(node(Test, RuleCount, Then, Else), Module, Opening, Result, (Test -> Left ; Right)) :-
+    rules_per_block(Room),
+    (   RuleCount > Room
+    ->  block(Then, Module, Opening, Result, Left),
+        block(Else, Module, Opening, Result, Right)
+    ;   tree_goal(Then, Module, Opening, Result, Left),
+        tree_goal(Else, Module, Opening, Result, Right)
+    ).
+
+% As tree_goal/5, but the goal is a call of a new predicate.
+block(Tree, Module, Row = Pattern, Result, Call) :-
+    gensym('$block ', Name),
+    Call =.. [Name, Row, Result],
+    tree_goal(Tree, Module, Row = Pattern, Result, Goal),
+    assert_optimised(Module, Call, (Row = Pattern, Goal)).
 
 conditional([_-Value], _, _, _, Result, Result = Value) :-
     !.
-conditional(Branches, 0, Module:Name, Row = Pattern, Result, Call) :-
+conditional(Branches, 0, Module, Opening, Result, Call) :-
     !,
-    length(Branches, Left),
-    atomic_list_concat([Name, Left], ' ', Block),
-    Call =.. [Block, Row, Result],
-    conditional(Branches, Module:Name, Row = Pattern, Result, Goal),
-    assert_optimised(Module, Call, (Row = Pattern, Goal)).
-conditional([Test-Value|Branches], Room, Job, Opening, Result, (Test -> Result = Value ; Else)) :-
+    block(leaf(Branches), Module, Opening, Result, Call).
+conditional([Test-Value|Branches], Room, Module, Opening, Result, Goal) :-
+    Goal = (Test -> Result = Value ; Else),
     Less is Room - 1,
-    conditional(Branches, Less, Job, Opening, Result, Else).
+    conditional(Branches, Less, Module, Opening, Result, Else).
 
 %   unfold(+Goal, +Context, -Unfolded) is det.
 

@@ -4,13 +4,17 @@ import subprocess
 
 import numba  # noqa: F401 - once it is loaded, large tables travel through the compiled loop
 import numpy as np
+import polars as pl
+import pytest
 from generated import cases, raw_cases, to_rows
 from hypothesis import given, settings
 
-from symrules import Model
+from symrules import Model, parse
 from symrules.engines.inputs import input_table, whole_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.jobs import TREE_ROWS
+from symrules.engines.prolog.runner import runner_for
 from symrules.schema import Kind
 
 CLASSIFY_ALL = """
@@ -67,6 +71,50 @@ def output_of(command, folder):
     return subprocess.run(
         command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=True
     )
+
+
+def assert_a_tree_agrees(model, data):
+    assert model.decide(data).tolist() == model.decide(data, "numpy").tolist()
+    assert any(job.tree for job in runner_for(model.program)._jobs.values())
+
+
+@settings(max_examples=40)
+@given(cases(extremes=True, max_rules=25, n_rows=200))
+def test_a_decision_tree_agrees_on_tests_of_every_kind(case):
+    program, table = case
+    assert_a_tree_agrees(Model(program), table.take(np.arange(3 * TREE_ROWS) % table.n_rows))
+
+
+@pytest.mark.parametrize("gaps", [0, 0.15])
+@pytest.mark.parametrize("n_rules", [10, 60, 700])
+def test_a_decision_tree_agrees_on_long_lists_that_share_tests(n_rules, gaps):
+    rng = np.random.default_rng(n_rules)
+    numbers, words = np.arange(-4, 5) / 2, list("pqrs")
+
+    def condition():
+        x, c = rng.choice(list("abde")), rng.choice(list("uv"))
+        order, (low, high) = rng.choice(["<", "<=", ">", ">="]), np.sort(rng.choice(numbers, 2))
+        usual = [f"{x} {order} {low}", f"{low} <= {x} <= {high}", f"{c} = {rng.choice(words)}"]
+        rare = [f"{x} = {low}", f"{c} != {rng.choice(words)}", f"{c} in {{p, q}}", "small"]
+        return rng.choice([*usual * 4, *rare, f"{x} is missing", f"not {x} > {high}"])
+
+    bodies = (" and ".join(condition() for _ in range(4)) for _ in range(n_rules))
+    rules = "".join(f"if {body} then y = yes\n" for body in bodies)
+    model = parse(f"define small as a < 1 and b <= 0\n{rules}otherwise y = no\n")
+    pools = dict.fromkeys("abde", numbers) | dict.fromkeys("uv", words)
+    size = 5 * TREE_ROWS
+    frame = pl.DataFrame(
+        pl.Series(name, rng.choice(pool, size)).set(pl.Series(rng.random(size) < gaps), None)
+        for name, pool in pools.items()
+    )
+    assert_a_tree_agrees(model, frame)
+
+
+def test_a_decision_tree_agrees_on_rows_unlike_those_it_was_grown_for():
+    rules = "".join(f"if {n} <= x < {n + 1} then y = {n}\n" for n in range(1_500))
+    model = parse(f"{rules}otherwise y = -1\n")
+    assert_a_tree_agrees(model, {"x": np.linspace(0, 800, TREE_ROWS)})
+    assert_a_tree_agrees(model, {"x": np.arange(-2, 1_502, 0.5)})
 
 
 @settings(max_examples=150)

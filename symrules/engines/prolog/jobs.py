@@ -1,16 +1,17 @@
 """Putting one question to every row of a table, a chunk at a time."""
 
+import math
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.engine import Engine, interruptibly, own_engine
+from symrules.engines.prolog.engine import Engine, changing, interruptibly, own_engine
 from symrules.engines.prolog.rows import Rows
 from symrules.errors import PrologError
 
@@ -23,6 +24,16 @@ _CHUNK_CELLS = 1_000_000
 _CELLS_WORTH_IMPORTING, _CELLS_WORTH_CALLING = 500_000, 1_000
 _ROWS_PER_THREAD = 10_000  # Fewer would not repay starting an engine.
 _MAX_THREADS = 8  # Each has its own stacks, and all share Python's lock between chunks.
+# A job that has met this many rows is compiled as a decision tree. With fewer, trying the rules
+# in turn takes less time than growing the tree.
+TREE_ROWS = 10_000
+_REGROWTH = 8  # The tree is grown anew, and larger, when the rows met have multiplied by this.
+_SAMPLE_ROWS = 500  # More would tell little more about how far down the list the rows go.
+# A tree's budget is in tests, each of which takes as long to place as 80 rules take to try. So
+# growing takes about a quarter of the time that the plain list would have spent on the rows.
+_TRIES_PER_TEST = 320
+# Past either, a larger tree takes longer to grow and gains little: it outgrows the CPU's caches.
+_MAX_TESTS_PER_RULE, _MAX_TESTS = 400, 2_000_000
 
 
 class RowError(PrologError):
@@ -31,7 +42,7 @@ class RowError(PrologError):
     row = 0
 
 
-@dataclass(frozen=True)
+@dataclass
 class Job:
     """A question of `prolog/engine/rows.pl`, compiled as `name`; `guarded` if user code runs."""
 
@@ -41,6 +52,9 @@ class Job:
     layout: str
     guarded: bool
     rule_indices: dict[str, int]
+    tree: str | None = field(default=None, init=False)  # Answers as `name` does, but sooner.
+    _rows_met: int = field(default=0, init=False)
+    _next_growth: float = field(default=TREE_ROWS, init=False)
 
     @property
     def limit(self) -> str:
@@ -49,6 +63,10 @@ class Job:
     def answers(self, rows: Rows) -> NDArray[Any]:
         """An answer for each row: floats if compiled code carried them all, else objects."""
         n_rows = rows.table.n_rows
+        self._rows_met += n_rows
+        # A tree would skip calls of a user's code, and with them its errors and side effects.
+        if self._rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS and not self.guarded:
+            self._grow_tree(rows)
         n_threads = min(n_rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
         run = _Run(self, rows)
         if self.guarded:
@@ -62,6 +80,19 @@ class Job:
         else:
             run.work_on_own_engine()
         return run.answers()
+
+    def _grow_tree(self, rows: Rows) -> None:
+        """Compile the rules that the rows reach as a tree, as large as the work so far repays."""
+        sample = _Run(self, rows.sample(_SAMPLE_ROWS))
+        sample.work_on_own_engine()
+        tries = sample.answers() + 1
+        reach = int(tries.max())
+        repaid = int(self._rows_met * tries.mean()) // _TRIES_PER_TEST
+        budget = min(repaid, reach * _MAX_TESTS_PER_RULE, _MAX_TESTS)
+        self._next_growth = self._rows_met * _REGROWTH if budget == repaid else math.inf
+        arguments = self.module, self.name, str(reach), str(budget)
+        with changing, own_engine() as engine:
+            self.tree = terms.atom(engine.ask("unfold", "compile_tree", *arguments))
 
     def answer_carefully(self, engine: Engine, row: str) -> Any:
         """By the clauses as written, for a row on which the compiled job raised an error."""
@@ -81,7 +112,7 @@ class _Run:
         self.starts = list(range(0, n_rows, self.size))[::-1]
         self.numbers = np.empty(n_rows)
         self.others: dict[int, list[Any]] = {}
-        self.closure = f"{job.module}:{job.name}"
+        self.closure = f"{job.module}:{job.tree or job.name}"
 
     def answers(self) -> NDArray[Any]:
         if not self.others:

@@ -19,12 +19,18 @@ class Rows:
     def __init__(self, table: Table, layout: str, spelling: Callable[[str], Spell]) -> None:
         self.table = table
         self.layout = layout
+        self._spelling = spelling
         self._columns = list(table.cells.values())
         # The gap comes last, where the code -1 finds it.
         self._dictionaries = [
             [*map(spelling(name), cells.column.categories), GAP]
             for name, cells in table.cells.items()
         ]
+
+    def sample(self, size: int) -> "Rows":
+        """About `size` rows, evenly spread, since a table may be sorted."""
+        every = slice(None, None, max(1, self.table.n_rows // size))
+        return Rows(self.table.take(every), self.layout, self._spelling)
 
     def texts(self, start: int, stop: int) -> list[str]:
         pairs = zip(self._columns, self._dictionaries, strict=True)
