@@ -105,9 +105,9 @@ sortable(Number, Float) :-
 grow(Rules, Size, Budget, Tree) :-
     Left is Budget - Size,
     (   Left >= 0,
-        length(Rules, Count),
-        best_split(Rules, Count, Split, Goal)
-    ->  Tree = node(Goal, Count, Then, Else),
+        best_split(Rules, Split, Goal)
+    ->  length(Rules, Count),
+        Tree = node(Goal, Count, Then, Else),
         Split = split(Cell, Point, Relation),
         opposite(Relation, Opposite),
         assume(Rules, Cell, Point, Relation, ThenRules),
@@ -182,13 +182,16 @@ settles(same, Known, different, Asked, Truth) :- ( Known == Asked -> Truth = fal
 settles(different, Point, same, Point, false).
 settles(different, Point, different, Point, true).
 
-%   best_split(+Rules, +Count, -Split, -Goal) is semidet.
+%   best_split(+Rules, -Split, -Goal) is semidet.
 %
 %   The split of least cost, which must drop two rules to repay its own test.
-%   Goal holds on its first side.
+%   Goal holds on its first side. The first rule counts five times: every row
+%   tries it, so a split on one of its tests costs nothing extra.
 
-best_split(Rules, Count, Split, Goal) :-
-    rule_tests(Rules, Tests),
+best_split([First|Rules], Split, Goal) :-
+    Weighted = [First, First, First, First, First|Rules],
+    length(Weighted, Count),
+    rule_tests(Weighted, Tests),
     msort(Tests, Sorted),
     cost(Count, 0, 1, TooHigh),
     best_of_cells(Sorted, Count, best(TooHigh, none), best(_, Test)),
@@ -208,11 +211,11 @@ best_split(Rules, Count, Split, Goal) :-
         Goal = (Cell == Point)
     ).
 
-% Squaring the number of rules left on each side favours even sides.
+% Cubing the number of rules left on each side favours even sides.
 cost(Count, ThenDrops, ElseDrops, Cost) :-
     Then is max(0, Count - ThenDrops),
     Else is max(0, Count - ElseDrops),
-    Cost is Then * Then + Else * Else.
+    Cost is Then^3 + Else^3.
 
 may_be_gap([test(Tested, Point, _, _)|Tests], Cell) :-
     (   Tested == Cell,

@@ -2,10 +2,22 @@
 
 :- begin_tests(trees).
 
-test(intervals_are_searched_by_halves) :-
-    Branches = [(X < 1)-a, (X >= 1, X < 2)-b, (X >= 2, X < 3)-c, (X >= 3, X < 4)-d, true-e],
-    decision_tree(Branches, [X], 100, node(Test, 5, _, _)),
-    Test == (X < 2).
+interval(X, High, (X >= Low, X < High)-High) :-
+    Low is High - 1.
+
+longest_path(leaf(Branches), Length) :-
+    length(Branches, Length).
+longest_path(node(_, _, Then, Else), Length) :-
+    longest_path(Then, OfThen),
+    longest_path(Else, OfElse),
+    Length is 1 + max(OfThen, OfElse).
+
+test(a_thousand_intervals_are_searched_by_halves, true(Length < 16)) :-
+    numlist(1, 1000, Ends),
+    maplist(interval(X), Ends, Intervals),
+    append(Intervals, [true-none], Branches),
+    decision_tree(Branches, [X], 100_000, Tree),
+    longest_path(Tree, Length).
 
 test(a_shared_test_is_asked_once) :-
     Branches = [(C == red, f(X))-a, (C == red, g(X))-b, true-c],
