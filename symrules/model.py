@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -45,6 +45,29 @@ def load(path: str | os.PathLike[str], *, trust: bool = False) -> Model:
 def parse(text: str, *, trust: bool = False) -> Model:
     """As `load`, from the text itself. `use` lines are relative to the working folder."""
     return Model(parse_program(text, partial(read_knowledge, trust=trust)))
+
+
+def from_tree(
+    tree: Any, *, target: str | None = None, feature_names: Sequence[str] | None = None
+) -> Model:
+    """The rules of a fitted scikit-learn tree. The options give names that the tree lacks."""
+    from symrules.importers.tree import import_tree
+
+    return Model(import_tree(tree, target, feature_names))
+
+
+def from_sql(text: str, *, source: str = "<text>") -> Model:
+    """The rules of a SQL `CASE` expression. `source` names the text in errors."""
+    from symrules.importers.sql.case import import_sql
+
+    return Model(import_sql(text, source))
+
+
+def from_weka(text: str, *, source: str = "<text>") -> Model:
+    """The rules that Weka's JRip or PART printed. `source` names the text in errors."""
+    from symrules.importers.weka import import_weka
+
+    return Model(import_weka(text, source))
 
 
 # Dask and joblib send a model with every task. A worker keeps a few, so as to parse each once.
@@ -92,13 +115,13 @@ class Model:
 
     @property
     def n_rules(self) -> int:
-        """The number of rules, without the default."""
-        return len(self.rules) - 1
+        """The number of rules, a score's too, without the default and the cuts of a score."""
+        return self.program.file.n_rules
 
     @property
     def n_conditions(self) -> int:
         """The number of tests: a range counts two, a set one per value, a define its own."""
-        return sum(self.program.file.count_conditions(rule.body) for rule in self.rules)
+        return self.program.file.n_conditions
 
     @property
     def size(self) -> str:
@@ -118,7 +141,9 @@ class Model:
         return self._decider.run(X, engine).predictions
 
     def predict_proba(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[np.float64]:
-        """The probability of each of `classes` for each row, from the deciding rule's counts.
+        """The probability of each of `classes` for each row.
+
+        It comes from a score's odds or, without them, from the deciding rule's counts.
 
         Parameters
         ----------
@@ -126,6 +151,16 @@ class Model:
             As for `predict`.
         """
         return self._decider.probabilities(X, engine)
+
+    def points(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[Any]:
+        """The score of each row. Of several scores: that with odds, the target's, or the first.
+
+        Parameters
+        ----------
+        X, engine
+            As for `predict`.
+        """
+        return self._decider.points(X, engine)
 
     def decide(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.intp]:
         """The index in `rules` of the rule that decides each row.
@@ -138,7 +173,7 @@ class Model:
         return self._decider.run(X, engine).rules
 
     def decisions(self, X: Any, engine: EngineName = "prolog") -> Decisions:
-        """The `rules`, `predictions`, `confidence` and `probabilities` of the rows, from one run.
+        """The `rules`, `predictions`, `confidence`, `probabilities` and `points` of one run.
 
         Parameters
         ----------
@@ -275,7 +310,7 @@ class Model:
         return to_sql(self._decider.program)
 
     def to_frame(self, backend: Literal["polars", "pandas", "pyarrow"] = "polars") -> Any:
-        """A data frame with a row for each rule, and its statistics.
+        """A data frame with a row for each rule, those of scores first, and its statistics.
 
         Parameters
         ----------
@@ -284,9 +319,9 @@ class Model:
         """
         import narwhals
 
-        from symrules.analysis.statistics import rule_records
+        from symrules.analysis.score_records import record_columns
 
-        return narwhals.from_dicts(rule_records(self.program), backend=backend).to_native()
+        return narwhals.from_dict(record_columns(self.program), backend=backend).to_native()
 
     @cached_property
     def _identity(self) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.analysis.counting import count_rows
+from symrules.analysis.counting import count_rows, labelled_rows
 from symrules.data.labels import Labels
 from symrules.engines.decisions import Decisions
 from symrules.engines.probabilities import noted_counts, rule_probabilities
@@ -22,7 +22,7 @@ from symrules.support.wording import aligned, counted, figure
 MAX_MATRIX_CLASSES = 30
 _LISTED_MISTAKES = 20
 # A rule with fewer rows than this could get the same counts from other data by chance.
-_TELLING_ROWS = 30
+_MIN_MATCHING_ROWS = 30
 _TRAINING_ROWS = (
     "These rows give the model's own counts. If they are its training rows, the figures are too "
     "good: score it on other rows, or cross-validate."
@@ -177,13 +177,12 @@ class NumberEvaluation(Evaluation):
 
 def evaluate(decisions: Decisions, labels: Labels) -> Evaluation:
     """Score a run against labels that are conformed to its target."""
-    target, known = decisions.program.target, np.flatnonzero(labels.indices >= 0)
-    if not len(known):
+    target, n_rows = decisions.program.target, len(labels.indices)
+    decisions, labels = labelled_rows(decisions, labels)
+    if not len(labels.indices):
         raise DataError(f"no row has a value for {quoted(target.name)} to score against")
-    if unlabelled := len(labels.indices) - len(known):
-        decisions, labels = decisions.take(known), labels.take(known)
     score = _score_numbers if target.is_numeric else _score_classes
-    evaluation = score(decisions, labels, unlabelled)
+    evaluation = score(decisions, labels, n_rows - len(labels.indices))
     is_training = _were_counted(decisions, labels)
     return replace(evaluation, caution=_TRAINING_ROWS) if is_training else evaluation
 
@@ -201,7 +200,8 @@ def _were_counted(decisions: Decisions, labels: Labels) -> bool:
     is_within = (noted.sum(axis=0) <= found.sum(axis=0)).all()
     has_same_totals = (noted.sum(axis=0) == found.sum(axis=0)).all()
     return bool(
-        has_same_totals or (is_within and (is_same & (noted.sum(axis=1) >= _TELLING_ROWS)).any())
+        has_same_totals
+        or (is_within and (is_same & (noted.sum(axis=1) >= _MIN_MATCHING_ROWS)).any())
     )
 
 
@@ -250,21 +250,26 @@ def rule_records(program: Program) -> list[dict[str, Any]]:
     """A record per rule. The figures from its counts are None if those are stale or absent."""
     records: list[dict[str, Any]] = [
         {"rule": name, "condition": condition, "outcome": outcome}
-        | {"n_conditions": program.file.count_conditions(rule.body)}
+        | {"n_conditions": program.file.conditions_of(rule)}
         | dict.fromkeys(("decided", "right", "wrong", "confidence"))
         for rule, (name, condition, outcome) in zip(program.rules, _headings(program), strict=True)
     ]
+    if program.file.target_score:  # The implied default has neither one outcome nor counts.
+        records[-1]["outcome"] = None
     if not has_fresh_counts(program):
         return records
-    if (probabilities := rule_probabilities(program)) is None:
+    if program.target.is_numeric:
+        totals = noted_counts(program).ravel().tolist()
         return [
-            each | {"decided": n}
-            for each, (n,) in zip(records, noted_counts(program).tolist(), strict=True)
+            each | {"decided": None if rule.counts is None else n}
+            for each, rule, n in zip(records, program.rules, totals, strict=True)
         ]
-    for record, rule, chances in zip(records, program.rules, probabilities, strict=True):
+    probabilities = rule_probabilities(program)
+    for index, (record, rule) in enumerate(zip(records, program.rules, strict=True)):
         counts = {label_key(label): count for label, count in rule.counts or ()}
         own = label_key(rule.outcome)
         right, wrong = float(counts.pop(own, 0)), float(sum(counts.values()))
-        confidence = float(chances[program.class_indices[own]])
-        record.update(decided=right + wrong, right=right, wrong=wrong, confidence=confidence)
+        record.update(decided=right + wrong, right=right, wrong=wrong)
+        if probabilities is not None:
+            record["confidence"] = float(probabilities[index, program.class_indices[own]])
     return records

@@ -38,8 +38,10 @@ class Decider:
         if type(X) is dict and engine == "prolog" and self._is_one_plain_row(X):
             refuse_ambiguous_words(self.program, X)
             names, columns, declared = self._row_layout
-            rule = runner_for(self.program).decide_row(names, conform_row(X, columns, declared))
-            return Decisions(self.answers, np.array([rule]), X.copy())
+            cells = conform_row(X, columns, declared)
+            rule, total = runner_for(self.program).decide_row(names, cells)
+            points = None if total is None else np.array([total])
+            return Decisions(self.answers, np.array([rule]), X.copy(), points=points)
         return self.run_table(input_table(self.program, X), engine)
 
     def run_table(self, table: Table, engine: EngineName = "prolog") -> Decisions:
@@ -49,7 +51,7 @@ class Decider:
         if engine == "numpy" and self.program.knowledge:
             name = self.program.knowledge[0].path.name
             raise OptionError(f"the numpy engine cannot run {name}; use the Prolog engine")
-        # Bans need each concept as a column. The rules then read those, and do not ask again.
+        # Bans need the concepts as columns, so the rules read those too, and Prolog is asked once.
         needs_concepts = self.program.knowledge and self.row_bans
         run = self.in_numpy if engine == "numpy" or needs_concepts else self.in_prolog
         decisions = run(table)
@@ -57,7 +59,8 @@ class Decider:
         return decisions
 
     def in_prolog(self, table: Table) -> Decisions:
-        return Decisions(self.answers, runner_for(self.program).decide(table), table)
+        rules, points = runner_for(self.program).decide_with_points(table)
+        return Decisions(self.answers, rules, table, points=points)
 
     def in_numpy(self, table: Table, *, has_concepts: bool = False) -> Decisions:
         """Prolog first adds a column for each concept and feature, unless the table has them."""
@@ -68,7 +71,7 @@ class Decider:
         """Those of a run, or an error that says why the program has none."""
         if self.program.target.is_numeric:
             raise RuleError("this model predicts a number, so it has no probabilities")
-        if self.answers.probabilities is None:
+        if self.answers.probabilities is None and not self.program.file.odds_score:
             raise RuleError(
                 "the rules have no counts, or were edited since they were counted; "
                 "run `symrules recount MODEL DATA` or model.recount(X, y)"
@@ -76,6 +79,14 @@ class Decider:
         probabilities = self.run(X, engine).probabilities
         assert probabilities is not None
         return probabilities
+
+    def points(self, X: Any, engine: EngineName = "prolog") -> NDArray[Any]:
+        """Those of a run, or an error if the program has no score."""
+        if not self.program.file.scores:
+            raise RuleError("this model has no score, so it has no points; a scorecard has them")
+        points = self.run(X, engine).points
+        assert points is not None
+        return points
 
     @cached_property
     def row_bans(self) -> list[Ban]:

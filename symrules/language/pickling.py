@@ -8,7 +8,18 @@ from symrules.errors import Position
 from symrules.language.loader import restore_program
 from symrules.language.printer import print_file
 from symrules.program import Program, PrologFile
-from symrules.rules import ALWAYS, Ban, Blank, Comment, Define, Node, Rule, Statement, walk
+from symrules.rules import (
+    ALWAYS,
+    Ban,
+    Blank,
+    Comment,
+    Define,
+    Node,
+    Rule,
+    ScoreRule,
+    Statement,
+    walk,
+)
 
 Plain = tuple[tuple[Any, ...], ...]
 
@@ -22,7 +33,7 @@ def to_plain(program: Program) -> tuple[str, Plain, Plain]:
 
 def from_plain(text: str, knowledge: Plain, positions: Plain) -> Program:
     """The inverse of `to_plain`. It needs neither the files nor Prolog."""
-    files = [PrologFile(**each | {"path": Path(each["path"])}) for each in map(dict, knowledge)]
+    files = [PrologFile(Path(each.pop("path")), **each) for each in map(dict, knowledge)]
     program = restore_program(text, files)
     # The text is tidied and has its `use` lines inlined, so its own positions would mislead.
     for nodes, places in zip(_nodes(program), positions, strict=False):
@@ -39,6 +50,6 @@ def _nodes(program: Program) -> list[list[Node]]:
 def _parts(statement: Statement) -> list[Node]:
     if isinstance(statement, Define):
         return [statement, *walk(statement.expression)]
-    if isinstance(statement, Rule | Ban) and statement.body is not ALWAYS:
+    if isinstance(statement, Rule | ScoreRule | Ban) and statement.body is not ALWAYS:
         return [statement, *walk(statement.body)]
     return [statement]

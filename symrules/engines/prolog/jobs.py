@@ -65,7 +65,8 @@ class Job:
         n_rows = rows.table.n_rows
         self._rows_met += n_rows
         # A tree would skip calls of a user's code, and with them its errors and side effects.
-        if self._rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS and not self.guarded:
+        may_branch = self.question == "rules" and not self.guarded
+        if may_branch and self._rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS:
             self._grow_tree(rows)
         n_threads = min(n_rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
         run = _Run(self, rows)

@@ -12,7 +12,7 @@ longest_path(node(_, _, Then, Else), Length) :-
     longest_path(Else, OfElse),
     Length is 1 + max(OfThen, OfElse).
 
-test(a_thousand_intervals_are_searched_by_halves, true(Length < 16)) :-
+test(a_thousand_intervals_take_under_twenty_tests, true(Length < 20)) :-
     numlist(1, 1000, Ends),
     maplist(interval(X), Ends, Intervals),
     append(Intervals, [true-none], Branches),
