@@ -15,7 +15,7 @@ from symrules.engines.inputs import input_table, whole_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.clauses import predicate_for
-from symrules.engines.prolog.jobs import TREE_ROWS
+from symrules.engines.prolog.jobs import TREE_ROWS, Job
 from symrules.engines.prolog.runner import runner_for
 from symrules.schema import Kind
 
@@ -96,7 +96,9 @@ def test_a_decision_tree_agrees_on_tests_of_every_kind(case):
 
 @pytest.mark.parametrize("gaps", [0, 0.15])
 @pytest.mark.parametrize("n_rules", [10, 60, 700])
-def test_a_decision_tree_agrees_on_long_lists_that_share_tests(n_rules, gaps):
+def test_a_decision_tree_agrees_on_long_lists_that_share_tests(n_rules, gaps, monkeypatch):
+    # An error in the tree would otherwise be hidden, by asking the clauses as written.
+    monkeypatch.delattr(Job, "answer_carefully")
     rng = np.random.default_rng(n_rules)
     numbers, words = np.arange(-4, 5) / 2, list("pqrs")
 
