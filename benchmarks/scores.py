@@ -1,0 +1,150 @@
+"""How well scorecards rank two classes and predict numbers, and how fast they are learned."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import geometric_mean
+
+import click
+import numpy as np
+import polars as pl
+from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
+
+from benchmarks.tables import folds, load, noisy_table, table_paths
+from benchmarks.timing import best_seconds
+from symrules.data.frames import to_table
+from symrules.data.labels import Labels, to_labels
+from symrules.data.table import Table
+from symrules.learners.examples import encode
+from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, decode_scorecard
+from symrules.learners.scorecard.cuts import choose_cut, possible_cuts
+from symrules.learners.scorecard.losses import LOGISTIC
+from symrules.learners.scorecard.scorecard import (
+    Settings,
+    learn_amounts,
+    learn_and_hold_out,
+    learn_points,
+)
+from symrules.logic.evaluator import Evaluator
+from symrules.program import Program
+from symrules.rules import RuleFile
+from symrules.schema import Target
+
+N_FOLDS = 5
+LEAST_PROBABILITY = 0.001
+RANKING_TABLES = {
+    "rare": (),
+    "large": ("adult", "spambase"),
+    "classification": (
+        *("breast-cancer", "breast-w", "colic", "credit-a", "credit-g"),
+        *("diabetes", "heart-c", "ionosphere"),
+    ),
+}
+
+
+def rarer_class(labels: Labels) -> int:
+    return int(np.bincount(labels.indices).argmin())
+
+
+def held_out_scores(
+    table: Table, labels: Labels, seed: int, *, regression: bool
+) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
+    """For each fold: its rows, their scores by the decoded rules, and those rules' conditions."""
+    parts = [test for _, test in folds(labels, regression=regression)]
+    for fold in range(N_FOLDS):
+        test = np.concatenate(parts[fold::N_FOLDS])
+        training, rng = np.setdiff1d(np.arange(table.n_rows), test), np.random.default_rng(seed)
+        examples = encode(table.take(training), labels.indices[training], labels.classes)
+        if regression:
+            card = learn_amounts(examples, Settings(), rng)
+        else:
+            card = learn_points(examples, rarer_class(labels), Settings(), rng)
+        file, scores, size = RuleFile(labels.name, ()), np.full(len(test), card.intercept), 0
+        evaluator = Evaluator(Program(file, Target(labels.name), {}, {}), table.take(test))
+        for body, amount, factor in decode_scorecard(examples, card):
+            values = np.nan_to_num(evaluator.cells(factor).array) if factor else 1
+            scores += amount * values * evaluator.holds(body)
+            size += file.count_conditions(body) + (factor is not None)
+        yield test, scores.clip(*card.bounds), size
+
+
+def ranking_figures(path: Path, seed: int) -> Iterator[tuple[float, ...]]:
+    table, labels = load(path)
+    for rows, points, size in held_out_scores(table, labels, seed, regression=False):
+        truth = labels.indices[rows] == rarer_class(labels)
+        probabilities = LOGISTIC.mean(points * LOG_ODDS_PER_POINT)
+        loss = log_loss(truth, probabilities.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
+        yield roc_auc_score(truth, points), average_precision_score(truth, points), loss, size
+
+
+def regression_figures(path: Path, seed: int) -> Iterator[tuple[float, ...]]:
+    table, labels = load(path)
+    labels = to_labels(labels, numeric=True)
+    truth = np.array(labels.classes)[labels.indices]
+    for rows, predicted, size in held_out_scores(table, labels, seed, regression=True):
+        yield np.mean((predicted - truth[rows]) ** 2) / truth.var(), size
+
+
+def show(name: str, cells) -> None:
+    texts = (cell if isinstance(cell, str) else f"{cell:.4f}" for cell in cells)
+    print(f"{name:20}" + "".join(f"{text:>13}" for text in texts), flush=True)
+
+
+def show_tables(figures_of, paths: list[Path], seeds: int) -> np.ndarray:
+    """Print each table's means over folds and seeds, and return them by figure."""
+    lines = []
+    for path in paths:
+        lines.append(np.mean([f for seed in range(seeds) for f in figures_of(path, seed)], axis=0))
+        show(path.stem, lines[-1])
+    return np.transpose(lines)
+
+
+def fit_with_cut(frame: pl.DataFrame) -> None:
+    """From a frame whose last column is the class, to rules and the cut with the best F1."""
+    labels = to_labels(frame[:, -1])
+    examples = encode(to_table(frame[:, :-1]), labels.indices, labels.classes)
+    rng = np.random.default_rng(0)
+    card, held_out = learn_and_hold_out(examples, rarer_class(labels), Settings(), rng)
+    decode_scorecard(examples, card)
+    choose_cut(possible_cuts(card.scores(examples), examples.weights, held_out), "f1")
+
+
+@click.group(help=__doc__)
+def main():
+    pass
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+@click.option("--seeds", default=1, show_default=True, help="Runs to average.")
+def accuracy(folder, seeds):
+    """Cross-validate on the ranking tables and the regression tables."""
+    show("", ["AUC", "precision", "log loss", "conditions"])
+    paths = [path for group in RANKING_TABLES.items() for path in table_paths(folder, *group)]
+    show("mean", show_tables(ranking_figures, paths, seeds).mean(axis=1))
+    show("", ["unexplained", "conditions"])
+    unexplained, sizes = show_tables(regression_figures, table_paths(folder, "regression"), seeds)
+    show("geometric mean, mean", [geometric_mean(unexplained), sizes.mean()])
+
+
+@main.command()
+@click.argument("folder", type=click.Path(exists=True, path_type=Path))
+def speed(folder):
+    """Time adult beside LightGBM, which must be installed; then ever longer noisy tables."""
+    from lightgbm import LGBMClassifier
+
+    adult = pl.read_csv(folder / "large" / "adult.csv", null_values="?")
+    X = adult[:, :-1].to_dummies(pl.selectors.string()).to_numpy()
+    peer, y = LGBMClassifier(n_estimators=250, n_jobs=2, verbose=-1), adult[:, -1].to_numpy()
+    show("", ["seconds", "ratio"])
+    show("LightGBM on adult", [peer_seconds := best_seconds(lambda: peer.fit(X, y))])
+    show("adult", [seconds := best_seconds(lambda: fit_with_cut(adult)), seconds / peer_seconds])
+    previous = np.nan
+    for n_rows in 1000, 10_000, 100_000, 1_000_000:
+        frame = noisy_table(n_rows)
+        seconds = best_seconds(lambda frame=frame: fit_with_cut(frame))
+        show(f"{n_rows:,} noisy rows", [seconds, seconds / previous])
+        previous = seconds
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The scorecard learner: rules that add up, for two classes or a number."""

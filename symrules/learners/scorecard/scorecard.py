@@ -1,0 +1,177 @@
+"""The scorecard learner: a few rules whose amounts add up to log-odds, or to a number.
+
+Matrix products run on one thread each. They are too small to gain from more, and their rounding
+then cannot depend on the number of cores. The threads go to the teachers and the folds.
+"""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from numpy.random import Generator
+from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
+
+from symrules.data.threads import in_threads
+from symrules.errors import OptionError, quoted, suggestion
+from symrules.learners.arrays import Floats
+from symrules.learners.base import Caps
+from symrules.learners.compact.sampling import thin
+from symrules.learners.examples import Examples
+from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, Scorecard
+from symrules.learners.scorecard.cuts import HeldOut
+from symrules.learners.scorecard.losses import LOGISTIC, SQUARED, Targets
+from symrules.learners.scorecard.objective import Fit, Objective
+from symrules.learners.scorecard.rounding import in_reading_order, polish, round_amounts
+from symrules.learners.scorecard.search import search
+from symrules.learners.scorecard.teachers import deal_folds
+from symrules.learners.scorecard.teaching import MOST_TAUGHT, Lesson, teach, untaught
+from symrules.learners.scorecard.terms import CONSTANT, Constraints
+
+MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind to the rarest rules.
+# Labels move this share of the way to their mean, so that a rule whose rows are all of one class
+# gets a few hundred points at most.
+SMOOTHING = 0.002
+N_FOLDS = 5
+ENOUGH_HELD_OUT = 1000  # Rows of the rarer class. They give a recall to within about 3 in 100.
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What a user may ask of a scorecard.
+
+    Attributes
+    ----------
+    detail
+        Divides the price of a condition.
+    min_rows
+        The fewest rows that a rule may cover, whatever their weights.
+    monotone
+        By the name of an ordered column, 1 if the score may never fall as it rises, or -1 if the
+        score may never rise.
+    """
+
+    detail: float = 1.0
+    caps: Caps = field(default_factory=Caps)
+    min_rows: int = 5
+    monotone: Mapping[str, int] = field(default_factory=dict)
+
+
+def learn_points(
+    examples: Examples, positive: int, settings: Settings, rng: Generator
+) -> Scorecard:
+    """Whole points for the class with the index `positive`, against the rest."""
+    with threadpool_limits(1, "blas"):
+        return _learn_points(examples, positive, settings, _branches(rng)[0])
+
+
+def learn_and_hold_out(
+    examples: Examples, positive: int, settings: Settings, rng: Generator
+) -> tuple[Scorecard, HeldOut]:
+    """What `learn_points` gives, and points by cross-validation on as many folds as a cut needs."""
+    is_positive, (own, dealer, *for_folds) = examples.labels == positive, _branches(rng)
+    folds = deal_folds(is_positive, N_FOLDS, dealer)
+    n_rare = int(np.bincount(is_positive, minlength=2).min())
+    n_folds = min(math.ceil(N_FOLDS * ENOUGH_HELD_OUT / max(n_rare, 1)), N_FOLDS, examples.n_rows)
+
+    def learn(fold: int | None) -> Scorecard:
+        if fold is None:
+            return _learn_points(examples, positive, settings, own)
+        seen = examples.take(np.flatnonzero(folds != fold))
+        scaled = replace(settings, min_rows=settings.min_rows * (N_FOLDS - 1) // N_FOLDS)
+        return _learn_points(seen, positive, scaled, for_folds[fold])
+
+    with threadpool_limits(1, "blas"):
+        card, *others = in_threads(learn, [None, *range(n_folds)])
+    parts = [np.flatnonzero(folds == fold) for fold in range(n_folds)]
+    points = [other.scores(examples.take(part)) for other, part in zip(others, parts, strict=True)]
+    rows = np.concatenate(parts)
+    return card, HeldOut(np.concatenate(points), is_positive[rows], examples.weights[rows])
+
+
+def learn_amounts(examples: Examples, settings: Settings, rng: Generator) -> Scorecard:
+    """Short decimal amounts for a numeric target, whose values are the examples' classes."""
+    numbers = np.array(examples.classes, np.float64)
+    low, high = float(numbers[examples.labels].min()), float(numbers[examples.labels].max())
+    constraints = _constraints(examples, settings)
+    if low == high:
+        return Scorecard(low, {}, (low, high))
+    sample = thin(examples, MOST_ROWS, rng)
+    shares = (numbers[sample.labels] - low) / (high - low)
+    mean = float(np.average(shares, weights=sample.weights))
+    spread = math.sqrt(np.average((shares - mean) ** 2, weights=sample.weights)) or 1
+    values = (shares - mean) / spread
+    targets = Targets(values, _as_rows(sample.weights, np.ones(len(values))), SQUARED)
+    origin, unit = low + mean * (high - low), spread * (high - low)
+    with threadpool_limits(1, "blas"):
+        card = _learn(sample, targets, constraints, settings, origin, unit, rng)
+    return replace(card, bounds=(low, high))
+
+
+def _learn_points(
+    examples: Examples, positive: int, settings: Settings, rng: Generator
+) -> Scorecard:
+    constraints = _constraints(examples, settings)
+    labels = (examples.labels == positive).astype(np.int32)
+    n_others, n_positive = np.bincount(labels, minlength=2).tolist()
+    if not (n_others and n_positive):
+        log_odds = math.log((n_positive + 1) / (n_others + 1))
+        return Scorecard(float(round(log_odds / LOG_ODDS_PER_POINT)), {})
+    # Half this many rows would already hold the whole rarer class, and so most of the evidence.
+    n_needed = 2 * round(min(n_others, n_positive) + math.sqrt(n_others * n_positive))
+    binary = replace(examples, labels=labels, classes=(False, True))
+    sample = thin(binary, min(max(n_needed, MOST_TAUGHT * 9 // 10), MOST_ROWS), rng)
+    rate = np.average(sample.labels, weights=sample.weights)
+    values = sample.labels + SMOOTHING * (rate - sample.labels)
+    targets = Targets(values, _as_rows(sample.weights, (values - rate) ** 2), LOGISTIC)
+    return _learn(sample, targets, constraints, settings, 0.0, 1 / LOG_ODDS_PER_POINT, rng)
+
+
+def _learn(
+    examples: Examples,
+    targets: Targets,
+    constraints: Constraints,
+    settings: Settings,
+    origin: float,
+    unit: float,
+    rng: Generator,
+) -> Scorecard:
+    """A scorecard for `origin + unit * score`: from the real rows, then taught if that can help."""
+
+    def fit_to(lesson: Lesson) -> tuple[Objective, Fit]:
+        objective = Objective(lesson, constraints, settings.detail)
+        return objective, polish(objective, search(objective, settings.caps, rng))
+
+    objective, fit = fit_to(untaught(examples, targets))
+    if lesson := teach(examples, targets, fit.scores, fit.n_conditions, rng):
+        objective, fit = fit_to(lesson)
+    amounts = round_amounts(objective, fit, origin, unit, whole=targets.loss is LOGISTIC)
+    intercept = amounts.pop(CONSTANT)
+    return Scorecard(
+        intercept, in_reading_order(objective, {t: a for t, a in amounts.items() if a})
+    )
+
+
+def _constraints(examples: Examples, settings: Settings) -> Constraints:
+    places = {column.name: place for place, column in enumerate(examples.columns)}
+    for name in settings.monotone:
+        if name not in places:
+            hint = suggestion(name, places)
+            raise OptionError(f"no column {quoted(name)} to give a direction{hint}")
+        if not examples.columns[places[name]].kind.is_ordered:
+            raise OptionError(
+                f"{quoted(name)} has no order, so no direction; give one to a number or a date"
+            )
+    directions = {places[name]: sign for name, sign in settings.monotone.items() if sign}
+    return Constraints(examples, settings.min_rows, directions)
+
+
+def _as_rows(weights: Floats, variances: Floats) -> Floats:
+    """The weights on the scale where 1 is the evidence of one row (Kish's effective size)."""
+    weights = weights / weights.max()
+    return weights * (weights @ variances) / (weights**2 @ variances)
+
+
+def _branches(rng: Generator) -> list[Generator]:
+    """A generator for each job, so that no result depends on which thread runs first."""
+    return np.random.default_rng(rng.integers(2**63)).spawn(N_FOLDS + 2)
