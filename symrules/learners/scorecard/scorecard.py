@@ -117,8 +117,8 @@ def _learn_points(
     if not (n_others and n_positive):
         log_odds = math.log((n_positive + 1) / (n_others + 1))
         return Scorecard(float(round(log_odds / LOG_ODDS_PER_POINT)), {})
-    # Half this many rows would already hold the whole rarer class, and so most of the evidence.
-    n_needed = 2 * round(min(n_others, n_positive) + math.sqrt(n_others * n_positive))
+    # A sample of this size still holds the whole rarer class, and so most of the evidence.
+    n_needed = round(min(n_others, n_positive) + math.sqrt(n_others * n_positive))
     binary = replace(examples, labels=labels, classes=(False, True))
     sample = thin(binary, min(max(n_needed, MOST_TAUGHT * 9 // 10), MOST_ROWS), rng)
     rate = np.average(sample.labels, weights=sample.weights)

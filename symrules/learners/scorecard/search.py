@@ -10,12 +10,13 @@ from symrules.learners.scorecard.proposals import Proposer
 from symrules.learners.scorecard.selection import select
 from symrules.learners.scorecard.terms import CONSTANT, Term
 
-# The rounds, those without a gain that end the search, and the terms proposed in each. More of any
-# find better scorecards, in more time.
-MOST_ROUNDS, PATIENCE, N_PROPOSALS = 20, 3, 250
-# The price starts this many times too high, and has fallen after so many rounds. So the rules that
-# matter most come first, and are not imitated by many small ones.
-FIRST_MARKUP, FALLING_ROUNDS = 8.0, 6
+# The search makes so many rounds, fewer on many rows, and ends early after so many without a gain.
+# More rounds, or more proposals in each, find better scorecards in more time.
+FEWEST_ROUNDS, MOST_ROUNDS, ROWS_IN_ALL_ROUNDS, PATIENCE = 12, 20, 240_000, 3
+N_PROPOSALS = 200
+# The price starts this many times too high, and has fallen after this share of the rounds. So the
+# rules that matter most come first, and are not imitated by many small ones.
+FIRST_MARKUP, FALLEN_AT = 8.0, 0.3
 # In log-odds. The quadratic exaggerates what a surprising row can gain, so its pull is limited,
 # as in LogitBoost (Friedman, Hastie and Tibshirani 2000).
 LONGEST_PULL = 4.0
@@ -25,9 +26,10 @@ def search(objective: Objective, caps: Caps, rng: Generator) -> Fit:
     """Terms with a low loss plus price, within the caps."""
     proposer = Proposer(objective, rng)
     fit = objective.fit([CONSTANT], np.array([objective.targets.base]))
-    last_gain = FALLING_ROUNDS
-    for done in range(MOST_ROUNDS):
-        price = objective.price(fit) * FIRST_MARKUP ** max(0, 1 - done / FALLING_ROUNDS)
+    n_rounds = min(max(ROWS_IN_ALL_ROUNDS // len(objective.targets), FEWEST_ROUNDS), MOST_ROUNDS)
+    last_gain = fallen = round(FALLEN_AT * n_rounds)
+    for done in range(n_rounds):
+        price = objective.price(fit) * FIRST_MARKUP ** max(0, 1 - done / fallen)
         revised = _best_of(_pool(proposer, objective, fit), objective, fit, price, caps)
         if revised.terms != fit.terms and revised.total(price) < fit.total(price):
             fit, last_gain = revised, max(done, last_gain)
