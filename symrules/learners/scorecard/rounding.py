@@ -37,9 +37,8 @@ def _with_polished(
     rows = np.flatnonzero(objective.design.covered(rest.body))
     values, without = targets.values[rows], others[rows]
     within = without + coefficient * objective.feature(rest)[rows]
-    gains = targets.weights[rows] * (
-        targets.loss.of(values, without) - targets.loss.of(values, within)
-    )
+    gains = targets.loss.of(values, without) - targets.loss.of(values, within)
+    gains *= targets.weights[rows]
     # If the best bound leaves too few rows, the next try may only take in more.
     keeping = gains + objective.design.passes(test)[rows] * (np.abs(gains).sum() + 2 * slack)
     for each in gains, keeping:
@@ -57,7 +56,7 @@ def round_amounts(
     """Each term's amount in `origin + unit * score`, as a whole number or a short decimal.
 
     They are rounded one at a time, and those still free make up for each error as far as they can.
-    The intercept goes last.
+    The intercept goes last. Other terms that come to 0 are left out.
     """
     factors = unit / np.array([objective.spreads[term.column] for term in fit.terms])
     coefficients, covariance, amounts = fit.coefficients.copy(), np.linalg.inv(fit.hessian), {}
@@ -71,7 +70,7 @@ def round_amounts(
         influence = covariance[index] / variance
         coefficients += influence * (amounts[term] - exact) / factors[index]
         covariance = covariance - variance * np.outer(influence, influence)
-    return amounts
+    return {term: amount for term, amount in amounts.items() if amount or term == CONSTANT}
 
 
 def in_reading_order(objective: Objective, amounts: dict[Term, float]) -> dict[Term, float]:

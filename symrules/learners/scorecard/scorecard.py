@@ -32,6 +32,7 @@ MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind 
 # Labels move this share of the way to their mean, so that a rule whose rows are all of one class
 # gets a few hundred points at most.
 SMOOTHING = 0.002
+RAREST = 1e-9  # Under extreme weights, a class may all but vanish from a sample.
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 1000  # Rows of the rarer class. They give a recall to within about 3 in 100.
 
@@ -97,14 +98,14 @@ def learn_amounts(examples: Examples, settings: Settings, rng: Generator) -> Sco
     if low == high:
         return Scorecard(low, {}, (low, high))
     sample = thin(examples, MOST_ROWS, rng)
-    shares = (numbers[sample.labels] - low) / (high - low)
-    mean = float(np.average(shares, weights=sample.weights))
-    spread = math.sqrt(np.average((shares - mean) ** 2, weights=sample.weights)) or 1
-    values = (shares - mean) / spread
-    targets = Targets(values, _as_rows(sample.weights, np.ones(len(values))), SQUARED)
-    origin, unit = low + mean * (high - low), spread * (high - low)
+    scale = max(abs(low), abs(high))  # Dividing by it keeps squares from overflowing.
+    values = numbers[sample.labels] / scale
+    mean = float(np.average(values, weights=sample.weights))
+    spread = math.sqrt(np.average((values - mean) ** 2, weights=sample.weights)) or 1
+    weights = _as_rows(sample.weights, np.ones(len(values)))
+    targets = Targets((values - mean) / spread, weights, SQUARED)
     with threadpool_limits(1, "blas"):
-        card = _learn(sample, targets, constraints, settings, origin, unit, rng)
+        card = _learn(sample, targets, constraints, settings, mean * scale, spread * scale, rng)
     return replace(card, bounds=(low, high))
 
 
@@ -121,7 +122,7 @@ def _learn_points(
     n_needed = round(min(n_others, n_positive) + math.sqrt(n_others * n_positive))
     binary = replace(examples, labels=labels, classes=(False, True))
     sample = thin(binary, min(max(n_needed, MOST_TAUGHT * 9 // 10), MOST_ROWS), rng)
-    rate = np.average(sample.labels, weights=sample.weights)
+    rate = np.average(sample.labels, weights=sample.weights).clip(RAREST, 1 - RAREST)
     values = sample.labels + SMOOTHING * (rate - sample.labels)
     targets = Targets(values, _as_rows(sample.weights, (values - rate) ** 2), LOGISTIC)
     return _learn(sample, targets, constraints, settings, 0.0, 1 / LOG_ODDS_PER_POINT, rng)
@@ -147,9 +148,7 @@ def _learn(
         objective, fit = fit_to(lesson)
     amounts = round_amounts(objective, fit, origin, unit, whole=targets.loss is LOGISTIC)
     intercept = amounts.pop(CONSTANT)
-    return Scorecard(
-        intercept, in_reading_order(objective, {t: a for t, a in amounts.items() if a})
-    )
+    return Scorecard(intercept, in_reading_order(objective, amounts))
 
 
 def _constraints(examples: Examples, settings: Settings) -> Constraints:

@@ -14,6 +14,7 @@ from symrules.learners.scorecard.terms import CONSTANT, Term
 # More rounds, or more proposals in each, find better scorecards in more time.
 FEWEST_ROUNDS, MOST_ROUNDS, ROWS_IN_ALL_ROUNDS, PATIENCE = 12, 20, 240_000, 3
 N_PROPOSALS = 200
+MOST_RULES = 200  # At any detail. Nobody reads more, and time grows with their square.
 # The price starts this many times too high, and has fallen after this share of the rounds. So the
 # rules that matter most come first, and are not imitated by many small ones.
 FIRST_MARKUP, FALLEN_AT = 8.0, 0.3
@@ -62,5 +63,6 @@ def _best_of(pool: list[Term], objective: Objective, fit: Fit, price: float, cap
     table = np.column_stack([hessian, hessian @ current + descent])
     costs = np.array([objective.constraints.cost(term) for term in pool])
     signs = np.array([objective.constraints.sign(term) for term in pool])
-    is_chosen = select(table, len(fit.terms), costs, signs, price, caps.rules, caps.conditions)
+    most_rules = min(caps.rules, MOST_RULES)
+    is_chosen = select(table, len(fit.terms), costs, signs, price, most_rules, caps.conditions)
     return objective.fit([pool[i] for i in np.flatnonzero(is_chosen)], table[is_chosen, -1])

@@ -65,10 +65,8 @@ def teach(
 
     Where the truth is a few sharp rules, that scorecard has them, and teachers only blur them.
     """
-    explained = (
-        targets.total_loss(targets.base) - targets.total_loss(plain)
-    ) / targets.reducible_loss
-    if not examples.columns or len(targets) > MOST_TAUGHT or explained > EXACT:
+    saved = targets.total_loss(targets.base) - targets.total_loss(plain)
+    if not examples.columns or len(targets) > MOST_TAUGHT or saved > EXACT * targets.reducible_loss:
         return None
     extended = _with_synthetic_rows(examples, rng)
     bins, streams = bin_columns(extended), np.random.default_rng(rng.integers(2**63)).spawn(2)

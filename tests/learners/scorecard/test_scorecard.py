@@ -146,6 +146,21 @@ def test_weights_decide_between_two_populations():
     assert np.median(scores[X["a"] < 0.5]) == pytest.approx(-40, abs=8)
 
 
+@both_tasks
+@pytest.mark.parametrize("n_rows", [200, 12_000])
+def test_rows_of_almost_no_weight_have_no_say(n_rows, is_numeric):
+    X = uniform(n_rows)
+    y = (X["a"] > 0.5).astype(float if is_numeric else bool)
+    scores = Learned(X, y, np.where(y, 1e-30, 1.0)).scores(X)
+    assert (scores < 0.01).all()
+
+
+def test_one_outlier_in_noise_gets_no_rule():
+    y = observed(np.zeros(300), is_numeric=True)
+    y[0] = 8
+    assert not Learned(uniform(300), y).rules
+
+
 def test_points_are_whole_and_give_calibrated_probabilities():
     learned, (X, y) = Learned(*smooth(2000)), smooth(20_000, seed=1)
     assert all(each.is_integer() for each in (learned.card.intercept, *learned.amounts().values()))
