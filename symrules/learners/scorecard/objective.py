@@ -16,7 +16,7 @@ from symrules.learners.scorecard.terms import Constraints, Design, Term, known, 
 # rules. Elsewhere it would only make two copies of a strong rule look better than one.
 RIDGE, TAUGHT_POINTS_RIDGE = 0.05, 0.3
 # The parts of `Objective.price`. Higher prices give shorter scorecards, which miss more detail.
-TESTS_PER_COLUMN, OUTLIER, FADING, BREVITY = 300, 0.75, 3, 0.021
+TESTS_PER_COLUMN, OUTLIER, FADING, BREVITY = 300, 0.75, 3, 0.02
 WIDEST = 1e100  # A column beyond this, or with a spread below its inverse, gets no line.
 
 
@@ -46,8 +46,8 @@ class Objective:
         self.lesson, self.constraints, self.detail = lesson, constraints, detail
         self.examples, self.targets = lesson.examples, lesson.targets
         self.design = Design(lesson.examples)
-        is_taught = lesson.observed < 1
-        self.ridge = TAUGHT_POINTS_RIDGE if is_taught and self.targets.loss is LOGISTIC else RIDGE
+        are_taught_points = lesson.is_taught and self.targets.loss is LOGISTIC
+        self.ridge = TAUGHT_POINTS_RIDGE if are_taught_points else RIDGE
         self.lines: dict[int, Term] = {}
         self.spreads: dict[int | None, float] = {None: 1.0}
         for column, about in enumerate(self.examples.columns):

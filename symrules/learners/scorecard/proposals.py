@@ -17,7 +17,8 @@ from symrules.learners.scorecard.objective import Fit, Objective
 from symrules.learners.scorecard.terms import CONSTANT, SIDES, Term, known, rounded
 from symrules.learners.thresholds import split_between
 
-LONGEST = 4  # The conditions in one rule. Longer rules are hard to read, and seldom hold up.
+# The conditions in one rule. Longer ones are hard to read, and copy a teacher's quirks.
+LONGEST, LONGEST_TAUGHT = 4, 3
 # The columns proposed for a new rule, and for extending a rule. More leave less room for others.
 NEW_COLUMNS, EXTENDING_COLUMNS = 25, 2
 N_SEEDS = 4  # Random tests to extend, which find pairs of columns that do nothing alone.
@@ -76,7 +77,8 @@ class Proposer:
     ) -> Iterator[Term]:
         """The term with one more test, or times a line, on the columns that gain most."""
         objective = self._objective
-        if len(term.body) + (term.column is not None) >= LONGEST:
+        longest = LONGEST_TAUGHT if objective.lesson.is_taught else LONGEST
+        if len(term.body) + (term.column is not None) >= longest:
             return
         feature, is_ordered = objective.feature(term), self._bins.is_ordered
         gains, places = best_splits(
