@@ -47,30 +47,40 @@ class Proposer:
     def _candidates(self, fit: Fit) -> Iterator[Term]:
         residuals, curvatures = self._objective.targets.derivatives(fit.scores)
         yield from self._extensions(CONSTANT, residuals, curvatures, NEW_COLUMNS)
+        for seed in self._random_tests():
+            yield from self._extensions(Term((seed,)), residuals, curvatures, 1)
+        amounts = dict(zip(fit.terms, fit.coefficients, strict=True))
+        for index in self._rng.permutation(np.arange(1, len(fit.terms))):
+            yield from self._changes(fit.terms[index], amounts, residuals, curvatures)
+
+    def _changes(
+        self, term: Term, amounts: dict[Term, float], residuals: Floats, curvatures: Floats
+    ) -> Iterator[Term]:
+        """The term with a part added, dropped, replaced, moved or turned round."""
+        yield from self._extensions(term, residuals, curvatures)
+        # What would be left to explain without this term, to find others that could replace it.
+        left = residuals + curvatures * amounts[term] * self._objective.feature(term)
+        parts = [term.without(test) for test in term.body]
+        if term.column is not None and term.body:
+            # With the right centre, a line also does the work of a step on the same rows.
+            step = amounts.get(Term(term.body), 0) * self._objective.design.covered(term.body)
+            yield self._line(term.body, term.column, left + curvatures * step, curvatures)
+            parts.append(Term(term.body))
+        for part in parts:
+            if part != CONSTANT:
+                yield part
+                yield from self._extensions(part, left, curvatures)
+        for test in term.body:
+            yield from map(term.without(test).with_test, self._shifts(test))
+            yield (turned := term.without(test).with_test(self._opposite(test)))
+            if len(term.body) == 1:
+                yield from self._extensions(turned, residuals, curvatures)
+
+    def _random_tests(self) -> Iterator[Test]:
         for _ in range(N_SEEDS if self._n_bins else 0):
             column, row = self._rng.integers(self._bins.of_rows.shape).tolist()
             if (place := int(self._bins.of_rows[column, row])) != RARE:
-                for test in self._sides(column, place):
-                    yield from self._extensions(Term((test,)), residuals, curvatures, 1)
-        for index in self._rng.permutation(np.arange(1, len(fit.terms))):
-            term = fit.terms[index]
-            yield from self._extensions(term, residuals, curvatures)
-            # What would be left to explain without this term, to find others that could replace it.
-            left = residuals + curvatures * fit.coefficients[index] * self._objective.feature(term)
-            parts = [term.without(test) for test in term.body]
-            if term.column is not None and term.body:
-                yield self._line(term.body, term.column, left, curvatures)
-                parts.append(Term(term.body))
-            for part in parts:
-                if part != CONSTANT:
-                    yield part
-                    yield from self._extensions(part, left, curvatures)
-            for test in term.body:
-                yield from map(term.without(test).with_test, self._shifts(test))
-                turned = term.without(test).with_test(self._opposite(test))
-                yield turned
-                if len(term.body) == 1:
-                    yield from self._extensions(turned, residuals, curvatures)
+                yield from self._sides(column, place)
 
     def _extensions(
         self, term: Term, residuals: Floats, curvatures: Floats, n_columns: int = EXTENDING_COLUMNS

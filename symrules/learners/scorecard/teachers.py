@@ -15,12 +15,12 @@ from symrules.learners.scorecard.binning import RARE, Bins
 from symrules.learners.scorecard.losses import Targets, fit_ridge
 from symrules.learners.scorecard.trees import add_trees
 
-SEEN = 0.8  # The share of the rows that a tree learns from. The rest judge it.
+SEEN = 0.7  # The share of the rows that a tree learns from. The rest judge it.
 # A node tries so many splits, times the root of the number of columns. Fewer give smoother scores.
 FOREST_TRIES, BOOSTING_TRIES = 4, 3
 # More trees, or a lower rate, steady the scores in more time. Depth lets columns interact, and a
 # ridge shrinks the leaves that have few rows.
-N_TREES, FOREST_DEPTH, FOREST_RIDGE = 200, 40, 0.1
+N_TREES, FOREST_DEPTH, FOREST_RIDGE = 150, 40, 0.1
 N_FOLDS, BOOSTING_DEPTH, BOOSTING_RIDGE, RATE = 5, 4, 1.0, 0.1
 ROUNDS_PER_CHECK, MOST_CHECKS = 10, 30  # Checked more often, boosting would stop by chance.
 IDLE_TREES = 2  # Votes for the mean, so that no row gets a probability of 0 or 1.

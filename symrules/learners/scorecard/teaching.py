@@ -21,13 +21,13 @@ from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, l
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
 N_SYNTHETIC = 6000  # More show the teachers more finely, and slow the search.
-SWAPPED = 0.06  # The share of a synthetic row's values from a second row. More stray from the data.
+SWAPPED = 0.12  # The share of a synthetic row's values from a second row. More stray from the data.
 LEAST_EVIDENCE = 5.5  # In nats. Teachers that gain less on held-out rows may have learned noise.
 EXACT = 0.99  # A scorecard that explains this share of the loss leaves nothing to teach.
 # The nats by which each condition flatters a scorecard on its own rows, and the standard errors by
 # which it must still lead the teachers. Lower values keep more short but overfitted scorecards.
 OPTIMISM, CLEAR_LEAD = 4.0, 2.5
-OWN = 0.3  # The share of a real row's target that is its own label, and not the teachers' view.
+OWN = 0.5  # The share of a real row's target that is its own label, and not the teachers' view.
 # The real rows have at least this share of the weight, and half the rest when there are so many.
 # More weight on them brings in their noise; less, the teachers' bias.
 LEAST_REAL, HALFWAY_ROWS = 0.2, 8000
