@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
 from benchmarks.tables import folds, load, noisy_table, table_paths
 from benchmarks.timing import best_seconds
-from symrules.data.frames import to_table
+from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.learners.examples import encode
@@ -24,7 +24,7 @@ from symrules.learners.scorecard.scorecard import (
     learn_and_hold_out,
     learn_points,
 )
-from symrules.logic.evaluator import Evaluator
+from symrules.engines.numpy.evaluator import Evaluator
 from symrules.program import Program
 from symrules.rules import RuleFile
 from symrules.schema import Target

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.kernels import kernel
+from symrules.support.kernels import kernel
 from symrules.learners.arrays import Flags, Floats, Integers
 from symrules.learners.scorecard.binning import N_BINS, RARE
 

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from symrules.data.threads import in_threads
+from symrules.data.frames.threads import in_threads
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps

@@ -8,7 +8,7 @@ So the exact gain of each move takes a few operations.
 
 import numpy as np
 
-from symrules.kernels import inner_kernel, kernel
+from symrules.support.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Flags, Floats, Integers
 
 NONE = -1

@@ -11,7 +11,7 @@ from operator import call
 import numpy as np
 from numpy.random import Generator
 
-from symrules.data.threads import in_threads
+from symrules.data.frames.threads import in_threads
 from symrules.learners.arrays import Floats
 from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from symrules.kernels import inner_kernel, kernel
+from symrules.support.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Flags, Floats, UInt32s
 
 MOST_DRAWS = 8  # For one split. More find the few rows that differ in a sparse table, slowly.
