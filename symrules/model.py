@@ -17,7 +17,7 @@ from symrules.analysis.counting import recounted
 from symrules.engines.decider import Decider
 from symrules.engines.decider import EngineName as EngineName
 from symrules.engines.decisions import Decisions
-from symrules.engines.inputs import labelled_table, whole_table
+from symrules.engines.inputs import whole_table
 from symrules.engines.prolog.knowledge import read_knowledge
 from symrules.engines.prolog.standalone import to_prolog
 from symrules.errors import quoted
@@ -33,8 +33,8 @@ from symrules.support.wording import counted
 if TYPE_CHECKING:
     from symrules.analysis.check import Finding
     from symrules.analysis.diff import Difference
+    from symrules.analysis.evaluation import Evaluation
     from symrules.analysis.explain import Explanation
-    from symrules.analysis.statistics import Evaluation
 
 
 def load(path: str | os.PathLike[str], *, trust: bool = False) -> Model:
@@ -182,6 +182,20 @@ class Model:
         """
         return self._decider.run(X, engine)
 
+    def reasons(self, X: Any, n: int = 3, *, engine: EngineName = "prolog") -> list[list[str]]:
+        """For each row, the rules that weighed most towards its outcome, heaviest first.
+
+        Parameters
+        ----------
+        X, engine
+            As for `predict`.
+        n : int, default 3
+            The most reasons for a row. Without a score, the deciding rule is the only one.
+        """
+        from symrules.analysis.reasons import Reasons
+
+        return Reasons(self.program, n).lists(self._decider.run(X, engine))
+
     def query(
         self, goal: str, X: Any = None, *, limit: int | None = None, trust: bool = False
     ) -> list[dict[str, Any]]:
@@ -232,7 +246,15 @@ class Model:
 
         return check_with_sql(self.program, X)
 
-    def diff(self, new: Model, X: Any = None, y: Any = None) -> Difference:
+    def diff(
+        self,
+        new: Model,
+        X: Any = None,
+        y: Any = None,
+        *,
+        positive: Label | None = None,
+        sample_weight: Any = None,
+    ) -> Difference:
         """What changes from this model to another: its rules, its meaning and its decisions.
 
         Parameters
@@ -241,14 +263,25 @@ class Model:
         X : table, optional
             Rows on which to compare the decisions.
         y : array-like, optional
-            Their targets, to compare the errors too.
+            Their targets, to compare the figures too.
+        positive, sample_weight
+            As for `evaluate`.
         """
         from symrules.analysis.diff import diff
 
-        return diff(self.program, new.program, X, y)
+        return diff(self.program, new.program, X, y, positive, sample_weight)
 
-    def evaluate(self, X: Any, y: Any, *, engine: EngineName = "prolog") -> Evaluation:
-        """The errors on labelled rows, in all and by rule.
+    def evaluate(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        engine: EngineName = "prolog",
+        positive: Label | None = None,
+        sample_weight: Any = None,
+        by: Any = None,
+    ) -> Evaluation:
+        """The figures on labelled rows, beside a baseline: in all, by rule and by group.
 
         Parameters
         ----------
@@ -256,38 +289,54 @@ class Model:
             As for `predict`.
         y : array-like
             The target of each row. Rows without one are left out.
+        positive : label, optional
+            The class of interest; by default that of a score's odds, or the rarer of two.
+        sample_weight : array-like or str, optional
+            The weight of each row, or the column of `X` that has it.
+        by : array-like or str, optional
+            The group of each row, or the column of `X` that has it.
         """
-        from symrules.analysis.statistics import evaluate
+        from symrules.analysis.statistics import evaluate, run_labelled
 
-        table, labels = labelled_table(self.program, X, y)
-        return evaluate(self._decider.run_table(table, engine), labels)
+        return evaluate(*run_labelled(self._decider, X, y, engine, positive, sample_weight, by))
 
-    def report(self, X: Any, y: Any, *, samples: int = 0, facts: bool = False) -> str:
+    def report(
+        self,
+        X: Any,
+        y: Any,
+        *,
+        samples: int = 0,
+        facts: bool = False,
+        positive: Label | None = None,
+        sample_weight: Any = None,
+        by: Any = None,
+    ) -> str:
         """One self-contained HTML page on the rules and how they do.
 
         Parameters
         ----------
-        X, y
+        X, y, positive, sample_weight, by
             As for `evaluate`.
         samples : int, default 0
             How many rows to show for each rule.
         facts : bool, default False
             Show knowledge files whole. Otherwise their facts are only counted.
         """
+        from symrules.analysis.statistics import run_labelled
         from symrules.report.page import report
 
-        table, labels = labelled_table(self.program, X, y)
-        return report(self._decider.run_table(table), labels, samples=samples, facts=facts)
+        run, groups = run_labelled(self._decider, X, y, "prolog", positive, sample_weight, by)
+        return report(run, groups, samples=samples, facts=facts)
 
-    def recount(self, X: Any, y: Any) -> Model:
+    def recount(self, X: Any, y: Any, *, sample_weight: Any = None) -> Model:
         """A model with the same rules, and fresh counts from labelled rows.
 
         Parameters
         ----------
-        X, y
+        X, y, sample_weight
             As for `evaluate`.
         """
-        return Model(recounted(self.program, X, y))
+        return Model(recounted(self.program, X, y, sample_weight))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the text atomically.
@@ -333,5 +382,5 @@ class Model:
 
     @cached_property
     def _decider(self) -> Decider:
-        """Raises an error if the rules can break a ban. Running and exporting both go this way."""
+        """Raises an error if the rules break a ban or a direction, before any run or export."""
         return safe_decider(self.program)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.labels import Labels
+from symrules.data.weights import read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import labelled_table
@@ -91,10 +92,10 @@ def with_all_counts(
     return with_counts(program, count_matches(decisions, labels, weights), ScoreRule)
 
 
-def recounted(program: Program, X: Any, y: Any) -> Program:
+def recounted(program: Program, X: Any, y: Any, sample_weight: Any = None) -> Program:
     """The program with fresh counts from labelled rows, and their fingerprint."""
     table, labels = labelled_table(program, X, y)
-    target = program.target
+    weights, target = read_weights(sample_weight, X, table.n_rows), program.target
     others = () if target.is_numeric else labels.classes[len(target.classes) :]
     if others and target in program.file.declared:
         raise DataError(
@@ -104,8 +105,9 @@ def recounted(program: Program, X: Any, y: Any) -> Program:
     if not (labels.indices >= 0).any():
         raise DataError(f"no row has a value of {quoted(target.name)}, so there is none to count")
     widened = replace(program, target=replace(target, classes=target.classes + others))
+    weights = None if weights is None else weights[labels.indices >= 0]
     decisions, labels = labelled_rows(Decider(program).in_numpy(table), labels)
-    file = with_all_counts(widened, decisions, labels).file
+    file = with_all_counts(widened, decisions, labels, weights).file
     counted = check_file(replace(file, format=FORMAT_VERSION), program.knowledge)
     return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))
 

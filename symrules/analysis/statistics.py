@@ -1,244 +1,187 @@
 """How well rules do: on a labelled table, or by the counts that they carry."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.analysis.counting import count_rows, labelled_rows
-from symrules.data.labels import Labels
-from symrules.engines.decisions import Decisions
+from symrules.analysis.counting import count_matches, count_rows
+from symrules.analysis.evaluation import (
+    ClassEvaluation,
+    Evaluation,
+    NumberEvaluation,
+    RuleScore,
+    ScoreRuleScore,
+)
+from symrules.analysis.groups import measure_groups, read_groups
+from symrules.analysis.labelled import LabelledRun, labelled_run
+from symrules.analysis.metrics import NO_LABEL, baseline, measure
+from symrules.data.files.reader import Source
+from symrules.data.table import Cells
+from symrules.data.weights import read_weights
+from symrules.engines.decider import Decider, EngineName
+from symrules.engines.inputs import input_columns, labelled_table
 from symrules.engines.probabilities import noted_counts, rule_probabilities
-from symrules.errors import DataError, quoted
 from symrules.language.fingerprint import has_fresh_counts
-from symrules.language.printer import print_expression, print_label
+from symrules.language.printer import print_amount, print_expression, print_label
 from symrules.program import Program
+from symrules.rules import Condition
 from symrules.schema import Label, label_key
-from symrules.support.wording import aligned, counted, figure
 
-# Past this many classes a matrix is unreadable, so the commonest mistakes are listed instead.
-MAX_MATRIX_CLASSES = 30
-_LISTED_MISTAKES = 20
 # A rule with fewer rows than this could get the same counts from other data by chance.
 _MIN_MATCHING_ROWS = 30
+_NOTED_PRECISION = 1e-5  # A sum of weights is noted to six digits.
 _TRAINING_ROWS = (
     "These rows give the model's own counts. If they are its training rows, the figures are too "
     "good: score it on other rows, or cross-validate."
 )
 
 
-@dataclass(frozen=True)
-class RuleScore:
-    """The rows that one rule decides. `right` and `wrong` are for classes, `mae` for numbers."""
+def run_labelled(
+    decider: Decider,
+    X: Any,
+    y: Any,
+    engine: EngineName,
+    positive: Label | None,
+    sample_weight: Any,
+    by: Any,
+) -> tuple[LabelledRun, Cells | None]:
+    """Decide a user's labelled rows, and read their groups."""
+    program = decider.program
+    if isinstance(X, Source):  # One pass over the file serves all.
+        named = [each for each in (sample_weight, by) if isinstance(each, str)]
+        X.load([*(c.name for c in input_columns(program, X.names)), program.target.name, *named])
+    table, labels = labelled_table(program, X, y)
+    weights, groups = read_weights(sample_weight, X, table.n_rows), read_groups(by, X, table.n_rows)
+    return labelled_run(decider.run_table(table, engine), labels, weights, positive), groups
 
-    rule: str
-    condition: str
-    outcome: Label
-    decided: int
-    right: int | None = None
-    wrong: int | None = None
-    mae: float | None = None
+
+def evaluate(run: LabelledRun, groups: Cells | None = None) -> Evaluation:
+    """Score a run, in all, by rule and by group."""
+    rows, program = run.predictions, run.decisions.program
+    shared: dict[str, Any] = measure(rows).figures() | {
+        "baseline": baseline(rows),
+        "rules": tuple(_rule_scores(run)),
+        "score_rules": tuple(_score_rule_scores(run)),
+        "n_rows": len(run.kept),
+        "unlabelled": run.unlabelled,
+        "is_weighted": run.weights is not None,
+        "caution": _TRAINING_ROWS if _were_counted(run) else None,
+        "notes": tuple(_notes(run)),
+        "by": groups and groups.column.name,
+        "groups": measure_groups(run, groups) if groups else (),
+    }
+    if program.target.is_numeric:
+        return NumberEvaluation(**shared)
+    shape = len(run.labels.classes), len(program.target.classes)
+    cells = run.labels.indices.astype(np.intp) * shape[1] + run.decisions.class_indices
+    confusion = np.bincount(cells, run.weights, shape[0] * shape[1]).reshape(shape)
+    label_rows = dict(zip(run.real_classes, rows.classes, strict=True))
+    return ClassEvaluation(
+        classes=run.labels.classes, confusion=confusion, label_rows=label_rows, **shared
+    )
 
 
-@dataclass(frozen=True, repr=False)
-class Evaluation:
-    """Scores on the rows that have a target; `unlabelled` counts the others.
+def _rule_scores(run: LabelledRun) -> Iterator[RuleScore]:
+    program, rows = run.decisions.program, run.predictions
+    counts = count_rows(run.decisions, run.labels, run.weights)
+    if program.target.is_numeric:
+        with np.errstate(over="ignore", invalid="ignore"):
+            errors = np.abs(rows.actual - rows.predicted) * rows.weights
+        error_sums = np.bincount(run.decisions.rules, errors, len(program.rules)).tolist()
+    has_rates = rows.classes and not np.isin(program.outcome_indices, run.real_classes).all()
+    for index, (name, condition, outcome) in enumerate(_headings(program)):
+        decided, figures = counts[index].sum().item(), dict[str, Any]()
+        if program.target.is_numeric:
+            figures["mae"] = error_sums[index] / decided if decided else None
+        elif (own := program.outcome_indices[index]) in run.real_classes:
+            right = counts[index, own].item()
+            figures |= {"right": right, "wrong": decided - right}
+        if has_rates and decided:
+            shares = (counts[index, run.real_classes] / decided).tolist()
+            figures["rates"] = dict(zip(rows.classes, shares, strict=True))
+        if program.file.target_score and program.rules[index].is_default:
+            outcome = program.file.target_score.name
+        _, matched = _matching(run, program.rules[index].body)
+        yield RuleScore(name, condition, outcome, decided, matched, **figures)
 
-    `caution` is a sentence if these seem to be the rows that the model was learned from.
-    """
 
-    rules: tuple[RuleScore, ...]
-    unlabelled: int
-    caution: str | None = field(default=None, kw_only=True)
+def _score_rule_scores(run: LabelledRun) -> Iterator[ScoreRuleScore]:
+    file, rows = run.decisions.program.file, run.predictions
+    for name, rule in zip(file.score_rule_names, file.score_rules, strict=True):
+        matches, matched = _matching(run, rule.body)
+        actual, weights, figures = rows.actual[matches], rows.weights[matches], {}
+        if matched and not rows.classes:
+            figures["mean"] = float(actual @ (weights / matched))
+        elif matched and rows.positive is not None:
+            figures["positive_rate"] = float((actual == rows.positive) @ weights / matched)
+        condition, amount = print_expression(rule.body), print_amount(rule.amount)
+        yield ScoreRuleScore(name, condition, rule.score, amount, matched, **figures)
 
-    @property
-    def n_rows(self) -> int:
-        return sum(rule.decided for rule in self.rules)
 
-    @property
-    def default_share(self) -> float:
-        return self.rules[-1].decided / self.n_rows
+def _matching(run: LabelledRun, body: Condition) -> tuple[NDArray[np.bool_], float]:
+    """Whether each row meets a condition, and the rows or the weight of those that do."""
+    matches = run.decisions.evaluator.holds(body)
+    if run.weights is None:
+        return matches, int(np.count_nonzero(matches))
+    return matches, float(run.weights @ matches)
 
-    def to_dict(self) -> dict[str, Any]:
-        """Plain values, ready for JSON."""
-        rules = [{k: v for k, v in asdict(rule).items() if v is not None} for rule in self.rules]
-        return {
-            "rows": self.n_rows,
-            "unlabelled": self.unlabelled,
-            "caution": self.caution,
-            "default_share": self.default_share,
-            "rules": rules,
-        }
 
-    def __repr__(self) -> str:
-        default = (
-            f"The default decides {counted(self.rules[-1].decided, 'row')} "
-            f"({self.default_share:.1%})."
+def _notes(run: LabelledRun) -> Iterator[str]:
+    """What the figures leave out or assume."""
+    program, rows = run.decisions.program, run.predictions
+    if rows.predicted is not None and rows.classes and (aside := rows.predicted == NO_LABEL).any():
+        given = np.unique(run.decisions.class_indices[aside])
+        names = " or ".join(print_label(program.target.classes[index]) for index in given)
+        note = (
+            f"No row has the label {names}, so the {rows.mean(aside):.1%} given it count as wrong"
         )
-        if self.unlabelled:
-            default += f" Left out for want of a target: {counted(self.unlabelled, 'row')}."
-        if self.caution:
-            default += f"\n{self.caution}"
-        summary, *tables = self._sections()
-        return "\n\n".join([f"{summary}\n{default}", *tables])
-
-    def _sections(self) -> Iterator[str]:
-        raise NotImplementedError
-
-    def _rule_table(self, headings: list[str], figures: list[list[str]]) -> str:
-        rows = (
-            [rule.rule, print_label(rule.outcome), f"{rule.decided:,}", *more, rule.condition]
-            for rule, more in zip(self.rules, figures, strict=True)
-        )
-        header = ["rule", "outcome", "decided", *headings, "condition"]
-        return aligned([header, *rows], left=(0, 1, len(header) - 1))
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class ClassEvaluation(Evaluation):
-    """`confusion` has a row for each of `classes`, and a column for each that the model knows."""
-
-    classes: tuple[Label, ...]
-    confusion: NDArray[np.int64]
-
-    @property
-    def wrong(self) -> int:
-        return self.n_rows - int(self.confusion.trace())
-
-    @property
-    def error(self) -> float:
-        return self.wrong / self.n_rows
-
-    @property
-    def accuracy(self) -> float:
-        return int(self.confusion.trace()) / self.n_rows
-
-    def mistakes(self) -> list[tuple[Label, Label, int]]:
-        """The commonest mistakes: the actual class, the predicted one, and how many rows."""
-        cells = [(i, j) for i, j in zip(*self.confusion.nonzero(), strict=True) if i != j]
-        cells.sort(key=lambda cell: -self.confusion[cell])
-        return [
-            (self.classes[i], self.classes[j], int(self.confusion[i, j]))
-            for i, j in cells[:_LISTED_MISTAKES]
-        ]
-
-    def to_dict(self) -> dict[str, Any]:
-        scores = {"accuracy": self.accuracy, "error": self.error, "wrong": self.wrong}
-        matrix = {"classes": list(self.classes), "confusion": self.confusion.tolist()}
-        return scores | super().to_dict() | matrix
-
-    def _sections(self) -> Iterator[str]:
-        yield (
-            f"Accuracy {self.accuracy:.2%}, error {self.error:.2%}: "
-            f"{self.wrong:,} wrong of {counted(self.n_rows, 'row')}."
-        )
-        figures = [[f"{rule.right:,}", f"{rule.wrong:,}"] for rule in self.rules]
-        yield self._rule_table(["right", "wrong"], figures)
-        if len(self.classes) > MAX_MATRIX_CLASSES:
-            rows = [[print_label(a), print_label(p), f"{n:,}"] for a, p, n in self.mistakes()]
-            yield aligned([["actual", "mistaken for", "rows"], *rows], left=(0, 1))
-            return
-        names = [print_label(label) for label in self.classes]
-        rows = [
-            [name, *(f"{count:,}" for count in counts)]
-            for name, counts in zip(names, self.confusion, strict=True)
-        ]
-        yield aligned([["actual \\ predicted", *names[: self.confusion.shape[1]]], *rows])
+        rest = None if aside.all() else measure(rows.take(~aside)).accuracy
+        yield f"{note}." if rest is None else f"{note}; on the others, accuracy is {rest:.2%}."
+    if rows.positive is None:
+        return
+    positive, score = print_label(rows.classes[rows.positive]), program.file.odds_score
+    left_out = "AUC, average precision and log loss are left out"
+    if rows.probabilities is not None:
+        if score and score.odds and program.odds_classes[0] not in run.real_classes:
+            yield (
+                f"The odds of {print_label(score.odds.outcome)} are read as those of {positive}; "
+                "--positive (positive=) names another label."
+            )
+        if not (ranking := rows.ranking()) or not ranking.has_both_kinds:
+            yield f"AUC and average precision need rows with {positive} and rows without."
+    elif rows.predicted is None:
+        yield f"{left_out}: they need a score with odds, and two labels."
+    elif run.decisions.probabilities is None:
+        yield f"{left_out}: they need fresh counts (`symrules recount`)."
+    else:
+        yield f"{left_out}: the model has no probability for some of the labels."
 
 
-@dataclass(frozen=True, repr=False)
-class NumberEvaluation(Evaluation):
-    """`mape` is a percentage, and None if a target is 0; `r2` is None if all targets are equal."""
-
-    mae: float
-    mse: float
-    mape: float | None
-    r2: float | None
-
-    @property
-    def rmse(self) -> float:
-        return self.mse**0.5
-
-    def to_dict(self) -> dict[str, Any]:
-        names = "mae", "mse", "rmse", "mape", "r2"
-        return {name: getattr(self, name) for name in names} | super().to_dict()
-
-    def _sections(self) -> Iterator[str]:
-        mape = "" if self.mape is None else f", MAPE {self.mape:.1f}%"
-        r2 = "" if self.r2 is None else f", R2 {self.r2:.3f}"
-        yield (
-            f"MAE {figure(self.mae)}, RMSE {figure(self.rmse)}{mape}{r2} "
-            f"on {counted(self.n_rows, 'row')}."
-        )
-        yield self._rule_table(["MAE"], [[figure(rule.mae)] for rule in self.rules])
-
-
-def evaluate(decisions: Decisions, labels: Labels) -> Evaluation:
-    """Score a run against labels that are conformed to its target."""
-    target, n_rows = decisions.program.target, len(labels.indices)
-    decisions, labels = labelled_rows(decisions, labels)
-    if not len(labels.indices):
-        raise DataError(f"no row has a value for {quoted(target.name)} to score against")
-    score = _score_numbers if target.is_numeric else _score_classes
-    evaluation = score(decisions, labels, n_rows - len(labels.indices))
-    is_training = _were_counted(decisions, labels)
-    return replace(evaluation, caution=_TRAINING_ROWS) if is_training else evaluation
-
-
-def _were_counted(decisions: Decisions, labels: Labels) -> bool:
+def _were_counted(run: LabelledRun) -> bool:
     """Whether the rows give the counts of every rule or, after an edit, those of some."""
-    program = decisions.program
+    decisions, labels, program = run.decisions, run.labels, run.decisions.program
     if not program.target.is_numeric and len(labels.classes) > len(program.target.classes):
         return False
-    noted, found = noted_counts(program), count_rows(decisions, labels)
-    is_same = (noted == found).all(axis=1)
+    noted, found = noted_counts(program), count_rows(decisions, labels, run.weights)
+    if program.file.target_score:  # Its implied default has no counts, but its own rules have.
+        matched = [[sum(n for _, n in rule.counts or ())] for rule in program.file.score_rules]
+        noted = np.concatenate([noted[:-1], np.reshape(matched, (-1, 1))])
+        found = np.concatenate([found[:-1], count_matches(decisions, labels, run.weights)])
+    tolerance = 0 if run.weights is None else _NOTED_PRECISION
+    is_same = np.isclose(noted, found, tolerance, 0).all(axis=1)
+    if not noted.any():
+        return False
     if has_fresh_counts(program):
         return bool(is_same.all())
     # An edit that removes a rule takes its rows out of the totals.
-    is_within = (noted.sum(axis=0) <= found.sum(axis=0)).all()
-    has_same_totals = (noted.sum(axis=0) == found.sum(axis=0)).all()
+    is_within = (noted.sum(axis=0) <= found.sum(axis=0) * (1 + tolerance)).all()
+    has_same_totals = np.allclose(noted.sum(axis=0), found.sum(axis=0), tolerance, 0)
     return bool(
         has_same_totals
         or (is_within and (is_same & (noted.sum(axis=1) >= _MIN_MATCHING_ROWS)).any())
     )
-
-
-def residuals(decisions: Decisions, labels: Labels) -> NDArray[np.float64]:
-    """Each row's target less its prediction; NaN where the target is missing."""
-    return np.array([*labels.classes, np.nan], np.float64)[labels.indices] - decisions.predictions
-
-
-def _score_classes(decisions: Decisions, labels: Labels, unlabelled: int) -> ClassEvaluation:
-    program, decided = decisions.program, decisions.rules
-    predicted, n_rules = decisions.class_indices, len(program.rules)
-    confusion = np.zeros((len(labels.classes), len(program.target.classes)), np.int64)
-    np.add.at(confusion, (labels.indices, predicted), 1)
-    totals = np.bincount(decided, minlength=n_rules).tolist()
-    rights = np.bincount(decided[predicted == labels.indices], minlength=n_rules).tolist()
-    rules = tuple(
-        RuleScore(*heading, total, right, total - right)
-        for heading, total, right in zip(_headings(program), totals, rights, strict=True)
-    )
-    return ClassEvaluation(rules, unlabelled, tuple(labels.classes), confusion)
-
-
-@np.errstate(over="ignore", invalid="ignore")
-def _score_numbers(decisions: Decisions, labels: Labels, unlabelled: int) -> NumberEvaluation:
-    program, decided = decisions.program, decisions.rules
-    actual = np.array(labels.classes, np.float64)[labels.indices]
-    errors, n_rules = np.abs(residuals(decisions, labels)), len(program.rules)
-    totals = np.bincount(decided, minlength=n_rules).tolist()
-    sums = np.bincount(decided, errors, n_rules).tolist()
-    rules = tuple(
-        RuleScore(*heading, total, mae=summed / total if total else None)
-        for heading, total, summed in zip(_headings(program), totals, sums, strict=True)
-    )
-    mse = float(np.mean(errors**2))
-    mape = float(100 * np.mean(errors / np.abs(actual))) if actual.all() else None
-    r2 = 1 - mse / float(actual.var()) if np.ptp(actual) and actual.var() else None
-    return NumberEvaluation(rules, unlabelled, float(errors.mean()), mse, mape, r2)
 
 
 def _headings(program: Program) -> Iterator[tuple[str, str, Label]]:

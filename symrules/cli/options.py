@@ -19,6 +19,14 @@ engine_option = click.option(
     default="prolog",
     help="Give numpy on a host without SWI-Prolog.",
 )
+positive_option = click.option(
+    "--positive", metavar="LABEL", help="The class of interest; by default the rarer of two."
+)
+weight_option = click.option("--weight", metavar="COL", help="The column of the rows' weights.")
+by_option = click.option("--by", metavar="COL", help="Split the figures by this column's values.")
+labels_option = click.option(
+    "--target", metavar="COL", help="The column of labels; by default the model's target."
+)
 in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
 
 

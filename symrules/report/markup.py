@@ -58,3 +58,8 @@ def grid(header: Sequence[str], rows: Iterable[Sequence[str]], class_: str) -> H
     head = tag("tr", *(tag("th", cell, scope="col") for cell in header))
     body = (tag("tr", *(tag("td", cell) for cell in row)) for row in rows)
     return tag("table", tag("thead", head), tag("tbody", *body), class_=class_)
+
+
+def capitalised(heading: str) -> str:
+    """Unlike `str.capitalize`, this leaves the rest alone, which may be a user's label."""
+    return heading[:1].upper() + heading[1:]

@@ -8,28 +8,29 @@ import numpy as np
 
 from symrules import __version__
 from symrules.analysis.check import Finding
-from symrules.analysis.statistics import (
-    MAX_MATRIX_CLASSES,
-    ClassEvaluation,
-    Evaluation,
-    NumberEvaluation,
-    evaluate,
-    residuals,
-)
-from symrules.data.labels import Labels
-from symrules.data.table import Table
+from symrules.analysis.evaluation import ClassEvaluation, Evaluation, RuleScore
+from symrules.analysis.labelled import LabelledRun
+from symrules.analysis.metric_tables import COLUMNS
+from symrules.analysis.statistics import evaluate
+from symrules.data.table import Cells, Table
 from symrules.engines.decisions import Decisions
 from symrules.errors import OptionError
 from symrules.export.sql.agreement import check_with_sql
 from symrules.language.fingerprint import fingerprint
 from symrules.language.printer import print_label, print_value
 from symrules.program import Program
-from symrules.report.markup import CODE_STYLE, Html, code, condition, grid, tag
+from symrules.report import figures, scorecard
+from symrules.report.markup import CODE_STYLE, Html, capitalised, code, condition, grid, tag
 from symrules.report.notebook import knowledge_files, knowledge_text
-from symrules.report.residual_plot import residual_plot
-from symrules.support.wording import counted, figure
+from symrules.support.wording import counted
 
-_ROOMY_CLASSES = 6
+_TILES = {
+    "precision": "Precision",
+    "recall": "Recall",
+    "auc": "AUC",
+    "mae": "Mean absolute error",
+    "rmse": "RMSE",
+}
 _SUGGESTION = re.compile("; (did you mean|choose from) .*", re.DOTALL)
 _META = Html(
     '<meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">'
@@ -38,18 +39,23 @@ _META = Html(
 )
 
 
-def report(decisions: Decisions, labels: Labels, *, samples: int = 0, facts: bool = False) -> str:
+def report(run: LabelledRun, groups: Cells | None, *, samples: int = 0, facts: bool = False) -> str:
     """The page. It holds no data, unless asked for `samples` of rows or the knowledge's `facts`."""
     if not isinstance(samples, int | np.integer) or samples < 0:
         raise OptionError(f"samples cannot be {samples!r}; give a whole number of at least 0")
-    program, scores = decisions.program, evaluate(decisions, labels)
+    program, scores = run.decisions.program, evaluate(run, groups)
     sections = {
-        "Rules": _rules(scores),
-        "Confusion matrix": _confusion(scores),
-        "Residuals": _residuals(decisions, labels),
+        "Against a baseline": figures.metrics(scores),
+        "Points": scorecard.points_tables(program, scores),
+        "Rules": _rules(program, scores),
+        "Directions": scorecard.directions(program),
+        "Probabilities": figures.probabilities(run.predictions, scores),
+        "Confusion matrix": figures.confusion(scores),
+        "Residuals": figures.residuals(run.predictions),
+        "By group": figures.groups(scores),
         "Knowledge": _knowledge(program, facts),
-        "Findings": _findings(decisions),
-        "Sample rows": _samples(decisions, labels, samples),
+        "Findings": _findings(run.decisions),
+        "Sample rows": _samples(run, samples),
     }
     title = f"Rules that predict “{program.target.name}”"
     body = [tag("h1", title), *_summary(program, scores)]
@@ -65,78 +71,64 @@ def report(decisions: Decisions, labels: Labels, *, samples: int = 0, facts: boo
 
 def _summary(program: Program, scores: Evaluation) -> Iterator[Html]:
     unlabelled = f", leaving out {scores.unlabelled:,} without a target" * bool(scores.unlabelled)
-    yield tag("p", f"Scored on {counted(scores.n_rows, 'row')}{unlabelled}.")
+    text = f"Scored on {counted(scores.n_rows, 'row')}{unlabelled}."
+    if scores.is_weighted:
+        text += " Figures and counts are weighted."
+    if isinstance(scores, ClassEvaluation):
+        text += f" {scores.finding() or ''}"
+    yield tag("p", text)
     if scores.caution:
         yield tag("p", scores.caution, class_="caution", role="note")
-    if isinstance(scores, ClassEvaluation):
-        tiles = {"Accuracy": f"{scores.accuracy:.1%}", "Rows wrong": f"{scores.wrong:,}"}
-    else:
-        assert isinstance(scores, NumberEvaluation)
-        tiles = {"Mean absolute error": figure(scores.mae), "RMSE": figure(scores.rmse)}
-    tiles |= {
-        "Rules": f"{len(program.rules) - 1:,}",
-        "Conditions": f"{sum(program.file.count_conditions(r.body) for r in program.rules):,}",
-        "Left to the default": f"{scores.default_share:.0%}",
+    tiles = {
+        heading: COLUMNS[name][1](value)
+        for name, heading in _TILES.items()
+        if (value := getattr(scores, name)) is not None
     }
+    if scores.accuracy is not None:
+        tiles = {"Accuracy": f"{scores.accuracy:.1%}"} | tiles
+    tiles |= {"Rules": f"{program.file.n_rules:,}", "Conditions": f"{program.file.n_conditions:,}"}
+    if not program.file.scores:
+        tiles["Left to the default"] = f"{scores.default_share:.0%}"
     pairs = (tag("div", tag("dt", name), tag("dd", value)) for name, value in tiles.items())
     yield tag("dl", *pairs, class_="tiles")
 
 
-def _rules(scores: Evaluation) -> Iterator[Html]:
+def _rules(program: Program, scores: Evaluation) -> Iterator[Html]:
+    if program.file.target_score and len(scores.rules) == 1:
+        return
     most = max(rule.decided for rule in scores.rules)
 
-    def bar(right: int, wrong: int) -> Html:
+    def bar(rule: RuleScore) -> Html:
+        sizes = {"right": rule.right, "wrong": rule.wrong}
         parts = (
             tag("span", class_=name, style=f"width: {rows / most:.2%}; min-width: 1px")
-            for name, rows in (("right", right), ("wrong", wrong))
+            for name, rows in ({"plain": rule.decided} if rule.right is None else sizes).items()
             if rows
         )
         return tag("div", *parts, class_="bar")
 
+    columns = scores.rule_figures()
+    has_key = columns.pop("right", None) is not None
     rows = (
         [
             rule.rule,
             condition(rule.condition) if rule.condition else "any other row",
             code(print_label(rule.outcome)),
-            f"{rule.decided:,}",
-            figure(rule.mae) if rule.wrong is None else f"{rule.wrong:,}",
-            bar(rule.decided - (rule.wrong or 0), rule.wrong or 0),
+            *cells,
+            bar(rule),
         ]
-        for rule in scores.rules
+        for rule, *cells in zip(scores.rules, *columns.values(), strict=True)
     )
     key = (tag("span", tag("i", class_=f"key {name}"), name) for name in ("right", "wrong"))
-    last = ["Wrong", tag("span", *key)] if isinstance(scores, ClassEvaluation) else ["MAE", ""]
-    yield tag("p", "Read from the top: the first rule whose condition holds decides the row.")
-    yield grid(["Rule", "If", "Then", "Decided", *last], rows, "rules")
-
-
-def _confusion(scores: Evaluation) -> Iterator[Html]:
-    if not isinstance(scores, ClassEvaluation):
-        return
-    if len(scores.classes) > MAX_MATRIX_CLASSES:
-        yield tag("p", f"{len(scores.classes):,} classes are too many to show; the top mistakes:")
-        rows = [[print_label(a), print_label(p), f"{n:,}"] for a, p, n in scores.mistakes()]
-        yield grid(["Actual", "Mistaken for", "Rows"], rows, "mistakes")
-        return
-
-    def cell(actual: int, predicted: int) -> Html:
-        count = int(scores.confusion[actual, predicted])
-        strength = 0.06 + 0.5 * count / scores.confusion[actual].sum() if count else 0
-        colour = "--right" if actual == predicted else "--wrong"
-        shade = f"color-mix(in srgb, var({colour}) {strength:.0%}, white)"
-        return tag("span", f"{count:,}", style=f"background: {shade}")
-
-    names, known = list(map(print_label, scores.classes)), range(scores.confusion.shape[1])
-    rows = [[name, *(cell(i, j) for j in known)] for i, name in enumerate(names)]
-    kind = "confusion dense" if len(known) > _ROOMY_CLASSES else "confusion"
-    header = ["actual \\ predicted", *names[: len(known)]]
-    yield tag("div", grid(header, rows, kind), class_="wide")
-
-
-def _residuals(decisions: Decisions, labels: Labels) -> Iterator[Html]:
-    if decisions.program.target.is_numeric:
-        yield tag("p", "Above the line, the rules predict too little. A larger dot is more rows.")
-        yield residual_plot(decisions.predictions, residuals(decisions, labels))
+    header = [
+        "Rule",
+        "If",
+        "Then",
+        *map(capitalised, columns),
+        tag("span", *key) if has_key else "",
+    ]
+    yield tag("p", "Read from the top: of the rules that match a row, the first decides it.")
+    yield grid(header, rows, "rules")
 
 
 def _knowledge(program: Program, facts: bool) -> Iterator[Html]:
@@ -165,9 +157,10 @@ def _without_data(finding: Finding) -> str:
     return finding.message
 
 
-def _samples(decisions: Decisions, labels: Labels, samples: int) -> Iterator[Html]:
+def _samples(run: LabelledRun, samples: int) -> Iterator[Html]:
     if not samples:
         return
+    decisions = run.decisions
     program, table = decisions.program, decisions.inputs
     yield tag("p", "The first rows that each rule decides, in the columns that it reads.")
     for index, (name, rule) in enumerate(zip(program.file.rule_names, program.rules, strict=True)):
@@ -176,13 +169,14 @@ def _samples(decisions: Decisions, labels: Labels, samples: int) -> Iterator[Htm
             read = program.names_under([rule.body]) if is_plain else table.cells
             shown = table.select(column for column in read if column in table.cells)
             header = ["Row", *shown.cells, f"actual {program.target.name}"]
-            lines = (_sample(shown, labels, row) for row in rows)
-            yield tag("h3", f"{name}, which gives {print_label(rule.outcome)}")
+            lines = (_sample(shown, run, row) for row in rows)
+            gives = "the score" if rule.is_default and program.file.target_score else None
+            yield tag("h3", f"{name}, which gives {gives or print_label(rule.outcome)}")
             yield tag("div", grid(header, lines, "samples"), class_="wide")
 
 
-def _sample(table: Table, labels: Labels, row: int) -> list[str]:
+def _sample(table: Table, run: LabelledRun, row: int) -> list[str]:
     values = [cells.value(row) for cells in table.cells.values()]
     shown = ["" if value is None else print_value(value) for value in values]
-    label = labels.indices[row]
-    return [f"{row + 1:,}", *shown, print_label(labels.classes[label]) if label >= 0 else ""]
+    label = run.labels.classes[run.labels.indices[row]]
+    return [f"{run.kept[row] + 1:,}", *shown, print_label(label)]

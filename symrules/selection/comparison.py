@@ -3,45 +3,37 @@
 import copy
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
-from symrules.analysis.statistics import residuals
+from symrules.analysis.labelled import positive_index, predictions_of
+from symrules.analysis.metric_tables import baseline_name
+from symrules.analysis.metrics import Baseline
+from symrules.data.cells.matching import positions
 from symrules.data.frames.tables import to_table
-from symrules.data.labels import Labels, conform_labels, to_labels
+from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
+from symrules.data.weights import Weights, read_weights
 from symrules.errors import DataError, OptionError, notice, quoted
+from symrules.language.printer import print_label
 from symrules.learners.base import Learner, whole
+from symrules.schema import Label
 from symrules.selection.copies import originals
+from symrules.selection.score import Fold, Score, by_class_text, figure_columns, pooled
 from symrules.support.files import read_source
-from symrules.support.wording import aligned, counted, figure
+from symrules.support.wording import aligned, counted
 from symrules.training import train
 from symrules.training.identifiers import identifiers, leave_out_identifiers
+from symrules.training.rows import with_class_weights
 from symrules.training.task import REGRESSOR, as_list, choose_learner, is_regression_task
 
 # REP, Grow and BruteDL are slow on large tables, so they run only when named.
 USUAL_CLASSIFIERS = ("oner", "irep", "irep-star", "ripper", "c45", "c45rules", "compact")
-
-
-@dataclass(frozen=True)
-class Score:
-    """One learner's results.
-
-    `error` is pooled over all rows: the share that is wrong, or the mean absolute error in
-    regression. `standard_error` comes from the spread of the folds. Sizes are means over the
-    folds, and `seconds` is the median time of a fit, so that loading compiled code is left out.
-    """
-
-    error: float
-    standard_error: float
-    n_rules: float
-    n_conditions: float
-    seconds: float
 
 
 @dataclass(frozen=True, repr=False)
@@ -53,38 +45,34 @@ class Comparison:
     n_rows: int
     folds: int
 
+    @property
+    def baseline(self) -> Baseline:
+        return next(iter(self.scores.values())).baseline
+
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON; the entry "learners" also makes a data frame."""
-        learners = [{"learner": name} | asdict(score) for name, score in self.scores.items()]
+        learners = [{"learner": name} | score.to_dict() for name, score in self.scores.items()]
         return {
             "rows": self.n_rows,
             "folds": self.folds,
             "measure": self.measure,
+            "baseline": self.baseline.to_dict(),
             "learners": learners,
         }
 
     def __repr__(self) -> str:
-        heading, shown = error_column(self.measure)
-        rows = [["learner", heading, "+/-", "rules", "conditions", "seconds"]]
-        for name, score in self.scores.items():
-            errors = shown(score.error), shown(score.standard_error)
-            sizes = f"{score.n_rules:,.1f}", f"{score.n_conditions:,.1f}"
-            rows.append([name, *errors, *sizes, f"{score.seconds:.3f}"])
+        scores = list(self.scores.values())
+        names = ["learner", *self.scores, baseline_name(self.baseline)]
+        costs = [
+            [f"{s.n_rules:,.1f}", f"{s.n_conditions:,.1f}", f"{s.seconds:.3f}"] for s in scores
+        ]
+        costs = [["rules", "conditions", "seconds"], *costs, ["", "", ""]]
+        lines = zip(names, figure_columns(scores, self.measure), costs, strict=True)
+        table = aligned([name, *figures, *cost] for name, figures, cost in lines)
         title = f"{self.folds}-fold cross-validation on {counted(self.n_rows, 'row')}"
-        return f"{title}\n\n{aligned(rows)}"
-
-
-def error_column(measure: str) -> tuple[str, Callable[[float], str]]:
-    """The heading of a column of errors, and how to print one."""
-    return ("MAE", figure) if measure == "mae" else ("error", "{:.2%}".format)
-
-
-class _Fold(NamedTuple):
-    error: float
-    n_rules: int
-    n_conditions: int
-    seconds: float
-    knowledge: dict[Path, str]
+        if self.baseline.positive is not None:
+            title += f", finding {print_label(self.baseline.positive)}"
+        return "\n\n".join(filter(None, [title, table, by_class_text(self.scores)]))
 
 
 def compare(
@@ -93,6 +81,8 @@ def compare(
     learners: str | Iterable[str] | Mapping[str, Learner] | None = None,
     *,
     task: str | None = None,
+    positive: Label | None = None,
+    sample_weight: Any = None,
     folds: int = 10,
     seed: int = 0,
     n_jobs: int | None = None,
@@ -110,6 +100,11 @@ def compare(
     task
         "classification" or "regression", for learners given by name; by default the target
         decides. In regression, a named classifier serves inside RECLA.
+    positive
+        The class of interest; by default the rarer of two.
+    sample_weight
+        The weight of each row, in learning and in the figures; or the column of `X` that has it,
+        which is then no input.
     folds, seed
         The number of folds, and the seed that assigns rows to them and starts the named learners.
     n_jobs
@@ -124,16 +119,38 @@ def compare(
         raise OptionError("only symrules' own estimators can be compared, since size is in rules")
     if len(tasks := {learner.is_regressor for learner in learners.values()}) != 1:
         raise OptionError("give either classifiers or regressors to compare")
-    table = to_table(X)
-    fold_of = folds_for(learners.values(), table, labels, folds, seed)
+    table, weights = weighted_table(X, sample_weight)
+    fold_of = folds_for(learners.values(), table, labels, folds, seed, weights)
+    shared: dict[str, Any] = {"weights": weights, "positive": positive, "n_jobs": n_jobs}
     scores = {
-        name: cross_validate(learner, table, labels, fold_of, n_jobs=n_jobs, on_fold=on_fold)
+        name: cross_validate(learner, table, labels, fold_of, on_fold=on_fold, **shared)
         for name, learner in learners.items()
     }
     n_rows = int((labels.indices >= 0).sum())
     if n_rows < table.n_rows:
         notice(f"left out {counted(table.n_rows - n_rows, 'row')} with no {quoted(labels.name)}")
-    return Comparison(scores, "mae" if tasks.pop() else "error", n_rows, int(fold_of.max()) + 1)
+    measure = "mae" if tasks.pop() else "error"
+    return Comparison(scores, measure, int((fold_of >= 0).sum()), int(fold_of.max()) + 1)
+
+
+def weighted_table(X: Any, sample_weight: Any) -> tuple[Table, Weights]:
+    """The inputs, without any column that `sample_weight` names, and the weights."""
+    table = to_table(X)
+    weights = read_weights(sample_weight, table, table.n_rows)
+    if isinstance(sample_weight, str):
+        names = list(table.cells)
+        del names[positions([sample_weight], names, "the table")[0]]
+        table = table.select(names)
+    return table, weights
+
+
+def aimed_at(learner: Learner, positive: Label | None) -> Learner:
+    """A learner that has a positive class takes this one, unless it was given its own."""
+    if positive is None or getattr(learner, "positive", positive) is not None:
+        return learner
+    learner = copy.copy(learner)
+    vars(learner)["positive"] = positive
+    return learner
 
 
 def named_learners(
@@ -154,36 +171,41 @@ def cross_validate(
     labels: Labels,
     fold_of: NDArray[np.intp],
     *,
+    weights: Weights = None,
+    positive: Label | None = None,
     n_jobs: int | None = None,
     on_fold: Callable[[], object] = lambda: None,
 ) -> Score:
     """Score a learner on rows that it did not see. The options are those of `compare`."""
     if n_jobs == 0:
         raise OptionError("the number of jobs cannot be 0; give 1 or more, or -1 for every core")
-    learner = _for_folds(learner, table)
-    sizes = np.bincount(fold_of[fold_of >= 0])
+    if learner.is_regressor:
+        labels = to_labels(labels, numeric=True)
+    if positive is None:
+        positive = getattr(learner, "positive", None)
+    index = positive_index(labels, positive, not learner.is_regressor)
+    learner = _for_folds(aimed_at(learner, None if index is None else labels.classes[index]), table)
     run = Parallel(n_jobs, prefer="threads", return_as="generator")
     results = []
-    for result in run(
-        delayed(_fold)(learner, table, labels, fold_of, n) for n in range(len(sizes))
+    for result, knowledge in run(
+        delayed(_fold)(learner, table, labels, weights, index, fold_of, n)
+        for n in range(fold_of.max() + 1)
     ):
-        for path, text in result.knowledge.items():
+        for path, text in knowledge.items():
             if not path.is_file() or read_source(path) != text:
                 raise OptionError(f"a worker has another version of {path}; give it the same file")
-        results.append(result[:-1])
+        results.append(result)
         on_fold()
-    errors, n_rules, n_conditions, seconds = np.array(results).T
-    return Score(
-        error=float(np.average(errors, weights=sizes)),
-        standard_error=float(errors.std(ddof=1) / np.sqrt(len(errors))),
-        n_rules=float(n_rules.mean()),
-        n_conditions=float(n_conditions.mean()),
-        seconds=float(np.median(seconds)),
-    )
+    return pooled(results)
 
 
 def folds_for(
-    learners: Iterable[Learner], table: Table, labels: Labels, folds: int, seed: int
+    learners: Iterable[Learner],
+    table: Table,
+    labels: Labels,
+    folds: int,
+    seed: int,
+    weights: Weights = None,
 ) -> NDArray[np.intp]:
     """As `assign_folds`, but rows that are equal in all the columns in use share a fold."""
     if len(labels.indices) != table.n_rows:
@@ -193,7 +215,7 @@ def folds_for(
         learner.validate()
     ignored = {name for learner in learners for name in as_list(learner.ignore)}
     hidden = {*ignored, *identifiers(table, ignored)}
-    rows = np.flatnonzero(labels.indices >= 0)
+    rows = np.flatnonzero((labels.indices >= 0) & (True if weights is None else weights > 0))
     first = originals(table.select(name for name in table.cells if name not in hidden).take(rows))
     distinct, place = np.unique(first, return_inverse=True)
     if len(distinct) < len(rows):
@@ -232,23 +254,42 @@ def assign_folds(
 
 
 def _fold(
-    learner: Learner, table: Table, labels: Labels, fold_of: NDArray[np.intp], fold: int
-) -> _Fold:
-    seen = np.flatnonzero((fold_of >= 0) & (fold_of != fold))
-    unseen = np.flatnonzero(fold_of == fold)
-    training = table.take(seen), labels.take(seen)
+    learner: Learner,
+    table: Table,
+    labels: Labels,
+    weights: Weights,
+    positive: int | None,
+    fold_of: NDArray[np.intp],
+    fold: int,
+) -> tuple[Fold, dict[Path, str]]:
+    """The result, and the text of each knowledge file as this worker read it."""
+
+    def part(rows: NDArray[np.intp]) -> tuple[Table, Labels, Weights]:
+        return table.take(rows), labels.take(rows), None if weights is None else weights[rows]
+
+    used = np.flatnonzero(fold_of >= 0)
+    is_unseen = fold_of[used] == fold
+    training = part(used[~is_unseen])
     start = time.perf_counter()
     model = train(learner, *training).model
     seconds = time.perf_counter() - start
     if model is None:
         raise OptionError("a scikit-learn classifier gives no rules; use its cross_val_score")
-    program = model.program
-    decisions = model.decisions(table.take(unseen), "prolog" if program.knowledge else "numpy")
-    actual = conform_labels(labels.take(unseen), program.target)
-    if program.target.is_numeric:
-        losses = np.abs(residuals(decisions, actual))
+    program, (inputs, actual, held_out) = model.program, part(used[is_unseen])
+    decisions = model.decisions(inputs, "prolog" if program.knowledge else "numpy")
+    classes = () if learner.is_regressor else labels.classes
+    judged = predictions = predictions_of(decisions, actual, held_out, classes, positive)
+    if learner.is_regressor:
+        objective = "mse" if program.file.target_score else "mae"
     else:
-        losses = decisions.class_indices != actual.indices
+        objective = "log_loss" if program.file.odds_score else "error"
+    # Class weights change what is decided, and never the probabilities.
+    if objective == "error" and learner.class_weight is not None:
+        given = np.ones(len(used)) if weights is None else weights[used]
+        costs = with_class_weights(learner, labels.take(used), given)
+        assert costs is not None
+        judged = replace(predictions, weights=costs[is_unseen])
     paths = program.paths if learner.knowledge else ()
     knowledge = {path: read_source(path) for path in paths if path.is_file()}
-    return _Fold(float(losses.mean()), model.n_rules, model.n_conditions, seconds, knowledge)
+    sizes = model.n_rules, model.n_conditions
+    return Fold(predictions, judged, objective, *sizes, seconds), knowledge

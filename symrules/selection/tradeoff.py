@@ -1,14 +1,18 @@
-"""The compact learner's trade-off between size and cross-validated error, with its models."""
+"""A learner's trade-off between size and cross-validated loss, with its models."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any
 
-from symrules.data.frames.tables import to_table
+from symrules.analysis.metric_tables import COLUMNS, baseline_name
+from symrules.analysis.metrics import Baseline
 from symrules.data.labels import to_labels
 from symrules.errors import OptionError, SymrulesError
 from symrules.model import Model
-from symrules.selection.comparison import Score, cross_validate, error_column, folds_for
+from symrules.schema import Label
+from symrules.selection.comparison import aimed_at, cross_validate, folds_for, weighted_table
+from symrules.selection.score import Score, by_class_text, figure_columns
 from symrules.support.wording import aligned
 from symrules.training import train
 from symrules.training.task import choose_learner, is_regression_task
@@ -27,37 +31,67 @@ class Point:
 
 @dataclass(frozen=True, repr=False)
 class TradeOff:
-    """Points by their `detail`, in rising order. `measure` is "error" or "mae"."""
+    """Points by their `detail`, in rising order. `measure` is "error" or "mae".
+
+    Points are judged by their score's `loss`, which is what the learner optimises.
+    """
 
     points: dict[float, Point]
     measure: str
 
     @property
     def suggested(self) -> Point:
-        """The shortest model whose error is within a standard error of the lowest."""
-        best = min((point.score for point in self.points.values()), key=lambda score: score.error)
-        bound = best.error + best.standard_error
-        close = (point for point in self.points.values() if point.score.error <= bound)
-        return min(close, key=lambda point: (point.model.n_conditions, point.score.error))
+        """The shortest model whose loss is within a standard error of the lowest."""
+        best = min(self._scores, key=lambda score: score.loss)
+        bound = best.loss + best.loss_standard_error
+        close = (point for point in self.points.values() if point.score.loss <= bound)
+        return min(close, key=lambda point: (point.model.n_conditions, point.score.loss))
+
+    @property
+    def objective(self) -> str:
+        """The name of the loss: "error", "log_loss", "mae" or "mse"."""
+        return self._scores[0].objective
+
+    @property
+    def baseline(self) -> Baseline:
+        return self._scores[0].baseline
+
+    @property
+    def _scores(self) -> list[Score]:
+        return [point.score for point in self.points.values()]
+
+    @property
+    def _loss_name(self) -> str:
+        figures = ((score.loss, getattr(score, self.objective)) for score in self._scores)
+        is_plain = all(math.isclose(*pair) for pair in figures)
+        return ("" if is_plain else "class-weighted ") + COLUMNS[self.objective][0]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON. Sizes are those of the models learned from all rows."""
         points = [
             {"detail": detail}
-            | asdict(point.score)
+            | point.score.to_dict()
             | {"n_rules": point.model.n_rules, "n_conditions": point.model.n_conditions}
             for detail, point in self.points.items()
         ]
-        return {"measure": self.measure, "suggested": self.suggested.detail, "points": points}
+        return {
+            "measure": self.measure,
+            "objective": self.objective,
+            "baseline": self.baseline.to_dict(),
+            "suggested": self.suggested.detail,
+            "points": points,
+        }
 
     def plot(self, axes: Any = None) -> Any:
-        """Draw error against conditions on matplotlib axes, or on new ones; return the figure."""
+        """Draw the loss against conditions on matplotlib axes, or on new ones; return the figure."""
         axes = new_axes() if axes is None else axes
         points = sorted(self.points.values(), key=lambda point: point.model.n_conditions)
-        scale, heading = (1, "MAE") if self.measure == "mae" else (100, "error, %")
+        scale, heading = (
+            (100, f"{self._loss_name}, %") if self.objective == "error" else (1, self._loss_name)
+        )
         sizes = [point.model.n_conditions for point in points]
-        errors = [scale * point.score.error for point in points]
-        spreads = [scale * point.score.standard_error for point in points]
+        errors = [scale * point.score.loss for point in points]
+        spreads = [scale * point.score.loss_standard_error for point in points]
         axes.errorbar(sizes, errors, spreads, marker="o", capsize=3)
         names: dict[tuple[int, float], list[str]] = {}
         for point, size, error in zip(points, sizes, errors, strict=True):
@@ -68,17 +102,25 @@ class TradeOff:
         axes.xaxis.set_major_formatter("{x:g}")
         axes.xaxis.set_minor_formatter("{x:g}")
         axes.set(xlabel="conditions", ylabel=f"cross-validated {heading}")
-        axes.set_title("Error against size, by detail")
+        axes.set_title("Loss against size, by detail")
         return axes.figure
 
     def __repr__(self) -> str:
-        heading, shown = error_column(self.measure)
-        rows = [["detail", "rules", "conditions", heading, "+/-", ""]]
-        for detail, point in self.points.items():
-            sizes = f"{point.model.n_rules:,}", f"{point.model.n_conditions:,}"
-            errors = shown(point.score.error), shown(point.score.standard_error)
-            rows.append([f"{detail:g}", *sizes, *errors, "*" if point is self.suggested else ""])
-        return f"{aligned(rows)}\n\n* the shortest within a standard error of the best"
+        points, shown = self.points.values(), COLUMNS[self.objective][1]
+        sizes = [
+            [f"{p.detail:g}", f"{p.model.n_rules:,}", f"{p.model.n_conditions:,}"] for p in points
+        ]
+        sizes = [["detail", "rules", "conditions"], *sizes, [baseline_name(self.baseline), "", ""]]
+        marks = ["", *("*" if point is self.suggested else "" for point in points), ""]
+        figures = figure_columns(self._scores, self.measure)
+        if self._loss_name not in figures[0]:
+            losses = [self._loss_name, *(shown(score.loss) for score in self._scores), ""]
+            figures = [[*line, loss] for line, loss in zip(figures, losses, strict=True)]
+        lines = zip(sizes, figures, marks, strict=True)
+        table = aligned([*size, *line, mark] for size, line, mark in lines)
+        by_class = by_class_text({f"{point.detail:g}": point.score for point in points})
+        key = f"* the shortest within a standard error of the best {self._loss_name}"
+        return "\n\n".join(filter(None, [table, by_class, key]))
 
 
 def trade_off(
@@ -86,31 +128,36 @@ def trade_off(
     y: Any,
     details: Iterable[float] = DETAILS,
     *,
+    learner: str | None = None,
     options: Mapping[str, Any] | None = None,
     task: str | None = None,
+    positive: Label | None = None,
+    sample_weight: Any = None,
     folds: int = 10,
     seed: int = 0,
     n_jobs: int | None = None,
     on_fold: Callable[[], object] = lambda: None,
 ) -> TradeOff:
-    """Cross-validate the compact learner at each `detail`, and learn its model from all rows.
+    """Cross-validate a learner at each `detail`, and learn its model from all rows.
 
+    `learner` is "compact" or "scorecard"; by default the one that `learn` would choose.
     `options` are the learner's, such as `class_weight` or `knowledge`. The other parameters
     are those of `compare`.
     """
-    table, labels = to_table(X), to_labels(y)
+    (table, weights), labels = weighted_table(X, sample_weight), to_labels(y)
     regression = is_regression_task(labels, task)
     options = {"random_state": seed, **(options or {})}
     learners = {
-        detail: choose_learner("compact", options | {"detail": detail}, regression)
+        detail: choose_learner(learner or "compact", options | {"detail": detail}, regression)
         for detail in details
     }
     if not learners or "detail" in options:
         raise OptionError("the curve varies detail; list its values in details (--detail)")
-    points, fold_of = {}, folds_for(learners.values(), table, labels, folds, seed)
-    for detail, learner in sorted(learners.items()):
-        score = cross_validate(learner, table, labels, fold_of, n_jobs=n_jobs, on_fold=on_fold)
-        model = train(learner, table, labels).model
+    points, fold_of = {}, folds_for(learners.values(), table, labels, folds, seed, weights)
+    shared: dict[str, Any] = {"weights": weights, "positive": positive, "n_jobs": n_jobs}
+    for detail, each in sorted(learners.items()):
+        score = cross_validate(each, table, labels, fold_of, on_fold=on_fold, **shared)
+        model = train(aimed_at(each, score.positive), table, labels, weights).model
         assert model is not None
         points[detail] = Point(detail, model, score)
     return TradeOff(points, "mae" if regression else "error")

@@ -17,7 +17,7 @@ def files(write):
 def test_evaluate_gives_a_line_per_rule(run, engine):
     text = run("evaluate", "loans.rules", "loans.csv", "--engine", engine).stdout
     assert "1 wrong of 6 rows" in text
-    assert "r4         high           1      0      1  `net income` is missing" in text
+    assert "r4 high 1 1 0 1 `net income` is missing" in " ".join(text.split())
 
 
 def test_evaluate_gives_json(run):
@@ -33,7 +33,7 @@ def test_data_without_the_target_is_bad_input(run, write):
 def test_compare_gives_a_line_per_learner_and_no_bar_when_piped(run):
     result = run("compare", "wide.csv", "--folds", 2, "--learner", "oner", "--learner", "c45")
     lines = [line.split()[:2] for line in result.stdout.splitlines()[2:]]
-    assert lines == [["learner", "error"], ["oner", "0.00%"], ["c45", "0.00%"]]
+    assert lines == [["learner", "error"], ["oner", "0.00%"], ["c45", "0.00%"], ["always", "a"]]
     assert "Comparing" not in result.stderr
 
 

@@ -12,7 +12,8 @@ from generated import cases
 from hypothesis import given, settings
 
 from symrules import Model, load, parse
-from symrules.report.residual_plot import residual_plot
+from symrules.analysis.metrics import Ranking
+from symrules.report.plots import calibration_plot, precision_recall_plot, residual_plot
 
 MARKUP = "<img src=x onerror=alert(1)>"
 KNOWLEDGE = f"concept(rich).\nrich(C) :- value(C, pay, P), P > 9, P \\== '{MARKUP}'.\n"
@@ -57,7 +58,7 @@ def test_the_page_has_scores_rules_matrix_knowledge_and_findings(model):
     html = model.report(ROWS, LABELS)
     text = Page(html).text
     assert "Accuracy|50.0%|" in text
-    assert f'<s>|`<i>`|"{MARKUP}"|2|1||r2|rich|low|1|0||dead|' in text
+    assert f'<s>|`<i>`|"{MARKUP}"|2|2|1||r2|rich|low|1|1|0||dead|' in text
     assert re.findall(r'class="(right|wrong)" style="width: (\d+)', html) == [
         *(("right", "50"), ("wrong", "50"), ("right", "50"), ("wrong", "50"))
     ]
@@ -169,3 +170,38 @@ def test_chromium_shows_user_text_as_text_and_prints_the_page(model, write, tmp_
     assert "Rules that predict “</title>”" in shown.text
     assert "img" not in shown.tags
     assert 1 <= len(re.findall(rb"/Type /Page\b", (tmp_path / "report.pdf").read_bytes())) <= 3
+
+
+CARD = """
+    target y: no, yes
+    score points = -40, odds of yes double every 20
+    if x > 5 then points += 30
+    if z = 1 then points -= 10
+    if x > 8 then points += 20
+    if points >= 0 then y = yes
+    otherwise y = no
+    rising yes with x
+"""
+CARD_ROWS = {"x": [1, 6, 9, 9] * 5, "z": [1, 0] * 10}, ["no", "no", "yes", "no"] * 5
+
+
+def test_a_scorecard_is_a_table_of_points_by_column_with_two_plots():
+    html = parse(CARD).report(*CARD_ROWS)
+    text = Page(html).text
+    assert "x ↗s1|x > 5|+30||15|33.3%|s3|x > 8|+20||10|50.0%|zs2|z = 1|-10||10|50.0%|" in text
+    assert "As x rises, the lean towards yes never falls." in text
+    assert html.count("<svg") == 2
+
+
+def test_a_small_group_is_not_named():
+    text = Page(parse(CARD).report(*CARD_ROWS, by=["north"] * 18 + ["Zoë"] * 2)).text
+    assert "north|18|" in text and "Zoë" not in text and "1 group of fewer than 10" in text
+
+
+def test_the_curves_do_not_grow_with_the_rows():
+    levels = np.linspace(1, 0, 100_000)
+    positives = (np.random.default_rng(0).random(len(levels)) < levels).astype(float)
+    ranking = Ranking(levels, positives, 1 - positives)
+    assert len(precision_recall_plot(ranking, None) + calibration_plot(ranking)) < 10_000
+    given, seen = ranking.calibration(10)
+    assert len(given) == 10 and np.allclose(given, seen, atol=0.02)

@@ -1,7 +1,12 @@
 """Cross-validation: its folds, and the scores that it gives."""
 
+import json
+from functools import partial
+
 import numpy as np
 import pytest
+from sklearn.metrics import log_loss, recall_score, roc_auc_score
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from symrules import DataError, OptionError, RipperClassifier, SymrulesNotice, compare
 from symrules.data.frames.tables import to_table
@@ -123,3 +128,29 @@ def test_fewer_rows_than_folds_leave_one_out():
 def test_bad_arguments_are_named(arguments, error, message):
     with pytest.raises(error, match=message):
         compare(**{"X": X, "y": Y, "learners": "oner"} | arguments)
+
+
+def test_weighted_figures_are_those_of_scikit_learn_on_the_same_folds():
+    y, weights = np.where(X["noise"] < 0.2, "yes", Y), np.arange(200) % 3 + 1.0
+    rows, learner = np.column_stack([X["a"], X["b"]]), RipperClassifier(engine="numpy")
+    score = compare(rows, y, {"r": learner}, folds=3, sample_weight=weights).scores["r"]
+    split = PredefinedSplit(assign_folds(to_labels(y), 3, 0))
+    held_out = partial(
+        cross_val_predict, learner, rows, y, cv=split, params={"sample_weight": weights}
+    )
+    odds = held_out(method="predict_proba")[:, 1]
+    aucs = [roc_auc_score(y[t], odds[t], sample_weight=weights[t]) for _, t in split.split()]
+    recall = recall_score(y, held_out(), pos_label="yes", sample_weight=weights)
+    wanted = recall, np.mean(aucs), log_loss(y, odds, sample_weight=weights)
+    assert (score.recall, score.auc, score.log_loss) == pytest.approx(wanted)
+
+
+def test_the_column_of_weights_is_no_input(run, write):
+    leak = np.where(Y == "yes", 2, 1)
+    rows = "".join(f"{weight},0,{y}\n" for weight, y in zip(leak, Y, strict=True))
+    command = "compare", write("d.csv", f"w,x,y\n{rows}"), "--learner", "c45", "--json"
+    assert json.loads(run(*command).stdout)["learners"][0]["n_rules"] == 1
+    assert json.loads(run(*command, "--weight", "w").stdout)["learners"][0]["n_rules"] == 0
+    assert (
+        compare({"w": leak, "x": leak * 0}, Y, "c45", sample_weight="w").scores["c45"].n_rules == 0
+    )

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -6,7 +7,6 @@ import pytest
 
 from symrules import CompactRulesClassifier, OptionError, read_table, trade_off
 from symrules.model import parse
-from symrules.selection.comparison import Score
 from symrules.selection.tradeoff import Point, TradeOff
 
 PENGUINS = Path(__file__).parents[2] / "examples/penguins.csv"
@@ -41,10 +41,12 @@ def test_the_plot_shows_each_point(curve):
     assert np.allclose(drawn, [(p.model.n_conditions, 100 * p.score.error) for p in points])
 
 
-def test_the_suggestion_is_the_shortest_within_a_standard_error_of_the_best():
+def test_the_suggestion_is_the_shortest_within_a_standard_error_of_the_best(curve):
     def point(size, error):
         model = parse("if x > 1 then y = a\n" * size + "otherwise y = b")
-        return Point(size, model, Score(error, 0.01, size, size, 0))
+        return Point(
+            size, model, replace(curve.suggested.score, loss=error, loss_standard_error=0.01)
+        )
 
     points = {size: point(size, error) for size, error in [(1, 0.115), (2, 0.105), (3, 0.1)]}
     assert TradeOff(points, "error").suggested is points[2]
@@ -73,3 +75,11 @@ def test_a_plot_replaces_no_other_file_of_the_command(run, write):
     run("tradeoff", data, "--plot", data, status=2)
     run(*COMMAND, "--plot", "out.svg", "-o", "out.svg", status=2)
     assert data.read_text() == PENGUINS.read_text()
+
+
+def test_class_weights_are_part_of_the_loss():
+    x, y = {"x": np.arange(300) % 2}, np.where(np.arange(300) % 10, "no", "yes")
+    curve = trade_off(x, y, [1], learner="compact", options={"class_weight": "balanced"}, folds=2)
+    score = curve.suggested.score
+    assert score.loss == pytest.approx(1 - np.mean([each.recall for each in score.by_class]))
+    assert score.loss < score.error and "class-weighted error" in str(curve)

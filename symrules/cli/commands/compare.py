@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symrules.cli.learner_options import folds_option, jobs_option, learning_options
-from symrules.cli.options import json_option, output_option
+from symrules.cli.options import json_option, output_option, positive_option, weight_option
 from symrules.cli.output import emit_result, refuse_to_overwrite
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     help=f"One of {', '.join(LEARNERS)}; repeat for more. By default, those that are quick.",
 )
 @learning_options
+@positive_option
+@weight_option
 @folds_option
 @jobs_option
 @json_option
@@ -40,20 +42,31 @@ def command(
     task: str | None,
     seed: int,
     options: dict[str, Any],
+    positive: str | None,
+    weight: str | None,
     folds: int,
     jobs: int,
     as_json: bool,
     output: Path | None,
 ) -> None:
-    """Cross-validate learners on one table: error, size and time."""
+    """Cross-validate learners on one table: their figures, size and time."""
     from symrules.cli.compiling import announcing_compilation
+    from symrules.cli.labelled import training_rows
     from symrules.selection.comparison import compare, named_learners
 
     refuse_to_overwrite(output, data)
-    table, labels = data.training(target)
+    table, labels, weights = training_rows(data, target, weight)
     learners = named_learners(names, labels, task, **options)
     with announcing_compilation(), progress("Comparing", folds * len(learners)) as advance:
         result = compare(
-            table, labels, learners, folds=folds, seed=seed, n_jobs=jobs, on_fold=advance
+            table,
+            labels,
+            learners,
+            positive=positive,
+            sample_weight=weights,
+            folds=folds,
+            seed=seed,
+            n_jobs=jobs,
+            on_fold=advance,
         )
     emit_result(result, as_json, output, data)

@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.options import (
+    FILE,
+    json_option,
+    labels_option,
+    output_option,
+    positive_option,
+    trust_option,
+    weight_option,
+)
 from symrules.cli.output import emit_result
 from symrules.cli.source import source_options
 
@@ -19,20 +27,34 @@ if TYPE_CHECKING:
 @click.argument("old", type=FILE)
 @click.argument("new", type=FILE)
 @click.argument("data", required=False)
+@labels_option
+@positive_option
+@weight_option
 @source_options
 @json_option
 @output_option
 @trust_option
 def command(
-    old: Path, new: Path, data: Source | None, as_json: bool, output: Path | None, trust: bool
+    old: Path,
+    new: Path,
+    data: Source | None,
+    target: str | None,
+    positive: str | None,
+    weight: str | None,
+    as_json: bool,
+    output: Path | None,
+    trust: bool,
 ) -> None:
     """Show the rules, the meaning and the decisions that an edit changes."""
+    from symrules.cli.labelled import label_column
     from symrules.model import load
 
     before, after = load(old, trust=trust), load(new, trust=trust)
-    is_labelled = data is not None and after.program.target.name in data.names
+    labels = None
     if data is not None:
         read = (each.program.inputs(data.names) for each in (before, after))
         data.load([*(column.name for each in read for column in each), after.program.target.name])
-    difference = before.diff(after, data, data if is_labelled else None)
+        if target or after.program.target.name in data.names:
+            labels = label_column(data, target, after.program)
+    difference = before.diff(after, data, labels, positive=positive, sample_weight=weight)
     emit_result(difference, as_json, output, before, after, data)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.options import FILE, in_place_option, output_option, trust_option
+from symrules.cli.options import FILE, in_place_option, output_option, trust_option, weight_option
 from symrules.cli.output import emit, is_same_file
 from symrules.cli.source import source_options
 
@@ -18,18 +18,21 @@ if TYPE_CHECKING:
 @click.command("recount")
 @click.argument("model", type=FILE)
 @click.argument("data")
+@weight_option
 @in_place_option
 @output_option
 @trust_option
 @source_options
-def command(model: Path, data: Source, in_place: bool, output: Path | None, trust: bool) -> None:
+def command(
+    model: Path, data: Source, weight: str | None, in_place: bool, output: Path | None, trust: bool
+) -> None:
     """Take fresh class counts for edited rules."""
     from symrules.cli.terminal import show_rules
     from symrules.language.saving import text_in
     from symrules.model import load
 
     stale = load(model, trust=trust)
-    fresh = stale.recount(data, data)
+    fresh = stale.recount(data, data, sample_weight=weight)
     if in_place or is_same_file(output, model):
         fresh.save(model)
     elif output and output != Path("-"):

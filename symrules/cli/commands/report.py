@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.options import model_argument, output_option
+from symrules.cli.options import (
+    by_option,
+    labels_option,
+    model_argument,
+    output_option,
+    positive_option,
+    weight_option,
+)
 from symrules.cli.output import emit
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
@@ -20,6 +27,10 @@ if TYPE_CHECKING:
 @click.command("report")
 @model_argument
 @click.argument("data")
+@labels_option
+@positive_option
+@weight_option
+@by_option
 @source_options
 @click.option(
     "--samples",
@@ -34,8 +45,29 @@ if TYPE_CHECKING:
     help="Show knowledge files whole. Without this, their facts are only counted.",
 )
 @output_option
-def command(model: Model, data: Source, samples: int, facts: bool, output: Path | None) -> None:
+def command(
+    model: Model,
+    data: Source,
+    target: str | None,
+    positive: str | None,
+    weight: str | None,
+    by: str | None,
+    samples: int,
+    facts: bool,
+    output: Path | None,
+) -> None:
     """Write one self-contained HTML page on the rules and how they do."""
+    from symrules.cli.labelled import label_column
+
     with progress("Writing the report"):
-        page = model.report(data, data, samples=samples, facts=facts)
+        labels = label_column(data, target, model.program)
+        page = model.report(
+            data,
+            labels,
+            samples=samples,
+            facts=facts,
+            positive=positive,
+            sample_weight=weight,
+            by=by,
+        )
     emit(page, output, model, data)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symrules.cli.learner_options import folds_option, jobs_option, learning_options
-from symrules.cli.options import FILE, json_option, output_option
+from symrules.cli.options import FILE, json_option, output_option, positive_option, weight_option
 from symrules.cli.output import emit_result, refuse_to_overwrite
 from symrules.cli.source import source_options
 from symrules.cli.terminal import progress
@@ -24,8 +24,11 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.command("tradeoff")
 @click.argument("data")
 @click.option("--detail", "details", type=float, multiple=True, help="A value to try; repeat it.")
+@click.option("--learner", metavar="NAME", help="compact or scorecard; by default as for learn.")
 @click.option("--plot", type=FILE, help=f"Also draw the curve in a file: {', '.join(_PICTURES)}.")
 @learning_options
+@positive_option
+@weight_option
 @folds_option
 @jobs_option
 @json_option
@@ -34,35 +37,42 @@ _PICTURES = (".png", ".svg", ".pdf")
 def command(
     data: Source,
     details: tuple[float, ...],
+    learner: str | None,
     plot: Path | None,
     target: str | None,
     task: str | None,
     seed: int,
     options: dict[str, Any],
+    positive: str | None,
+    weight: str | None,
     folds: int,
     jobs: int,
     as_json: bool,
     output: Path | None,
 ) -> None:
-    """Show what longer rule lists gain in error.
+    """Show what longer models gain.
 
-    To take a model, run `learn --learner compact --set detail=VALUE` with the same options.
+    To take a model, run `learn --set detail=VALUE` with the same options.
     """
     from symrules.cli.compiling import announcing_compilation
+    from symrules.cli.labelled import training_rows
     from symrules.selection.tradeoff import DETAILS, new_axes, trade_off
 
     if plot:
         _check_plot(plot, data.path, output)
     refuse_to_overwrite(output, data)
     axes = new_axes() if plot else None
-    table, labels = data.training(target)
+    table, labels, weights = training_rows(data, target, weight)
     details = details or DETAILS
     with announcing_compilation(), progress("Cross-validating", folds * len(details)) as advance:
         curve = trade_off(
             table,
             labels,
             details,
+            learner=learner,
             task=task,
+            positive=positive,
+            sample_weight=weights,
             folds=folds,
             seed=seed,
             n_jobs=jobs,

@@ -1,0 +1,73 @@
+"""What an edit does to a model's figures on labelled rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from symrules.analysis.labelled import MAX_MATRIX_CLASSES, labelled_run
+from symrules.analysis.metric_tables import beside_baseline, class_table
+from symrules.analysis.metrics import Baseline, Metrics, baseline, measure
+from symrules.data.labels import Labels, conform_labels
+from symrules.data.weights import Weights
+from symrules.engines.decisions import Decisions
+from symrules.schema import Label
+from symrules.support.wording import aligned, figure
+
+
+@dataclass(frozen=True)
+class Errors:
+    """A score before and after: the "error" rate for classes, the "mae" for numbers."""
+
+    measure: str
+    old: float
+    new: float
+
+    def __str__(self) -> str:
+        if self.measure == "mae":
+            return f"The mean absolute error goes from {figure(self.old)} to {figure(self.new)}."
+        return f"The error goes from {self.old:.2%} to {self.new:.2%}."
+
+
+@dataclass(frozen=True)
+class Figures:
+    """The metrics of two models on the same rows, for the same positive class."""
+
+    old: Metrics
+    new: Metrics
+    baseline: Baseline
+
+    @property
+    def errors(self) -> Errors | None:
+        """A policy, whose outcomes are not the labels, has none."""
+        if self.old.error is None or self.new.error is None:
+            return None
+        return Errors("error" if self.new.mae is None else "mae", self.old.error, self.new.error)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: metrics.to_dict() for name, metrics in vars(self).items()}
+
+    def __str__(self) -> str:
+        lines = [("old", self.old), ("new", self.new)]
+        tables = beside_baseline(lines, self.baseline), class_table(lines, MAX_MATRIX_CLASSES)
+        parts = [aligned(table) for table in tables if table]
+        if self.new.positive is not None and None in (self.old.log_loss, self.new.log_loss):
+            parts[-1:] = ["\n".join([*parts[-1:], _NO_PROBABILITIES])]
+        return "\n\n".join(parts)
+
+
+_NO_PROBABILITIES = "AUC, average precision and log loss need fresh counts, or a score with odds."
+
+
+def compare_figures(
+    was: Decisions, now: Decisions, labels: Labels, weights: Weights, positive: Label | None
+) -> Figures | None:
+    """None if only one model predicts a number. The labels are conformed to the new model."""
+    target = was.program.target
+    if target.is_numeric != now.program.target.is_numeric:
+        return None
+    after = labelled_run(now, labels, weights, positive).predictions
+    new = measure(after)
+    old_labels = conform_labels(labels, target)
+    # A class that only the new model knows cannot be the old one's positive class.
+    is_shared = str(new.positive) in map(str, old_labels.classes)
+    before = labelled_run(was, old_labels, weights, new.positive if is_shared else positive)
+    return Figures(measure(before.predictions), new, baseline(after))
