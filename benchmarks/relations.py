@@ -51,7 +51,9 @@ def predict(fitted, cases, related):
     }
     predicted = np.full(cases.n_rows, default)
     for rule in reversed(rules):
-        passes = [holds(test, examples, cells[examples.columns[test.column].name]) for test in rule.body]
+        passes = [
+            holds(test, examples, cells[examples.columns[test.column].name]) for test in rule.body
+        ]
         predicted[np.logical_and.reduce(passes)] = rule.label
     return predicted
 
@@ -75,7 +77,10 @@ def show(fitted):
     proposals, examples, (rules, _) = fitted
     print(f"  {len(proposals)} queries proposed")
     for rule in rules:
-        tests = (f"[{examples.columns[t.column].name}] {t.operator.name} {t.threshold or t.code}" for t in rule.body)
+        tests = (
+            f"[{examples.columns[t.column].name}] {t.operator.name} {t.threshold or t.code}"
+            for t in rule.body
+        )
         print(f"  {rule.label} if {' and '.join(tests)}")
 
 
@@ -124,7 +129,9 @@ def run_scale(n_cases):
     fitted = fit(cases, labels, related)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     wrong = np.mean(predict(fitted, cases, related) != labels)
-    print(f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB, {wrong:.2%} wrong")
+    print(
+        f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB, {wrong:.2%} wrong"
+    )
     show(fitted)
 
 

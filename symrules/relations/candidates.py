@@ -46,7 +46,9 @@ class Candidates:
         self.forms = np.repeat(np.arange(len(sizes)), sizes)
         extras = [THRESHOLD_COST * (form != Form()) + bool(form.over) for form in self._forms]
         test_costs = np.array([*map(_cost, clause.tests), 0])
-        self.costs = sum(map(_cost, clause.body)) + test_costs[self.tests] + np.repeat(extras, sizes)
+        self.costs = (
+            sum(map(_cost, clause.body)) + test_costs[self.tests] + np.repeat(extras, sizes)
+        )
 
     def query(self, at: int) -> Query:
         form, body, test = self._forms[self.forms[at]], self.clause.body, self.tests[at]
@@ -73,7 +75,9 @@ class Candidates:
         if self._is_countable:
             cuts = np.floor(counts.mean(axis=0) + _COUNT_CUTS[:, None] * counts.std(axis=0))
             cuts = np.vstack([np.ones(len(tests)), np.maximum(cuts, 1)])
-            steps, at = np.nonzero((np.diff(cuts, axis=0, prepend=0) > 0) & (cuts < counts.max(axis=0)))
+            steps, at = np.nonzero(
+                (np.diff(cuts, axis=0, prepend=0) > 0) & (cuts < counts.max(axis=0))
+            )
             self._add(Form("count"), counts.take(at, axis=1) > cuts[steps, at], tests[at])
         if (parent := clause.parent) and parent.bindings.keys:
             has_none = _counts(passes, bindings.origins, len(parent.bindings)) == 0
@@ -99,8 +103,13 @@ class Candidates:
             splits = splits_of(-column if aggregate == "min" else column)
             self._add(Form(aggregate, measure), splits, np.full(splits.shape[1], -1))
 
-    def scores(self, labelled: Labelled, price: float) -> Floats:
-        return labelled.gains(self.splits) - price * self.costs
+    def best(self, labelled: Labelled, price: float, n: int) -> list[tuple[float, int]]:
+        """The scores and positions of the n best queries, each at its best threshold."""
+        scores = labelled.gains(self.splits) - price * self.costs
+        order = np.argsort(-scores, kind="stable")[: n * len(_SHARES)]
+        queries = self.forms[order] * (len(self.clause.tests) + 1) + self.tests[order]
+        best = order[np.sort(np.unique(queries, return_index=True)[1])[:n]]
+        return list(zip(scores[best].tolist(), best.tolist(), strict=True))
 
 
 def splits_of(column: Floats) -> Flags:

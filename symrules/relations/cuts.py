@@ -28,7 +28,9 @@ def cuts_at(values: Floats, shares: Floats) -> list[float]:
         return []
     lows = np.unique(values[(shares * (len(values) - 1)).astype(np.int64)])
     lows = lows[lows < values[-1]]
-    return list(map(round_between, lows.tolist(), values[values.searchsorted(lows, "right")].tolist()))
+    return list(
+        map(round_between, lows.tolist(), values[values.searchsorted(lows, "right")].tolist())
+    )
 
 
 def sorted_finite(values: Floats) -> Floats:

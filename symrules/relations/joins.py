@@ -38,7 +38,7 @@ from symrules.relations.query import (
     ordered,
     variables,
 )
-from symrules.relations.relation import Related, Relation
+from symrules.relations.relation import Index, Related, Relation
 from symrules.schema import Kind
 
 CHUNK_ROWS = 2**18  # Joined at once. More saves little time, and takes memory for each atom.
@@ -232,15 +232,25 @@ class Joiner:
                 piece.keys[first] = graph.nodes[nodes]
                 yield from self.join(atom, piece, set())
             return
+        if end in known:
+            # Each start is searched once, however many of the bindings have it.
+            starts, start_of = np.unique(known[start], return_inverse=True)
+            pairs, holds = (
+                Index([start_of, known[end]], len(bindings)),
+                np.zeros(len(bindings), bool),
+            )
+            for origins, reached, n_edges in graph.reach(starts, CHUNK_ROWS):
+                self._spend(n_edges, atom)
+                for _, at in _spans(*pairs.look_up([origins, reached], len(origins))):
+                    holds[pairs.rows[at]] = True
+            yield bindings.take(np.flatnonzero(holds))
+            return
+        assert isinstance(last, Variable)
         for parents, reached, n_edges in graph.reach(known[start], CHUNK_ROWS):
             self._spend(n_edges, atom)
-            if end in known:
-                yield bindings.take(parents[known[end][parents] == reached])
-            else:
-                assert isinstance(last, Variable)
-                piece = bindings.take(parents)
-                piece.keys[last] = reached
-                yield piece
+            piece = bindings.take(parents)
+            piece.keys[last] = reached
+            yield piece
 
     def _spend(self, n_rows: int, atom: Atom) -> None:
         self.work += n_rows

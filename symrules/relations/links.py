@@ -296,7 +296,9 @@ def _reached(own: Relation, related: Related, groups: list[list[Place]]) -> tupl
         reached.update(*more)
     apart = [r for r in related.relations if r not in reached and r.n_rows and not r.is_derived]
     keys = [place for relation in related.relations for place in _places(relation)]
-    for place in (place for relation in apart if not relation.is_facts for place in _places(relation)):
+    for place in (
+        place for relation in apart if not relation.is_facts for place in _places(relation)
+    ):
         for key in (*_places(own), *(key for key in keys if key.relation in reached)):
             is_named = place.is_named_as_key or key.is_named_as_key or place.is_first
             if is_named and place.subject == key.subject and not _overlap(place, key):

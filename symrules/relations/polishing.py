@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from symrules.relations.cuts import cuts_at, sorted_finite
+from symrules.relations.keys import Floats
 from symrules.relations.query import (
     Atom,
     Body,
@@ -25,7 +26,6 @@ from symrules.relations.query import (
     terms,
     variables,
 )
-from symrules.relations.keys import Floats
 
 ZOOMS, STEPS = 3, 9  # A threshold is sought on ever finer grids. More of either is slower.
 ROUNDING_SLACK = 1.0  # The gain that a threshold may lose for each digit that it drops.
@@ -90,7 +90,11 @@ def tidied(query: Query) -> Query:
     names: dict[Term, Term] = {}
     for atom in _atoms(body):
         for at, term in enumerate(atom.terms):
-            if isinstance(term, Variable) and term not in names and (uses[term] > 1 or atom.is_closure):
+            if (
+                isinstance(term, Variable)
+                and term not in names
+                and (uses[term] > 1 or atom.is_closure)
+            ):
                 names[term] = _fresh_name(atom, at, names)
     body = substituted(_without_singletons(body, names), lambda term: names.get(term, term))
     over = names[query.over] if query.over else None
@@ -109,14 +113,20 @@ def _atoms(body: Body) -> Iterator[Atom]:
 def _inlined(body: Body, outer: set[Variable]) -> Body:
     for at, literal in enumerate(body):
         match literal:
-            case Comparison(Variable() as one, "=", Variable() | CaseColumn() | Constant() as other):
+            case Comparison(
+                Variable() as one, "=", Variable() | CaseColumn() | Constant() as other
+            ):
                 # Prolog must know a term before it takes it apart, so those variables stay.
-                is_input = any(atom.terms[0] == one for atom in _atoms(body) if atom.relation[0] in "[=")
+                is_input = any(
+                    atom.terms[0] == one for atom in _atoms(body) if atom.relation[0] in "[="
+                )
                 if one not in outer and not is_input:
                     rest = body[:at] + body[at + 1 :]
-                    return _inlined(substituted(rest, lambda t: other if t == one else t), outer)  # noqa: B023
+                    return _inlined(substituted(rest, lambda t: other if t == one else t), outer)
     bound = outer | variables(each for each in body if isinstance(each, Atom))
-    return tuple(Not(_inlined(each.body, bound)) if isinstance(each, Not) else each for each in body)
+    return tuple(
+        Not(_inlined(each.body, bound)) if isinstance(each, Not) else each for each in body
+    )
 
 
 def _without_singletons(body: Body, named: dict[Term, Term]) -> Body:
@@ -125,7 +135,9 @@ def _without_singletons(body: Body, named: dict[Term, Term]) -> Body:
             return Not(_without_singletons(literal.body, named))
         if not isinstance(literal, Atom):
             return literal
-        kept = tuple(None if isinstance(t, Variable) and t not in named else t for t in literal.terms)
+        kept = tuple(
+            None if isinstance(t, Variable) and t not in named else t for t in literal.terms
+        )
         if literal.columns is None:
             return replace(literal, terms=kept)
         columns = tuple(name for name, term in zip(literal.columns, kept, strict=True) if term)

@@ -11,7 +11,7 @@ import numpy as np
 
 from symrules.relations.cuts import cuts_at, sorted_finite
 from symrules.relations.joins import Bindings, Joiner, TooMuchWork
-from symrules.relations.keys import GAP, Flags, numbers
+from symrules.relations.keys import GAP, Flags, Rows, numbers
 from symrules.relations.links import Links, Place
 from symrules.relations.query import (
     Atom,
@@ -28,7 +28,7 @@ from symrules.relations.query import (
     terms,
     variables,
 )
-from symrules.relations.relation import Relation
+from symrules.relations.relation import Relation, grouped
 from symrules.schema import Kind
 
 # Each limit buys time, and makes the search blind to what lies beyond it.
@@ -37,6 +37,7 @@ MOST_NEIGHBOURS = 2000  # of one row; the search sees no more of a hub
 MOST_CONSTANTS = 40  # The commonest values of a column, which are the ones tested.
 MOST_CELLS = 40_000_000  # Solutions times tests, for one conjunction.
 MOST_TWINS = 12  # columns of the cases that are tried in pairs
+SORT_WORK = 20  # What sorting a key costs, in cells.
 LEAST_SUPPORT = 2  # A constant that fewer cases reach is a name.
 SHARES = np.array([0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94, 0.98])  # First thresholds tried.
 
@@ -87,7 +88,9 @@ class Refiner:
         body = (*clause.body, clause.tests[test])
         if (key := frozenset(body)) not in self._clauses:
             rows = np.flatnonzero(clause.passes[:, test])
-            child = Clause(body, clause.bindings.take(rows), clause.places, clause.tests, clause.passes[rows])
+            child = Clause(
+                body, clause.bindings.take(rows), clause.places, clause.tests, clause.passes[rows]
+            )
             self._clauses[key] = self._with_tests(child, {}, {})
         return self._clauses[key]
 
@@ -115,7 +118,9 @@ class Refiner:
         # Tests on the case alone are left behind, since a learner can add them by itself.
         tests = clause.tests if clause.body else []
         passes = clause.passes[:, : len(tests)][bindings.origins]
-        child = Clause(body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards))
+        child = Clause(
+            body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards)
+        )
         self._clauses[key] = self._with_tests(child, dict(fresh.items()), dict(known.items()))
         return self._clauses[key]
 
@@ -151,7 +156,11 @@ class Refiner:
         return solved or None
 
     def _repeats(
-        self, variable: Variable, place: Place, known: dict[Variable | CaseColumn, Place], bindings: Bindings
+        self,
+        variable: Variable,
+        place: Place,
+        known: dict[Variable | CaseColumn, Place],
+        bindings: Bindings,
     ) -> bool:
         """Whether a join only led back to something that the clause already has."""
         return any(
@@ -177,7 +186,9 @@ class Refiner:
                     continue
                 if entry.is_first or entry.is_unique or entry in self.links.entities:
                     yield self._atom(clause, relation, {entry.column: term})
-                for second in map(Place, [relation] * len(relation.keys), range(len(relation.keys))):
+                for second in map(
+                    Place, [relation] * len(relation.keys), range(len(relation.keys))
+                ):
                     if second == entry or relation.is_derived:
                         continue
                     if self._is_deep(entry, second):
@@ -200,7 +211,9 @@ class Refiner:
         )
 
     def _atom(self, clause: Clause, relation: Relation, bound: dict[int, Term]) -> Atom:
-        return relation.atom({at: _variable(clause, at) for at in range(len(relation.keys))} | bound)
+        return relation.atom(
+            {at: _variable(clause, at) for at in range(len(relation.keys))} | bound
+        )
 
     def _is_deep(self, source: Place, target: Place) -> bool:
         """Whether the closure of two columns can be written, and holds more than their rows."""
@@ -209,12 +222,16 @@ class Refiner:
             return False
         if (source, target) not in self._depths and self._is_joinable(source, target):
             starts = source.values[:: 1 + len(source.values) // 100]
-            at, ends, _ = next(relation.graph(source.column, target.column).reach(starts, MOST_ROWS))
+            at, ends, _ = next(
+                relation.graph(source.column, target.column).reach(starts, MOST_ROWS)
+            )
             index = relation.index((source.column, target.column))
             self._depths[source, target] = not index.look_up([starts[at], ends], len(at))[1].all()
         return self._depths.get((source, target), False)
 
-    def _with_tests(self, clause: Clause, fresh: dict[Term, Place], known: dict[Term, Place]) -> Clause:
+    def _with_tests(
+        self, clause: Clause, fresh: dict[Term, Place], known: dict[Term, Place]
+    ) -> Clause:
         """Add the tests on some fresh terms, and drop those that all solutions pass or fail."""
         tests, columns, seen = list(clause.tests), [], set()
         room = MOST_CELLS // len(clause.bindings)
@@ -245,13 +262,27 @@ class Refiner:
                     yield from self._thresholds(term, bindings)
         for one, other in pairs:
             yield from self._comparisons(*one, *other, bindings)
+        merged: dict[frozenset[Term], tuple[Bindings, Rows]] = {}
         for atom in self._lookups(fresh, pairs):
+            if (used := frozenset(terms([atom]))) not in merged:
+                merged[used] = self._merged(bindings, used)
+            few, inverse = merged[used]
             try:
-                holds = self.joiner.holds(atom, bindings)
+                holds = self.joiner.holds(atom, few)[inverse]
             except TooMuchWork:
-                return
+                break
             yield atom, holds
             yield Not((atom,)), ~holds
+        self.work += self.joiner.work
+
+    def _merged(self, bindings: Bindings, used: frozenset[Term]) -> tuple[Bindings, Rows]:
+        """One solution for each value of these terms, and which of them stands for each."""
+        groups, _ = grouped([self.joiner.keys(term, bindings) for term in used], len(bindings))
+        self.work += SORT_WORK * len(bindings) * len(used)
+        # A gap is in no group, and any one solution that has a gap can stand for all such.
+        examples = np.zeros(groups.max() + 2, np.int64)
+        examples[groups] = np.arange(len(bindings))
+        return bindings.take(examples), groups
 
     def _is_measure(self, place: Place) -> bool:
         """A date of a row is only measured from a date of the case, if the case has one."""
@@ -323,7 +354,9 @@ class Refiner:
         is_entity = place in self.links.entities or its_place in self.links.entities
         is_alike = place == its_place or self._is_joinable(place, its_place)
         are_dates = place.kind is its_place.kind is Kind.DATE
-        are_numbers = all(self._is_measure(p) and p.kind is not Kind.DATE for p in (place, its_place))
+        are_numbers = all(
+            self._is_measure(p) and p.kind is not Kind.DATE for p in (place, its_place)
+        )
         tests = []
         if is_alike and (place.kind is not Kind.NUMBER) and not are_dates:
             tests += [Comparison(one, "=", other), Comparison(one, "!=", other)]

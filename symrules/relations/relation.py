@@ -25,17 +25,7 @@ class Index:
     """The rows of a relation, grouped by their keys in some columns. A gap is in no group."""
 
     def __init__(self, columns: Sequence[Keys], n_rows: int) -> None:
-        # The group of a row is refined by each column in turn, and renumbered to stay small.
-        self._steps: list[tuple[Keys, Keys]] = []
-        groups = np.zeros(n_rows, np.int64)
-        for keys in columns:
-            values, codes = _numbered(keys, keys != GAP)
-            pairs = np.arange(len(values))
-            if self._steps:
-                is_known = (groups >= 0) & (codes >= 0)
-                pairs, codes = _numbered(groups * len(values) + codes, is_known)
-            self._steps.append((values, pairs))
-            groups = codes
+        groups, self._steps = grouped(columns, n_rows)
         self.rows = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
         # The last group is empty. It is where the position -1 of an absent key leads.
         self._starts = np.append(run_starts(groups[self.rows]), len(self.rows))
@@ -54,6 +44,22 @@ class Index:
                 codes = find(pairs, np.where(codes < 0, -1, groups * len(values) + codes))
             groups = codes
         return self._starts[groups], self._sizes[groups]
+
+
+def grouped(columns: Sequence[Keys], n_rows: int) -> tuple[Rows, list[tuple[Keys, Keys]]]:
+    """A number for each row's keys, or -1 if it has a gap, and the steps that led to them.
+
+    Each column in turn splits the groups, which are numbered afresh to keep the numbers small.
+    """
+    groups, steps = np.zeros(n_rows, np.int64), []
+    for step, keys in enumerate(columns):
+        values, codes = _numbered(keys, keys != GAP)
+        pairs = np.arange(len(values))
+        if step:
+            pairs, codes = _numbered(groups * len(values) + codes, (groups >= 0) & (codes >= 0))
+        steps.append((values, pairs))
+        groups = codes
+    return groups, steps
 
 
 def _numbered(keys: Keys, is_known: Flags) -> tuple[Keys, Rows]:

@@ -31,7 +31,10 @@ from symrules.relations.relation import Related
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
 # More of any of these finds more, in proportionally more time.
-MOST_CASES, LEAST_CASES = 4000, 300  # The sample that is searched; fewer where cases have many rows.
+MOST_CASES, LEAST_CASES = (
+    4000,
+    300,
+)  # The sample that is searched; fewer where cases have many rows.
 PATH_LENGTH, MOST_LITERALS = 4, 9  # Joins tried whatever they gain, and the length of a query.
 BEAM_WIDTH = 3
 MOST_PARTS = 14  # of the cases that are searched
@@ -42,6 +45,7 @@ PATH_SHARE, PART_SHARE = 0.45, 0.2  # of the work, for the first paths and for a
 
 PRICE = 2.0  # The gain that a literal must bring. Lower lets more noise in; higher misses detail.
 SHORT_PRICE = 12.0  # Added to that, in ranking the queries that are proposed for being short.
+SHORT_PICKS = 3  # Short queries proposed for each of the others.
 SAME_SPLIT = 0.8  # Splits that correlate more than this are proposed only once.
 
 
@@ -152,7 +156,9 @@ class _Search:
                 gain, split = part.best_split(self._column(query))
                 splits.append((gain - PRICE * query.cost, split))
                 yield tidied(query)
-            if own_splits.size and (gains := part.gains(own_splits)).max() > _chance(part, len(gains)):
+            if own_splits.size and (gains := part.gains(own_splits)).max() > _chance(
+                part, len(gains)
+            ):
                 splits.append((gains.max() - PRICE, own_splits[:, gains.argmax()]))
             if splits:
                 _, split = max(splits, key=lambda each: each[0])
@@ -212,7 +218,11 @@ class _Search:
         if len(clause.atoms) == 1 and refiner.measures(clause):
             for at, test in enumerate(clause.tests):
                 is_kind = isinstance(test, Comparison) and test.operator == "="
-                if is_kind and isinstance(test.right, Constant) and isinstance(test.right.value, str):  # type: ignore[union-attr]
+                if (
+                    is_kind
+                    and isinstance(test.right, Constant)
+                    and isinstance(test.right.value, str)
+                ):  # type: ignore[union-attr]
                     yield from ((each, False) for each in [refiner.tested(clause, at)] if each)
 
     def _contrasts(self) -> list[Query]:
@@ -222,7 +232,9 @@ class _Search:
             if len(clause.atoms) == 1 and len(clause.bindings) > self.joiner.cases.n_rows:
                 queries = [Query(clause.body, "count")]
                 for over in self.refiner.measures(clause):
-                    queries += [Query(clause.body, each, over) for each in ("sum", "mean", "min", "max")]
+                    queries += [
+                        Query(clause.body, each, over) for each in ("sum", "mean", "min", "max")
+                    ]
                 for query in map(tidied, queries):
                     for twin in self.refiner.twins(query.body):
                         over = query.over and replace(query.over, name=f"{query.over.name}'")
@@ -239,16 +251,19 @@ class _Search:
             ranked = []
             for clause in level:
                 candidates = self._candidates(clause)
-                scores = candidates.scores(part, PRICE)
-                n_tried += len(scores)
-                best = np.argsort(-scores, kind="stable")[: 2 * BEAM_WIDTH].tolist()
-                ranked += [_Found(scores[at], candidates, at) for at in best]
+                n_tried += len(candidates.costs)
+                best = candidates.best(part, PRICE, 2 * FIRST_PICKS)
+                ranked += [_Found(score, candidates, at) for score, at in best]
             ranked.sort(key=lambda each: -each.score)
             is_stale = bool(found) and ranked[0].score < found[0].score - 2 * PRICE
             found = sorted(found + ranked, key=lambda each: -each.score)
             level = []
             is_significant = found[0].score >= _chance(part, n_tried)
-            if is_stale if is_significant else not is_first and (is_stale or found[0].score < PRICE):
+            if (
+                is_stale
+                if is_significant
+                else not is_first and (is_stale or found[0].score < PRICE)
+            ):
                 break
             for clause in self._grown(ranked, part):
                 if refiner.work > limit and clause not in self.candidates:
@@ -284,12 +299,17 @@ class _Search:
         good = [each for each in found if each.score >= chance]
         if is_first and not good and not part.is_numeric:
             # A handful of cases can never beat chance, so a query that parts them all is let in.
-            good = [each for each in found if each.score + PRICE * each.cost > part.impurity - 1e-6][:1]
+            good = [
+                each for each in found if each.score + PRICE * each.cost > part.impurity - 1e-6
+            ][:1]
         # Much of a long query's lead is luck, so short ones are proposed beside it.
         short = sorted(good, key=lambda each: SHORT_PRICE * each.cost - each.score)
         n_picks = FIRST_PICKS if is_first else LATER_PICKS
-        picks = (islice(_unlike(iter(each), part, SAME_SPLIT), n_picks) for each in (good, short))
-        for each in dict.fromkeys(chain(*picks)):
+        picks = chain(
+            islice(_unlike(iter(good), part, SAME_SPLIT), n_picks),
+            islice(_unlike(iter(short), part, SAME_SPLIT), SHORT_PICKS * n_picks),
+        )
+        for each in dict.fromkeys(picks):
             query = tuned(each.query, gain, self._compared)
             yield pruned(query, gain, PRICE, self.links.as_of)
         best = max(self.contrasts, key=gain, default=None)

@@ -23,7 +23,9 @@ def searched(cases, labels, related, seed=0, **options):
     links = find_links(cases, related, **options)
     labels = np.asarray(labels)
     labels = labels if labels.dtype.kind == "f" else labels.astype(int)
-    return [p.query for p in propose(cases, labels, None, related, links, np.random.default_rng(seed))]
+    return [
+        p.query for p in propose(cases, labels, None, related, links, np.random.default_rng(seed))
+    ]
 
 
 def loaded(related):
@@ -187,7 +189,17 @@ def manager(rng):
 
 @pytest.mark.parametrize(
     "world",
-    [grandparent, sibling, ancestor, chain, unpaid_order, taller, more_goals, two_column_key, manager],
+    [
+        grandparent,
+        sibling,
+        ancestor,
+        chain,
+        unpaid_order,
+        taller,
+        more_goals,
+        two_column_key,
+        manager,
+    ],
 )
 def test_a_concept_without_thresholds_is_exact_on_new_entities(world):
     assert accuracy_on_new_entities(world) == 1
@@ -266,7 +278,10 @@ def test_a_hub_neither_hangs_the_search_nor_hides_the_concept():
     flagged = rng.random(N) < 0.2
     related = {
         "follows": {"user_id": source, "followed_id": target},
-        "users": {"user_id": range(N), "state": np.where(flagged & (np.arange(N) > 0), "bad", "ok")},
+        "users": {
+            "user_id": range(N),
+            "state": np.where(flagged & (np.arange(N) > 0), "bad", "ok"),
+        },
     }
     labels = any_of(source, related["users"]["state"][target] == "bad")
     queries = searched({"user_id": range(N)}, labels, related)
