@@ -129,9 +129,8 @@ def run_scale(n_cases):
     fitted = fit(cases, labels, related)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     wrong = np.mean(predict(fitted, cases, related) != labels)
-    print(
-        f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB, {wrong:.2%} wrong"
-    )
+    print(f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB")
+    print(f"  {wrong:.2%} of them are wrong")
     show(fitted)
 
 

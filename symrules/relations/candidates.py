@@ -94,7 +94,7 @@ class Candidates:
         found: dict[Aggregate, Floats] = {"max": np.maximum.reduceat(values, starts)}
         if len(starts) < len(cases):
             found["min"] = np.minimum.reduceat(values, starts)
-        if len(starts) < len(cases) and self._is_countable:
+        if len(starts) < len(cases) and self._is_countable and measure not in self.clause.copied:
             found["sum"] = np.add.reduceat(values, starts)
             found["mean"] = found["sum"] / np.diff(starts, append=len(cases))
         for aggregate, results in found.items():
@@ -120,8 +120,10 @@ def splits_of(column: Floats) -> Flags:
 
 
 def _cost(literal: Literal) -> float:
-    is_fitted = isinstance(literal, Comparison) and isinstance(literal.right, Constant)
-    return 1 + THRESHOLD_COST * (is_fitted and literal.operator in (">", "<="))  # type: ignore[union-attr]
+    match literal:
+        case Comparison(_, ">" | "<=", Constant()):
+            return 1 + THRESHOLD_COST
+    return 1
 
 
 def _counts(passes: Flags, groups: Rows, n_groups: int) -> Floats:

@@ -46,7 +46,7 @@ class Labelled:
 
     @property
     def n_classes(self) -> int:
-        return 2 if self.is_numeric else np.count_nonzero(np.bincount(self.labels))
+        return 2 if self.is_numeric else int(np.count_nonzero(np.bincount(self.labels)))
 
     @property
     def impurity(self) -> float:
@@ -65,7 +65,7 @@ class Labelled:
         totals = np.bincount(groups, weights)
         return self._gains(group_sums(splits, self.cases[at], groups, weights, len(totals)), totals)
 
-    def best_split(self, column: Flags | Floats) -> tuple[float, Flags]:
+    def best_split(self, column: NDArray[Any]) -> tuple[float, Flags]:
         """The gain of the best threshold on a value of every case, and the cases that pass it."""
         if column.dtype == np.bool_:
             return float(self.gains(column[:, None])[0]), column
@@ -101,7 +101,7 @@ class Labelled:
         return np.minimum(-n * np.log(np.maximum(1 - explained, _TINY)), 4 * spread)
 
 
-def _deviance(class_weights: Floats) -> Floats:
+def _deviance(class_weights: NDArray[Any]) -> Floats:
     def x_log_x(x: Floats) -> Floats:
         return x * np.log(np.maximum(x, _TINY))
 

@@ -124,12 +124,13 @@ def find_links(
     overridden = {place for place, _ in given}
     pairs = given + _found([place for place in places if place not in overridden], given)
     groups = _groups(places, pairs)
+    groups = [group for group in groups if _can_join(group, overridden)]
     relations = _reached(own, related, groups)
     _check_target(relations, target)
     places = [place for place in places if place.relation in (own, *relations)]
-    groups = [group for group in groups if group[0] in places and _can_join(group, overridden)]
+    groups = [group for group in groups if group[0] in places]
     entities = {place for place in places if place.is_named_as_key and not _is_code(place)}
-    entities.update(*(group for group in groups if _names_entities(group)))
+    entities.update(*(group for group in groups if overridden & {*group} or _names_entities(group)))
     domains = {place: number for number, group in enumerate(groups) for place in group}
     times = _times(own, relations, as_of)
     return Links(own, relations, domains, frozenset(entities), as_of if times else None, times)
@@ -199,12 +200,14 @@ def _by_name(places: list[Place]) -> Iterator[tuple[Place, Place]]:
     for one, other in combinations([p for p in places if not p.relation.is_facts], 2):
         # The cases have no name to say what their bare "id" refers to.
         is_alike = one.subject == other.subject or (not one.subject and one.name == other.name)
+        if one.relation is other.relation or not is_alike:
+            continue
         is_own_id = not one.subject and any(
             place.relation is other.relation and place != other and place.is_named_as_key
             for place in places
             if _overlap(one, place) >= CONTAINED
         )
-        if one.relation is not other.relation and is_alike and not is_own_id:
+        if not is_own_id:
             namesakes[one.relation, other.relation].append((one, other))
     for relations, pairs in namesakes.items():
         pairs = [pair for pair in pairs if _overlap(*pair)]
@@ -291,7 +294,7 @@ def _names_entities(group: list[Place]) -> bool:
 
 def _reached(own: Relation, related: Related, groups: list[list[Place]]) -> tuple[Relation, ...]:
     """The relations that links lead to from the cases. The user hears of the others."""
-    reached, joined = {own}, [{p.relation for p in g} for g in groups if _can_join(g, set())]
+    reached, joined = {own}, [{p.relation for p in g} for g in groups]
     while more := [each for each in joined if each & reached and each - reached]:
         reached.update(*more)
     apart = [r for r in related.relations if r not in reached and r.n_rows and not r.is_derived]

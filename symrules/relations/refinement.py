@@ -10,8 +10,8 @@ from itertools import combinations, permutations
 import numpy as np
 
 from symrules.relations.cuts import cuts_at, sorted_finite
-from symrules.relations.joins import Bindings, Joiner, TooMuchWork
-from symrules.relations.keys import GAP, Flags, Rows, numbers
+from symrules.relations.joins import CHUNK_ROWS, Bindings, Joiner, TooMuchWork
+from symrules.relations.keys import GAP, Flags, Rows, numbers, run_starts
 from symrules.relations.links import Links, Place
 from symrules.relations.query import (
     Atom,
@@ -32,7 +32,7 @@ from symrules.relations.relation import Relation, grouped
 from symrules.schema import Kind
 
 # Each limit buys time, and makes the search blind to what lies beyond it.
-MOST_ROWS = 250_000  # solutions of one conjunction, over the sample of cases
+MOST_ROWS = CHUNK_ROWS - 1  # solutions of one conjunction, over the sample of cases
 MOST_NEIGHBOURS = 2000  # of one row; the search sees no more of a hub
 MOST_CONSTANTS = 40  # The commonest values of a column, which are the ones tested.
 MOST_CELLS = 40_000_000  # Solutions times tests, for one conjunction.
@@ -48,7 +48,8 @@ class Clause:
 
     `places` has the column of each variable that is worth a test or a join. `passes` says which
     solutions pass which of the `tests`. The last `n_joined` literals are the join that made it
-    from `parent`, whose solutions are the origins of its own.
+    from `parent`, whose solutions are the origins of its own. A later join has `copied` the values
+    of some variables into several solutions, so that their sum would mean little.
     """
 
     body: Body
@@ -58,6 +59,7 @@ class Clause:
     passes: Flags
     parent: Clause | None = None
     n_joined: int = 0
+    copied: frozenset[Variable] = frozenset()
     joins: list[Atom] | None = field(default=None, repr=False)
 
     @property
@@ -91,6 +93,7 @@ class Refiner:
             child = Clause(
                 body, clause.bindings.take(rows), clause.places, clause.tests, clause.passes[rows]
             )
+            child.copied = clause.copied
             self._clauses[key] = self._with_tests(child, {}, {})
         return self._clauses[key]
 
@@ -121,6 +124,8 @@ class Refiner:
         child = Clause(
             body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards)
         )
+        fans_out = len(run_starts(bindings.origins)) < len(bindings)
+        child.copied = frozenset(clause.places) if fans_out else clause.copied
         self._clauses[key] = self._with_tests(child, dict(fresh.items()), dict(known.items()))
         return self._clauses[key]
 
@@ -196,7 +201,7 @@ class Refiner:
                         yield relation.atom(ends, is_closure=True)
                     for other, its_place in known.items() if len(relation.keys) > 2 else ():
                         if other != term and self._is_joinable(second, its_place):
-                            bound = {entry.column: term, second.column: other}
+                            bound: dict[int, Term] = {entry.column: term, second.column: other}
                             if self._narrows(clause, entry, second, term, other):
                                 yield self._atom(clause, relation, bound)
 
@@ -300,7 +305,9 @@ class Refiner:
         for atom in (each for each in clause.atoms if variables([each]) - bound):
             relation, by_column = self.joiner.related.resolve(atom)
             keys = tuple(at for at, term in by_column.items() if not variables([term]) - bound)
-            is_by_entity = any(Place(relation, at) in self.links.entities for at in keys)
+            is_by_entity = len(keys) > 1 or any(
+                Place(relation, at) in self.links.entities for at in keys
+            )
             if not relation.index(keys).is_unique and (relation in used or not is_by_entity):
                 return False
             used.add(relation)
@@ -351,6 +358,10 @@ class Refiner:
     def _comparisons(
         self, one: Term, place: Place, other: Term, its_place: Place, bindings: Bindings
     ) -> Iterator[tuple[Literal, Flags]]:
+        if self._may_be_future(place) or self._may_be_future(its_place):
+            if other == CaseColumn(str(self.links.as_of)):
+                yield (is_past := Comparison(one, "<", other)), self.joiner.holds(is_past, bindings)
+            return
         is_entity = place in self.links.entities or its_place in self.links.entities
         is_alike = place == its_place or self._is_joinable(place, its_place)
         are_dates = place.kind is its_place.kind is Kind.DATE
@@ -367,6 +378,11 @@ class Refiner:
             yield test, self.joiner.holds(test, bindings)
         if are_dates or (place == its_place and are_numbers and not is_entity):
             yield from self._thresholds(Difference(other, one), bindings)
+
+    def _may_be_future(self, place: Place) -> bool:
+        """Whether it is a date of a later event in a row, which only counts once it is past."""
+        times = self.links.times.get(place.relation)
+        return place.kind is Kind.DATE and times is not None and place.column not in times
 
     def _lookups(
         self, fresh: dict[Term, Place], pairs: list[tuple[tuple[Term, Place], tuple[Term, Place]]]

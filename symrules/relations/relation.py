@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -158,7 +158,7 @@ class Relation:
             self._values[column] = distinct(self.keys[column])
         return self._values[column]
 
-    def atom(self, terms: dict[int, Term], is_closure: bool = False) -> Atom:
+    def atom(self, terms: Mapping[int, Term], is_closure: bool = False) -> Atom:
         """The atom with these terms, by the position of their column."""
         if self.is_facts:
             return Atom(self.name, tuple(map(terms.get, range(len(self.keys)))), None, is_closure)

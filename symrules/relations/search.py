@@ -38,14 +38,16 @@ MOST_CASES, LEAST_CASES = (
 PATH_LENGTH, MOST_LITERALS = 4, 9  # Joins tried whatever they gain, and the length of a query.
 BEAM_WIDTH = 3
 MOST_PARTS = 14  # of the cases that are searched
-FIRST_PICKS, LATER_PICKS = 4, 2  # Queries proposed from all the cases, and from each part.
+BEST_PICKS = 2  # Queries proposed from each part for their gain.
+FIRST_PICKS, LATER_PICKS = 12, 6  # Short ones proposed from all the cases, and from each part.
+KEPT = 8  # The queries of one clause that compete for those places.
 WORK, WORK_PER_ROW, MOST_WORK = 6e7, 300, 2e9  # Cells filled; more are allowed on more rows.
 CLAUSE_WORK = 100_000  # What a clause costs in cells, however few its solutions.
 PATH_SHARE, PART_SHARE = 0.45, 0.2  # of the work, for the first paths and for any one part
 
 PRICE = 2.0  # The gain that a literal must bring. Lower lets more noise in; higher misses detail.
-SHORT_PRICE = 12.0  # Added to that, in ranking the queries that are proposed for being short.
-SHORT_PICKS = 3  # Short queries proposed for each of the others.
+LUCK = 0.6  # Raises that price where gains are large, for the same trade.
+SHORT_PRICE = 12.0  # Added, in ranking the queries that are proposed for being short.
 SAME_SPLIT = 0.8  # Splits that correlate more than this are proposed only once.
 
 
@@ -95,7 +97,7 @@ def propose(
     search = _Search(Joiner(related, cases.take(rows)), links)
     # A query must stay about as cheap as a few passes over the data, or prediction would crawl.
     limit = 40 * (MOST_ROWS + cases.n_rows + sum(each.n_rows for each in links.relations))
-    proposals = {}
+    proposals: dict[bytes, Proposal] = {}
     for query in search.run(Labelled(np.arange(len(rows)), labels[rows], weights)):
         try:
             column = joiner.column(query, limit)
@@ -217,13 +219,9 @@ class _Search:
         # A sum over one kind of row can gain where neither the sum nor the kind does.
         if len(clause.atoms) == 1 and refiner.measures(clause):
             for at, test in enumerate(clause.tests):
-                is_kind = isinstance(test, Comparison) and test.operator == "="
-                if (
-                    is_kind
-                    and isinstance(test.right, Constant)
-                    and isinstance(test.right.value, str)
-                ):  # type: ignore[union-attr]
-                    yield from ((each, False) for each in [refiner.tested(clause, at)] if each)
+                match test:
+                    case Comparison(_, "=", Constant(str())) if some := refiner.tested(clause, at):
+                        yield some, False
 
     def _contrasts(self) -> list[Query]:
         """Comparisons of the two members of a pair by a count or another aggregate."""
@@ -237,14 +235,15 @@ class _Search:
                     ]
                 for query in map(tidied, queries):
                     for twin in self.refiner.twins(query.body):
-                        over = query.over and replace(query.over, name=f"{query.over.name}'")
-                        other = tidied(Query(twin, query.aggregate, over))
+                        its_over = query.over and replace(query.over, name=f"{query.over.name}'")
+                        other = tidied(Query(twin, query.aggregate, its_over))
                         found += [Query((Comparison(query, sign, other),)) for sign in ("<", ">")]
         return found
 
     def _beam(self, part: Labelled, is_first: bool) -> tuple[list[_Found], int]:
         """The best candidates of each clause that was met, best first, and how many were tried."""
-        refiner, found, n_tried = self.refiner, [], 0
+        refiner, n_tried = self.refiner, 0
+        found: list[_Found] = []
         limit = min(refiner.work + PART_SHARE * self.budget, self.budget)
         seen, level = set(self.paths), self.paths
         while level:
@@ -252,7 +251,7 @@ class _Search:
             for clause in level:
                 candidates = self._candidates(clause)
                 n_tried += len(candidates.costs)
-                best = candidates.best(part, PRICE, 2 * FIRST_PICKS)
+                best = candidates.best(part, PRICE, KEPT)
                 ranked += [_Found(score, candidates, at) for score, at in best]
             ranked.sort(key=lambda each: -each.score)
             is_stale = bool(found) and ranked[0].score < found[0].score - 2 * PRICE
@@ -302,16 +301,20 @@ class _Search:
             good = [
                 each for each in found if each.score + PRICE * each.cost > part.impurity - 1e-6
             ][:1]
-        # Much of a long query's lead is luck, so short ones are proposed beside it.
+        # The luck in a gain grows as its root, and each literal is another chance to be lucky.
+        price = max(PRICE, LUCK * math.sqrt(max(found[0].score, 0)))
+        good.sort(key=lambda each: (price - PRICE) * each.cost - each.score)
+        # A learner may do better with several short queries than with a long one.
         short = sorted(good, key=lambda each: SHORT_PRICE * each.cost - each.score)
-        n_picks = FIRST_PICKS if is_first else LATER_PICKS
         picks = chain(
-            islice(_unlike(iter(good), part, SAME_SPLIT), n_picks),
-            islice(_unlike(iter(short), part, SAME_SPLIT), SHORT_PICKS * n_picks),
+            islice(_unlike(iter(good), part, SAME_SPLIT), BEST_PICKS),
+            islice(
+                _unlike(iter(short), part, SAME_SPLIT), FIRST_PICKS if is_first else LATER_PICKS
+            ),
         )
         for each in dict.fromkeys(picks):
             query = tuned(each.query, gain, self._compared)
-            yield pruned(query, gain, PRICE, self.links.as_of)
+            yield pruned(query, gain, price, self.links.as_of)
         best = max(self.contrasts, key=gain, default=None)
         if best and gain(best) - PRICE * best.cost >= chance:
             yield best
@@ -349,10 +352,10 @@ def _unlike(found: Iterator[_Found], part: Labelled, most: float) -> Iterator[_F
     for each in found:
         split = each.candidates.splits[part.cases, each.at].astype(np.float64)
         split -= split.mean()
-        if length := math.sqrt(split @ split):
-            if all(abs(split @ other) < most * length for other in kept):
-                kept.append(split / length)
-                yield each
+        length = math.sqrt(split @ split)
+        if length and all(abs(split @ other) < most * length for other in kept):
+            kept.append(split / length)
+            yield each
 
 
 def _in_turn(iterators: list[Iterator[Any]]) -> Iterator[Any]:

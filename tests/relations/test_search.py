@@ -291,3 +291,24 @@ def test_a_hub_neither_hangs_the_search_nor_hides_the_concept():
 def test_the_same_seed_gives_the_same_queries():
     world = disjunction(np.random.default_rng(1))
     assert searched(*world, as_of="none") == searched(*world, as_of="none")
+
+
+def test_a_later_date_in_an_earlier_row_is_not_seen_before_it_comes():
+    cases, rows, _ = payments(np.random.default_rng(1))
+    labels = np.arange(N) % 2 == 0
+    rows["refunded"] = [date(2030, 1, 1) if labels[owner] else None for owner in rows["account"]]
+    assert searched(cases, labels, {"payments": rows}, as_of="none")
+    assert searched(cases, labels, {"payments": rows}, as_of="opened") == []
+
+
+def test_the_search_reaches_into_lists_and_terms(tmp_path):
+    rng = np.random.default_rng(0)
+    colours, sizes = rng.choice(COLOURS, (100, 3)), rng.integers(0, 1000, (100, 3))
+    parts = [
+        ", ".join(map("part({}, {})".format, *row)) for row in zip(colours, sizes, strict=True)
+    ]
+    (tmp_path / "kits.pl").write_text("".join(f"kit(k{k}, [{p}]).\n" for k, p in enumerate(parts)))
+    cases, labels = {"kit": [f"k{k}" for k in range(100)]}, (colours == "red").any(axis=1)
+    best = searched(cases, labels, tmp_path)[0]
+    assert [atom.relation for atom in best.body] == ["kit", "[member]", "=part"]
+    assert np.array_equal(answers([best], cases, tmp_path).ravel(), labels)
