@@ -10,8 +10,8 @@ from itertools import combinations, permutations
 import numpy as np
 
 from symrules.relations.cuts import cuts_at, sorted_finite
-from symrules.relations.joins import Bindings, Joiner, TooMuchWork
-from symrules.relations.keys import GAP, Flags, numbers
+from symrules.relations.joins import CHUNK_ROWS, Bindings, Joiner, TooMuchWork
+from symrules.relations.keys import GAP, Flags, Rows, numbers, run_starts
 from symrules.relations.links import Links, Place
 from symrules.relations.query import (
     Atom,
@@ -28,15 +28,16 @@ from symrules.relations.query import (
     terms,
     variables,
 )
-from symrules.relations.relation import Relation
+from symrules.relations.relation import Relation, grouped
 from symrules.schema import Kind
 
 # Each limit buys time, and makes the search blind to what lies beyond it.
-MOST_ROWS = 250_000  # solutions of one conjunction, over the sample of cases
+MOST_ROWS = CHUNK_ROWS - 1  # solutions of one conjunction, over the sample of cases
 MOST_NEIGHBOURS = 2000  # of one row; the search sees no more of a hub
 MOST_CONSTANTS = 40  # The commonest values of a column, which are the ones tested.
 MOST_CELLS = 40_000_000  # Solutions times tests, for one conjunction.
 MOST_TWINS = 12  # columns of the cases that are tried in pairs
+SORT_WORK = 20  # What sorting a key costs, in cells.
 LEAST_SUPPORT = 2  # A constant that fewer cases reach is a name.
 SHARES = np.array([0.02, 0.06, 0.15, 0.3, 0.5, 0.7, 0.85, 0.94, 0.98])  # First thresholds tried.
 
@@ -47,7 +48,8 @@ class Clause:
 
     `places` has the column of each variable that is worth a test or a join. `passes` says which
     solutions pass which of the `tests`. The last `n_joined` literals are the join that made it
-    from `parent`, whose solutions are the origins of its own.
+    from `parent`, whose solutions are the origins of its own. A later join has `copied` the values
+    of some variables into several solutions, so that their sum would mean little.
     """
 
     body: Body
@@ -57,6 +59,7 @@ class Clause:
     passes: Flags
     parent: Clause | None = None
     n_joined: int = 0
+    copied: frozenset[Variable] = frozenset()
     joins: list[Atom] | None = field(default=None, repr=False)
 
     @property
@@ -87,7 +90,10 @@ class Refiner:
         body = (*clause.body, clause.tests[test])
         if (key := frozenset(body)) not in self._clauses:
             rows = np.flatnonzero(clause.passes[:, test])
-            child = Clause(body, clause.bindings.take(rows), clause.places, clause.tests, clause.passes[rows])
+            child = Clause(
+                body, clause.bindings.take(rows), clause.places, clause.tests, clause.passes[rows]
+            )
+            child.copied = clause.copied
             self._clauses[key] = self._with_tests(child, {}, {})
         return self._clauses[key]
 
@@ -115,7 +121,11 @@ class Refiner:
         # Tests on the case alone are left behind, since a learner can add them by itself.
         tests = clause.tests if clause.body else []
         passes = clause.passes[:, : len(tests)][bindings.origins]
-        child = Clause(body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards))
+        child = Clause(
+            body, bindings, clause.places | fresh, tests, passes, clause, 1 + len(guards)
+        )
+        fans_out = len(run_starts(bindings.origins)) < len(bindings)
+        child.copied = frozenset(clause.places) if fans_out else clause.copied
         self._clauses[key] = self._with_tests(child, dict(fresh.items()), dict(known.items()))
         return self._clauses[key]
 
@@ -151,7 +161,11 @@ class Refiner:
         return solved or None
 
     def _repeats(
-        self, variable: Variable, place: Place, known: dict[Variable | CaseColumn, Place], bindings: Bindings
+        self,
+        variable: Variable,
+        place: Place,
+        known: dict[Variable | CaseColumn, Place],
+        bindings: Bindings,
     ) -> bool:
         """Whether a join only led back to something that the clause already has."""
         return any(
@@ -177,7 +191,9 @@ class Refiner:
                     continue
                 if entry.is_first or entry.is_unique or entry in self.links.entities:
                     yield self._atom(clause, relation, {entry.column: term})
-                for second in map(Place, [relation] * len(relation.keys), range(len(relation.keys))):
+                for second in map(
+                    Place, [relation] * len(relation.keys), range(len(relation.keys))
+                ):
                     if second == entry or relation.is_derived:
                         continue
                     if self._is_deep(entry, second):
@@ -185,7 +201,7 @@ class Refiner:
                         yield relation.atom(ends, is_closure=True)
                     for other, its_place in known.items() if len(relation.keys) > 2 else ():
                         if other != term and self._is_joinable(second, its_place):
-                            bound = {entry.column: term, second.column: other}
+                            bound: dict[int, Term] = {entry.column: term, second.column: other}
                             if self._narrows(clause, entry, second, term, other):
                                 yield self._atom(clause, relation, bound)
 
@@ -200,7 +216,9 @@ class Refiner:
         )
 
     def _atom(self, clause: Clause, relation: Relation, bound: dict[int, Term]) -> Atom:
-        return relation.atom({at: _variable(clause, at) for at in range(len(relation.keys))} | bound)
+        return relation.atom(
+            {at: _variable(clause, at) for at in range(len(relation.keys))} | bound
+        )
 
     def _is_deep(self, source: Place, target: Place) -> bool:
         """Whether the closure of two columns can be written, and holds more than their rows."""
@@ -209,12 +227,16 @@ class Refiner:
             return False
         if (source, target) not in self._depths and self._is_joinable(source, target):
             starts = source.values[:: 1 + len(source.values) // 100]
-            at, ends, _ = next(relation.graph(source.column, target.column).reach(starts, MOST_ROWS))
+            at, ends, _ = next(
+                relation.graph(source.column, target.column).reach(starts, MOST_ROWS)
+            )
             index = relation.index((source.column, target.column))
             self._depths[source, target] = not index.look_up([starts[at], ends], len(at))[1].all()
         return self._depths.get((source, target), False)
 
-    def _with_tests(self, clause: Clause, fresh: dict[Term, Place], known: dict[Term, Place]) -> Clause:
+    def _with_tests(
+        self, clause: Clause, fresh: dict[Term, Place], known: dict[Term, Place]
+    ) -> Clause:
         """Add the tests on some fresh terms, and drop those that all solutions pass or fail."""
         tests, columns, seen = list(clause.tests), [], set()
         room = MOST_CELLS // len(clause.bindings)
@@ -245,13 +267,27 @@ class Refiner:
                     yield from self._thresholds(term, bindings)
         for one, other in pairs:
             yield from self._comparisons(*one, *other, bindings)
+        merged: dict[frozenset[Term], tuple[Bindings, Rows]] = {}
         for atom in self._lookups(fresh, pairs):
+            if (used := frozenset(terms([atom]))) not in merged:
+                merged[used] = self._merged(bindings, used)
+            few, inverse = merged[used]
             try:
-                holds = self.joiner.holds(atom, bindings)
+                holds = self.joiner.holds(atom, few)[inverse]
             except TooMuchWork:
-                return
+                break
             yield atom, holds
             yield Not((atom,)), ~holds
+        self.work += self.joiner.work
+
+    def _merged(self, bindings: Bindings, used: frozenset[Term]) -> tuple[Bindings, Rows]:
+        """One solution for each value of these terms, and which of them stands for each."""
+        groups, _ = grouped([self.joiner.keys(term, bindings) for term in used], len(bindings))
+        self.work += SORT_WORK * len(bindings) * len(used)
+        # A gap is in no group, and any one solution that has a gap can stand for all such.
+        examples = np.zeros(groups.max() + 2, np.int64)
+        examples[groups] = np.arange(len(bindings))
+        return bindings.take(examples), groups
 
     def _is_measure(self, place: Place) -> bool:
         """A date of a row is only measured from a date of the case, if the case has one."""
@@ -269,7 +305,9 @@ class Refiner:
         for atom in (each for each in clause.atoms if variables([each]) - bound):
             relation, by_column = self.joiner.related.resolve(atom)
             keys = tuple(at for at, term in by_column.items() if not variables([term]) - bound)
-            is_by_entity = any(Place(relation, at) in self.links.entities for at in keys)
+            is_by_entity = len(keys) > 1 or any(
+                Place(relation, at) in self.links.entities for at in keys
+            )
             if not relation.index(keys).is_unique and (relation in used or not is_by_entity):
                 return False
             used.add(relation)
@@ -320,10 +358,16 @@ class Refiner:
     def _comparisons(
         self, one: Term, place: Place, other: Term, its_place: Place, bindings: Bindings
     ) -> Iterator[tuple[Literal, Flags]]:
+        if self._may_be_future(place) or self._may_be_future(its_place):
+            if other == CaseColumn(str(self.links.as_of)):
+                yield (is_past := Comparison(one, "<", other)), self.joiner.holds(is_past, bindings)
+            return
         is_entity = place in self.links.entities or its_place in self.links.entities
         is_alike = place == its_place or self._is_joinable(place, its_place)
         are_dates = place.kind is its_place.kind is Kind.DATE
-        are_numbers = all(self._is_measure(p) and p.kind is not Kind.DATE for p in (place, its_place))
+        are_numbers = all(
+            self._is_measure(p) and p.kind is not Kind.DATE for p in (place, its_place)
+        )
         tests = []
         if is_alike and (place.kind is not Kind.NUMBER) and not are_dates:
             tests += [Comparison(one, "=", other), Comparison(one, "!=", other)]
@@ -334,6 +378,11 @@ class Refiner:
             yield test, self.joiner.holds(test, bindings)
         if are_dates or (place == its_place and are_numbers and not is_entity):
             yield from self._thresholds(Difference(other, one), bindings)
+
+    def _may_be_future(self, place: Place) -> bool:
+        """Whether it is a date of a later event in a row, which only counts once it is past."""
+        times = self.links.times.get(place.relation)
+        return place.kind is Kind.DATE and times is not None and place.column not in times
 
     def _lookups(
         self, fresh: dict[Term, Place], pairs: list[tuple[tuple[Term, Place], tuple[Term, Place]]]

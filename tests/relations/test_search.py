@@ -23,7 +23,9 @@ def searched(cases, labels, related, seed=0, **options):
     links = find_links(cases, related, **options)
     labels = np.asarray(labels)
     labels = labels if labels.dtype.kind == "f" else labels.astype(int)
-    return [p.query for p in propose(cases, labels, None, related, links, np.random.default_rng(seed))]
+    return [
+        p.query for p in propose(cases, labels, None, related, links, np.random.default_rng(seed))
+    ]
 
 
 def loaded(related):
@@ -187,7 +189,17 @@ def manager(rng):
 
 @pytest.mark.parametrize(
     "world",
-    [grandparent, sibling, ancestor, chain, unpaid_order, taller, more_goals, two_column_key, manager],
+    [
+        grandparent,
+        sibling,
+        ancestor,
+        chain,
+        unpaid_order,
+        taller,
+        more_goals,
+        two_column_key,
+        manager,
+    ],
 )
 def test_a_concept_without_thresholds_is_exact_on_new_entities(world):
     assert accuracy_on_new_entities(world) == 1
@@ -266,7 +278,10 @@ def test_a_hub_neither_hangs_the_search_nor_hides_the_concept():
     flagged = rng.random(N) < 0.2
     related = {
         "follows": {"user_id": source, "followed_id": target},
-        "users": {"user_id": range(N), "state": np.where(flagged & (np.arange(N) > 0), "bad", "ok")},
+        "users": {
+            "user_id": range(N),
+            "state": np.where(flagged & (np.arange(N) > 0), "bad", "ok"),
+        },
     }
     labels = any_of(source, related["users"]["state"][target] == "bad")
     queries = searched({"user_id": range(N)}, labels, related)
@@ -276,3 +291,24 @@ def test_a_hub_neither_hangs_the_search_nor_hides_the_concept():
 def test_the_same_seed_gives_the_same_queries():
     world = disjunction(np.random.default_rng(1))
     assert searched(*world, as_of="none") == searched(*world, as_of="none")
+
+
+def test_a_later_date_in_an_earlier_row_is_not_seen_before_it_comes():
+    cases, rows, _ = payments(np.random.default_rng(1))
+    labels = np.arange(N) % 2 == 0
+    rows["refunded"] = [date(2030, 1, 1) if labels[owner] else None for owner in rows["account"]]
+    assert searched(cases, labels, {"payments": rows}, as_of="none")
+    assert searched(cases, labels, {"payments": rows}, as_of="opened") == []
+
+
+def test_the_search_reaches_into_lists_and_terms(tmp_path):
+    rng = np.random.default_rng(0)
+    colours, sizes = rng.choice(COLOURS, (100, 3)), rng.integers(0, 1000, (100, 3))
+    parts = [
+        ", ".join(map("part({}, {})".format, *row)) for row in zip(colours, sizes, strict=True)
+    ]
+    (tmp_path / "kits.pl").write_text("".join(f"kit(k{k}, [{p}]).\n" for k, p in enumerate(parts)))
+    cases, labels = {"kit": [f"k{k}" for k in range(100)]}, (colours == "red").any(axis=1)
+    best = searched(cases, labels, tmp_path)[0]
+    assert [atom.relation for atom in best.body] == ["kit", "[member]", "=part"]
+    assert np.array_equal(answers([best], cases, tmp_path).ravel(), labels)
