@@ -21,7 +21,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 test-services: .venv/installed-dev
-	@$(NEED) swipl chromium postgres
+	@$(NEED) swipl chromium postgres mariadbd
 	$(BIN)/pytest -m services
 
 test-install: .venv/installed-dev

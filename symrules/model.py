@@ -352,11 +352,23 @@ class Model:
         """A Prolog file that stands alone, with the clauses that `predict` runs."""
         return to_prolog(self._decider.program)
 
-    def to_sql(self) -> str:
-        """One SQL expression that gives the prediction."""
+    def to_sql(
+        self, column: str = "prediction", dialect: str | None = None, positive: Any = None
+    ) -> str:
+        """One SQL expression that gives a row's prediction, or another column.
+
+        Parameters
+        ----------
+        column : {"prediction", "rule", "points", "probability"}
+        dialect : str, optional
+            sqlite, duckdb, postgresql, mysql, spark, snowflake, bigquery or sqlserver. By default
+            the text is one that the first three all run.
+        positive : label, optional
+            The class of the probability; by default that of the score's odds, or else the rarer.
+        """
         from symrules.export.sql.expression import to_sql
 
-        return to_sql(self._decider.program)
+        return to_sql(self._decider.program, column, dialect, positive)
 
     def to_frame(self, backend: Literal["polars", "pandas", "pyarrow"] = "polars") -> Any:
         """A data frame with a row for each rule, those of scores first, and its statistics.

@@ -1,4 +1,4 @@
-"""Running an SQL expression on a table in real SQLite, DuckDB and PostgreSQL."""
+"""Running an SQL expression on a table in real SQLite, DuckDB, PostgreSQL and MariaDB."""
 
 import os
 import pwd
@@ -10,8 +10,10 @@ import tempfile
 from contextlib import contextmanager
 from datetime import time
 from pathlib import Path
+from time import sleep
 
 import psycopg
+import pymysql
 from generated import to_rows
 
 from symrules.schema import Kind
@@ -23,6 +25,7 @@ TYPES = {
     Kind.BOOLEAN: "BOOLEAN",
     Kind.TEXT: "TEXT",
 }
+_MYSQL_TYPES = {"TIMESTAMP": "DATETIME(6)", "REAL": "FLOAT"}
 
 
 def select(connection, expression, table):
@@ -39,18 +42,25 @@ def select_from(connection, expression, columns):
     return [value for (value,) in found]
 
 
-def fill(connection, columns):
-    """Make the table `cases`, in which `n` numbers the rows."""
-    types = ['"{}" {}'.format(name.replace('"', '""'), t) for name, (t, _) in columns.items()]
+def fill(connection, columns, table="cases"):
+    """Make a table, in which `n` numbers the rows."""
+    is_mysql = isinstance(connection, MariaDB)
+    quote, renamed = ("`", _MYSQL_TYPES) if is_mysql else ('"', {})
+
+    def named(name):
+        return quote + name.replace(quote, quote * 2) + quote
+
+    types = [f"{named(name)} {renamed.get(t, t)}" for name, (t, _) in columns.items()]
     rows = list(zip(*(cells for _, cells in columns.values()), strict=True))
-    mark = "%s" if isinstance(connection, psycopg.Connection) else "?"
+    mark = "%s" if is_mysql or isinstance(connection, psycopg.Connection) else "?"
     marks = f"({', '.join([mark] * (len(columns) + 1))})"
-    connection.execute("DROP TABLE IF EXISTS cases")
-    connection.execute(f"CREATE TEMPORARY TABLE cases (n INTEGER, {', '.join(types)})")
-    connection.execute(
-        f"INSERT INTO cases VALUES {', '.join([marks] * len(rows))}",
-        [value for n, row in enumerate(rows) for value in (n, *row)],
-    )
+    connection.execute(f"DROP TABLE IF EXISTS {named(table)}")
+    connection.execute(f"CREATE TEMPORARY TABLE {named(table)} (n INTEGER, {', '.join(types)})")
+    if rows:
+        connection.execute(
+            f"INSERT INTO {named(table)} VALUES {', '.join([marks] * len(rows))}",
+            [value for n, row in enumerate(rows) for value in (n, *row)],
+        )
 
 
 def _stored(kind, values):
@@ -66,12 +76,7 @@ def postgresql():
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
     initdb = shutil.which("initdb", path=os.pathsep.join([os.environ["PATH"], *debian]))
     assert initdb, "PostgreSQL is not installed"
-    # The server refuses to run as root.
-    account = pwd.getpwnam("nobody") if os.geteuid() == 0 else None
-    user = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []} if account else {}
-    with tempfile.TemporaryDirectory() as folder:
-        if account:
-            os.chown(folder, account.pw_uid, account.pw_gid)
+    with _server_folder() as (folder, user):
 
         def run(program, *arguments):
             command = [Path(initdb).resolve().with_name(program), "-D", "data", *arguments]
@@ -90,6 +95,55 @@ def postgresql():
                 yield connection
         finally:
             run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+
+class MariaDB(pymysql.Connection):
+    def execute(self, query, values=None):
+        cursor = self.cursor()
+        cursor.execute(query, values)
+        return cursor
+
+
+@contextmanager
+def mariadb():
+    """As `postgresql`. Text has the default collation, which is blind to case and accents."""
+    server = shutil.which("mariadbd", path=os.pathsep.join([os.environ["PATH"], "/usr/sbin"]))
+    assert server, "MariaDB is not installed"
+    with _server_folder() as (folder, user):
+        password, port = secrets.token_hex(), _free_port()
+        Path(folder, "start.sql").write_text(
+            "FLUSH PRIVILEGES;\nCREATE DATABASE tests CHARACTER SET utf8mb4;\n"
+            f"GRANT ALL ON tests.* TO tests@'127.0.0.1' IDENTIFIED BY '{password}';\n"
+        )
+        Path(folder, "start.sql").chmod(0o644)
+        common = "--no-defaults", f"--datadir={folder}/data", "--innodb-log-file-size=4M"
+        quietly = {"cwd": folder, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        install = ["mariadb-install-db", *common, "--skip-test-db"]
+        subprocess.run(install, check=True, **quietly, **user)
+        settings = ["--bind-address=127.0.0.1", f"--port={port}", "--skip-name-resolve"]
+        settings += [f"--socket={folder}/socket", f"--init-file={folder}/start.sql"]
+        with subprocess.Popen([server, *common, *settings], **quietly, **user) as process:
+            try:
+                while not Path(folder, "socket").exists():
+                    assert process.poll() is None, "MariaDB did not start"
+                    sleep(0.05)
+                account = {"user": "tests", "password": password, "database": "tests"}
+                with MariaDB(host="127.0.0.1", port=port, autocommit=True, **account) as connection:
+                    yield connection
+            finally:
+                process.kill()
+
+
+@contextmanager
+def _server_folder():
+    """A new folder, and the arguments that run a program as its owner. Servers refuse root."""
+    with tempfile.TemporaryDirectory() as folder:
+        user = {}
+        if os.geteuid() == 0:
+            account = pwd.getpwnam("nobody")
+            os.chown(folder, account.pw_uid, account.pw_gid)
+            user = {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
+        yield folder, user
 
 
 def _free_port():

@@ -4,66 +4,158 @@ import math
 import re
 import sqlite3
 from contextlib import closing
+from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 import databases
 import duckdb
 import numpy as np
 import psycopg
+import pymysql
 import pytest
+import sqlglot
 from generated import cases, raw_cases
 from hypothesis import assume, given, settings
 
-from symrules import Model, RuleError, SymrulesNotice, load, parse
+from symrules import Model, RuleError, SymrulesNotice, from_sql, load, parse
 from symrules.data.files.reader import Source
+from symrules.data.table import Table
 from symrules.engines.inputs import input_table
 from symrules.engines.prolog.runner import runner_for
-from symrules.export.sql import values as sql_values
 from symrules.export.sql.agreement import compare
+from symrules.export.sql.dialects import DIALECTS, dialect_named
 from symrules.export.sql.expression import case_expression, to_sql
 
-FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error)
+PLAIN = ["own", "rent", "owner's", "a\\b", "two words", "refusé", "01"]
+FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error, pymysql.Error)
 SQL_TYPES = {str: "TEXT", float: "DOUBLE PRECISION", bool: "BOOLEAN", datetime: "TIMESTAMP"}
 CONNECT = {
     "sqlite": lambda: closing(sqlite3.connect(":memory:")),
     "duckdb": lambda: duckdb.connect(config={"threads": 1}),
     "postgresql": databases.postgresql,
+    "mysql": databases.mariadb,
 }
+SERVERS = ("postgresql", "mysql")
+
+
+@dataclass
+class Target:
+    """A database, and the dialect in which it is given the rules."""
+
+    connection: object
+    name: str
+    dialect: str | None
+
+    def execute(self, query):
+        return self.connection.execute(query)
+
+    def sql(self, model, column="prediction", **options):
+        return model.to_sql(column, self.dialect, **options)
+
+    def by_rule(self, program):
+        return case_expression(program, range(len(program.rules)), dialect_named(self.dialect))
+
+    def select(self, expression, table):
+        return databases.select(self.connection, expression, table)
+
+    def select_from(self, expression, columns):
+        return databases.select_from(self.connection, expression, columns)
+
+    def skip_if_mysql(self, lack):
+        if self.name == "mysql":
+            pytest.skip(f"MySQL has no {lack}")
 
 
 @pytest.fixture(
     scope="module",
-    params=["sqlite", "duckdb", pytest.param("postgresql", marks=pytest.mark.services)],
+    params=[
+        pytest.param(name, marks=[pytest.mark.services] * (name in SERVERS)) for name in CONNECT
+    ],
 )
-def database(request):
+def server(request):
     with CONNECT[request.param]() as connection:
-        yield connection
+        yield connection, request.param
+
+
+@pytest.fixture(scope="module", params=["portable", "named"])
+def database(server, request):
+    connection, name = server
+    target = Target(connection, name, name if request.param == "named" else None)
+    if target.dialect is None:
+        target.skip_if_mysql("portable text")
+    return target
+
+
+def storable(database, case):
+    """The case, if the database can name its columns; MySQL gets gaps in place of infinities."""
+    program, table = case
+    assume(not {"age", "Age"} <= table.cells.keys())
+    if database.name != "mysql":
+        return case
+    assume("🙂" not in {*table.cells, *program.file.scores})
+    finite = (
+        replace(c, array=np.where(np.isinf(c.array), np.nan, c.array))
+        if c.column.kind.is_ordered
+        else c
+        for c in table.cells.values()
+    )
+    return program, Table.of(finite, table.n_rows)
+
+
+def assert_agreement(case, values_of):
+    """`values_of` gives a column on each row of the table, as a database works it out."""
+    program, table = case
+    model = Model(program)
+    assert values_of("rule") == [program.file.rule_names[index] for index in model.decide(table)]
+    outcomes = model.predict(table).tolist()
+    predictions = values_of("prediction")
+    assert [type(o)(p) for o, p in zip(outcomes, predictions, strict=True)] == outcomes
+    if program.file.scores:
+        assert values_of("points") == model.points(table).tolist()
+    if program.file.odds_score:
+        expected = model.predict_proba(table)[:, program.odds_classes[0]]
+        assert values_of("probability") == pytest.approx(expected.tolist())
 
 
 def answers(database, text, **columns):
     """What the SQL of a rule file gives on these columns, once checked against Prolog."""
     model = parse(text)
     rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-    found = databases.select(database, model.to_sql(), input_table(model.program, rows))
+    found = database.select(database.sql(model), input_table(model.program, rows))
     assert found == model.predict(rows).tolist()
     return found
 
 
-@settings(max_examples=50)
-@given(case=cases())
+@settings(max_examples=30)
+@given(case=cases() | cases(scores=True))
 def test_sql_decides_and_predicts_as_prolog_does(database, case):
+    program, table = case = storable(database, case)
+    assert_agreement(case, lambda c: database.select(to_sql(program, c, database.dialect), table))
+
+
+@pytest.mark.parametrize("dialect", ["spark", "snowflake", "bigquery", "tsql"])
+@settings(max_examples=12)
+@given(case=cases(categories=PLAIN) | cases(categories=PLAIN, scores=True))
+def test_a_warehouse_dialect_decides_alike_once_transpiled_back(dialect, case):
     program, table = case
     assume(not {"age", "Age"} <= table.cells.keys())
-    decided = runner_for(program).decide(table).tolist()
-    by_rule = case_expression(program, range(len(program.rules)), sql_values.identifier)
-    assert databases.select(database, by_rule, table) == decided
-    outcomes = [program.rules[index].outcome for index in decided]
-    predictions = databases.select(database, to_sql(program), table)
-    assert [type(o)(p) for o, p in zip(outcomes, predictions, strict=True)] == outcomes
+
+    def values_of(column):
+        sql = to_sql(program, column, dialect)
+        assert "Untested on a server" in sql.splitlines()[0]
+        tree = sqlglot.parse_one(sql, read=dialect)
+        if dialect == "tsql":  # Its FLOAT has eight bytes, but sqlglot gives DuckDB one of four.
+            for each in tree.find_all(sqlglot.exp.DataType):
+                if each.is_type("float"):
+                    each.set("this", sqlglot.exp.DataType.Type.DOUBLE)
+        return databases.select(connection, tree.sql("duckdb"), table)
+
+    with CONNECT["duckdb"]() as connection:
+        assert_agreement(case, values_of)
 
 
 @settings(max_examples=50)
-@given(cases(extremes=True, mixed_labels=True))
+@given(cases(extremes=True, mixed_labels=True) | cases(scores=True))
 def test_the_check_finds_the_rows_that_differ_and_no_others(case):
     program, table = case
     decided = runner_for(program).decide(table).astype(int)
@@ -74,7 +166,7 @@ def test_the_check_finds_the_rows_that_differ_and_no_others(case):
 def stored_answers(database, text, sql_type, cells, *, read_as=None):
     """As `answers`, for a column x of this type. Prolog is given the cells that come back."""
     model = parse(text)
-    found = databases.select_from(database, model.to_sql(), {"x": (sql_type, cells)})
+    found = database.select_from(database.sql(model), {"x": (sql_type, cells)})
     if read_as is None:
         read_as = [x for (x,) in database.execute("SELECT x FROM cases ORDER BY n").fetchall()]
     assert found == model.predict({"x": read_as}).tolist()
@@ -86,11 +178,17 @@ def either(test, declaration="number"):
     return f"target y: a, b, g\ncolumn x: {declaration}\n{rules}"
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(case=raw_cases())
 def test_sql_decides_as_prolog_does_on_cells_that_nobody_cleaned(database, case):
     program, columns = case
     assume(not {"age", "Age"} <= columns.keys())
+    if database.name == "mysql":
+        assume("🙂" not in columns)
+        columns = {
+            name: [None if "inf" in str(cell).lower() else cell for cell in cells]
+            for name, cells in columns.items()
+        }
     stored = {
         name: (
             next((SQL_TYPES[type(cell)] for cell in cells if cell is not None), "TEXT"),
@@ -98,9 +196,9 @@ def test_sql_decides_as_prolog_does_on_cells_that_nobody_cleaned(database, case)
         )
         for name, cells in columns.items()
     }
-    by_rule = case_expression(program, range(len(program.rules)), sql_values.identifier)
+    by_rule = database.by_rule(program)
     decided = Model(program).decide(columns).tolist()
-    assert databases.select_from(database, by_rule, stored) == decided
+    assert database.select_from(by_rule, stored) == decided
 
 
 @pytest.mark.parametrize("declaration", ["", "text", "Iran, Iraq", "Iraq, ..."])
@@ -125,21 +223,21 @@ def test_two_text_columns_are_equal_where_their_keys_are(database):
     pairs = [("KÖLN", "ko\u0308ln "), ("Київ", "КИЇВ"), ("1.0", "1"), ("é", "e"), ("a", None)]
     model = parse(either("x != `z`", "text\ncolumn z: text"))
     x, z = zip(*pairs, strict=True)
-    found = databases.select_from(database, model.to_sql(), {"x": ("TEXT", x), "z": ("TEXT", z)})
+    found = database.select_from(database.sql(model), {"x": ("TEXT", x), "z": ("TEXT", z)})
     assert found == model.predict({"x": x, "z": z}).tolist() == list("bbbab")
 
 
 def test_text_spells_a_gap_as_in_a_file(database, write):
     model, cells = parse(either("x != own", 'own, "?"')), ["", "N/A", " na", "?", "own"]
     data = Source(write("d.csv", "n,x\n" + "".join(f"1,{cell}\n" for cell in cells)))
-    found = databases.select_from(database, model.to_sql(), {"x": ("TEXT", cells)})
+    found = database.select_from(database.sql(model), {"x": ("TEXT", cells)})
     assert found == model.predict(data).tolist() == list("gggab")
 
 
 @pytest.mark.parametrize(
     ("test", "declaration", "sql_type", "cells", "expected"),
     [
-        ("x <= 20", "number", "TEXT", ["3", "100", " 20 ", "2e1", "", "NA", "-inf"], "abaagga"),
+        ("x <= 20", "number", "TEXT", ["3", "100", " 20 ", "2e1", "", "NA"], "abaagg"),
         ("x = 0.0797", "number", "NUMERIC(8, 4)", [0.0797, 0.0798], "ab"),
         ("x in {0.0797, 1}", "number", "NUMERIC(8, 4)", [0.0797, 0.0798], "ab"),
         ("x < 2.5", "integer", "INTEGER", [2, 3], "ab"),
@@ -163,9 +261,10 @@ def test_a_column_may_have_any_type(database, test, declaration, sql_type, cells
 
 
 def test_an_enum_may_lack_a_category(database):
-    sql_type = "TEXT"
-    if not isinstance(database, sqlite3.Connection):
-        database.execute(f"CREATE TYPE {(sql_type := 'tenure')} AS ENUM ('Own', 'rent')")
+    sql_type = "ENUM ('Own', 'rent')" if database.name == "mysql" else "TEXT"
+    if database.name in ("duckdb", "postgresql"):
+        sql_type = f"tenure_{database.dialect}"
+        database.execute(f"CREATE TYPE {sql_type} AS ENUM ('Own', 'rent')")
     rules = either("x in {own, free}", "text")
     assert stored_answers(database, rules, sql_type, ["Own", "rent", None]) == "abg"
 
@@ -187,9 +286,11 @@ def test_dates_do_not_depend_on_the_session(database, style, sql_type):
     cells = ["2024-07-01 00:00:00+00", "2024-07-02 00:00:00+00", "1950-01-07 00:00:00+00"]
     moments = [datetime(2024, 7, 1, tzinfo=UTC), date(2024, 7, 2), date(1950, 1, 7)]
     rules = either("x = 2024-07-01 or x + 1 = 1950-01-08", "date")
-    if not isinstance(database, sqlite3.Connection):
+    if sql_type != "TEXT":
+        database.skip_if_mysql("type with a zone")
+    if database.name in ("duckdb", "postgresql"):
         database.execute("SET TimeZone = 'America/St_Johns'")
-    if isinstance(database, psycopg.Connection):
+    if database.name == "postgresql":
         database.execute(f"SET DateStyle = '{style}'")
     assert stored_answers(database, rules, sql_type, cells, read_as=moments) == "aba"
 
@@ -207,19 +308,21 @@ def test_dates_do_not_depend_on_the_session(database, style, sql_type):
     ],
 )
 def test_text_that_sql_cannot_read_stops_the_query(database, test, declaration, cell):
-    databases.fill(database, {"x": ("TEXT", [cell])})
-    with pytest.raises(FAILURES, match=r"(?i)overflow|out of range|convert|invalid input"):
+    databases.fill(database.connection, {"x": ("TEXT", [cell])})
+    with pytest.raises(
+        FAILURES, match=r"(?i)overflow|out of range|convert|invalid input|JSON path"
+    ):
         database.execute(
-            f"SELECT {parse(either(test, declaration)).to_sql()} FROM cases"
+            f"SELECT {database.sql(parse(either(test, declaration)))} FROM cases"
         ).fetchall()
 
 
 @pytest.mark.parametrize("test", ["x > 1", "x != own", "x = true", "x < 2024-03-01"])
 def test_an_absent_column_stops_the_query(database, test):
-    sql = parse(f"if {test} then y = a\notherwise y = b").to_sql()
-    assert len(databases.select_from(database, sql, {"x": ("TEXT", [None])})) == 1
+    sql = database.sql(parse(f"if {test} then y = a\notherwise y = b"))
+    assert len(database.select_from(sql, {"x": ("TEXT", [None])})) == 1
     with pytest.raises(FAILURES):
-        databases.select_from(database, sql, {"z": ("TEXT", [None])})
+        database.select_from(sql, {"z": ("TEXT", [None])})
 
 
 def test_a_column_may_be_named_like_a_step(database):
@@ -237,7 +340,7 @@ def test_a_row_that_breaks_a_ban_by_rounding_gets_null(database):
     with pytest.raises(RuleError, match="bans"):
         model.predict({"x": [-1e-30]})
     columns = {"x": ("DOUBLE PRECISION", [-1e-30, -0.5, 1.0])}
-    assert databases.select_from(database, model.to_sql(), columns) == [None, "a", "b"]
+    assert database.select_from(database.sql(model), columns) == [None, "a", "b"]
 
 
 def test_the_check_runs_on_the_cells_as_the_file_has_them(write):
@@ -285,8 +388,10 @@ def test_dates_without_a_time_compare_with_a_time_of_day(database):
 
 
 def test_a_threshold_may_be_infinite(database):
+    database.skip_if_mysql("infinity")
     rules = "if x >= 1e999 then y = a\nif x > -1e999 then y = b\notherwise y = c"
     assert answers(database, rules, x=[math.inf, 1e308, -math.inf]) == ["a", "b", "c"]
+    assert stored_answers(database, rules, "TEXT", ["Inf", "1", " -infinity"]) == "abc"
 
 
 def test_thousands_of_rules_and_of_alternatives_run(database):
@@ -308,21 +413,23 @@ def test_thousands_of_rules_and_of_alternatives_run(database):
 def test_a_stored_nan_is_a_gap(database, test):
     columns = "target y: a, b\n" + "".join(f"column {name}: number\n" for name in "xzw")
     model = parse(f"{columns}define same as x\nif {test} then y = a\notherwise y = b")
-    # SQLite has no NaN: it stores NULL when it is given one.
-    nan = "NULL" if isinstance(database, sqlite3.Connection) else sql_values.as_double("'NaN'")
+    # SQLite and MySQL have no NaN.
+    nan = "NULL" if database.name in ("sqlite", "mysql") else "CAST('NaN' AS FLOAT8)"
     row = f"SELECT {nan} AS x, {nan} AS z, 1 AS w"
-    (found,) = database.execute(f"SELECT {model.to_sql()} FROM ({row}) AS cases").fetchone()
+    (found,) = database.execute(f"SELECT {database.sql(model)} FROM ({row}) AS cases").fetchone()
     assert [found] == model.predict({"x": math.nan, "z": math.nan, "w": 1}).tolist()
 
 
 def test_a_model_with_only_a_default_is_still_an_expression(database):
-    sql = parse("otherwise y = yes").to_sql()
-    assert database.execute(f"SELECT {sql}").fetchall() == [("yes",)]
+    sql = database.sql(parse("otherwise y = yes"))
+    assert database.execute(f"SELECT {sql}").fetchone() == ("yes",)
 
 
-def test_every_number_is_read_back_exactly(database):
+def test_every_number_is_read_back_exactly(server):
+    database = Target(*server, server[1])
     numbers = np.random.default_rng(0).uniform(0, 100, 20_000).round(6).tolist()
-    values = ", ".join(f"({sql_values.as_double(sql_values.number(x))})" for x in numbers)
+    sql = dialect_named(database.dialect)
+    values = ", ".join(f"({sql.as_double(sql.number(x))})" for x in numbers)
     assert [x for (x,) in database.execute(f"VALUES {values}").fetchall()] == numbers
 
 
@@ -371,3 +478,107 @@ def test_a_prolog_predicate_is_refused_by_name(tmp_path, lines):
 def test_what_sql_cannot_say_is_refused(rules, message):
     with pytest.raises(RuleError, match=message):
         parse(rules).to_sql()
+
+
+SCORECARD = """\
+target default: no, yes, refer
+score points = -20, odds of yes against no double every 20
+if late >= 2 then points += 40
+if paid > 5000 then points -= 20
+if points >= 20 then default = yes
+if points >= 0 then default = refer
+otherwise default = no
+"""
+LOANS = {"late": ("INTEGER", [2, 2, None]), "paid": ("INTEGER", [0, 6000, 0])}
+
+
+@pytest.mark.parametrize(
+    ("column", "positive", "expected"),
+    [
+        ("rule", None, ["r1", "r2", "default"]),
+        ("points", None, [20, 0, -20]),
+        ("probability", None, pytest.approx([2 / 3, 1 / 2, 1 / 3])),
+        ("probability", "no", pytest.approx([1 / 3, 1 / 2, 2 / 3])),
+        ("probability", "refer", [0, 0, 0]),
+    ],
+)
+def test_a_scorecard_gives_each_column(database, column, positive, expected):
+    sql = database.sql(parse(SCORECARD), column, positive=positive)
+    assert database.select_from(sql, LOANS) == expected
+
+
+def test_a_score_is_summed_once_however_many_rules_test_it(database):
+    assert database.sql(parse(SCORECARD)).count("THEN 40") == 1
+
+
+def test_a_score_may_have_thousands_of_rules(database):
+    rules = "".join(f"if x > {n} then points += 1\n" for n in range(1100))
+    model = parse(f"score points = 0\n{rules}if points > 5 then y = a\notherwise y = b")
+    sql = database.sql(model, "points")
+    assert database.select_from(sql, {"x": ("INTEGER", [7, 2000])}) == [7, 1100]
+
+
+@pytest.mark.parametrize(("positive", "expected"), [(None, [3 / 4, 1 / 6]), ("0", [1 / 4, 5 / 6])])
+def test_a_list_gives_the_probability_of_the_rarer_class(database, positive, expected):
+    rows = {"x": [2, 2, 0, 0, 0, 0]}
+    model = parse("if x > 1 then y = 1\notherwise y = 0").recount(rows, [1, 1, 0, 0, 0, 0])
+    sql = database.sql(model, "probability", positive=positive)
+    found = database.select_from(sql, {"x": ("INTEGER", [2, 0])})
+    assert list(map(float, found)) == pytest.approx(expected)
+
+
+def test_the_check_compares_points():
+    model, rows = parse(SCORECARD), {"late": [2, 0], "paid": [0, 0]}
+    found = compare(model.program, rows, model.decide(rows), np.array([20, -21]))
+    assert found.differing.tolist() == [1]
+
+
+@pytest.mark.services
+@pytest.mark.parametrize("mode", ["", "ANSI", "NO_BACKSLASH_ESCAPES", "TRADITIONAL"])
+def test_mysql_heeds_neither_the_collation_nor_the_session(server, mode):
+    if server[1] != "mysql":
+        pytest.skip("only MySQL has these modes")
+    database = Target(*server, "mysql")
+    database.execute(f"SET sql_mode = '{mode}'")
+    rules = either('x in {"café", "a\\\\", a}', '"café", "a\\\\", a, A')
+    cells = ["CAFÉ", "cafe", "a\\", "a", "a ", "A"]
+    assert stored_answers(database, rules, "TEXT", cells) == "abaabb"
+    database.execute("SET sql_mode = DEFAULT")
+
+
+@pytest.mark.parametrize("dialect", ["sqlite", "duckdb", "postgres"])
+def test_a_named_dialect_is_shorter_and_can_be_imported(dialect):
+    model = parse("if d > 2024-03-01 and x > 1 and city = York then y = a\notherwise y = b")
+    sql = model.to_sql(dialect=dialect)
+    assert len(sql) < 0.6 * len(model.to_sql())
+    assert from_sql(sql).rules == model.rules
+
+
+@pytest.mark.parametrize(
+    ("rules", "options", "message"),
+    [
+        ("otherwise y = a", {"column": "points"}, "no score"),
+        ("otherwise y = a", {"column": "score"}, "use one of prediction, rule"),
+        ("otherwise y = a", {"dialect": "oracle"}, "use one of sqlite, duckdb"),
+        ("target y: a, b\notherwise y = a", {"column": "probability"}, "recount"),
+        ("target y: number\notherwise y = 1", {"column": "probability"}, "predict a number"),
+        (SCORECARD, {"column": "probability", "positive": "maybe"}, "is no class"),
+        (SCORECARD, {"positive": "yes"}, "only for the column probability"),
+        (either("x = a", "a, A"), {"dialect": "sqlserver"}, "cannot tell"),
+    ],
+)
+def test_a_column_that_cannot_be_given_is_refused(rules, options, message):
+    with pytest.raises(RuleError, match=message):
+        parse(rules).to_sql(**options)
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_the_command_takes_a_column_and_a_dialect(run, write, dialect):
+    path = write("m.rules", SCORECARD)
+    printed = run("export", path, "--to", "sql", "--column", "points", "--dialect", dialect).stdout
+    assert printed == load(path).to_sql("points", dialect)
+
+
+def test_the_options_of_sql_are_refused_for_prolog(run, write):
+    arguments = "export", write("m.rules", SCORECARD), "--to", "prolog", "--column", "rule"
+    assert "only for --to sql" in run(*arguments, status=2).stderr

@@ -21,10 +21,28 @@ if TYPE_CHECKING:
     "language",
     type=click.Choice(["prolog", "sql"], case_sensitive=False),
     required=True,
-    help="A Prolog file that stands alone, or one SQL expression for SQLite, DuckDB and "
-    "PostgreSQL (MySQL and MariaDB refuse it).",
+    help="A Prolog file that stands alone, or one SQL expression.",
+)
+@click.option(
+    "--column",
+    type=click.Choice(["prediction", "rule", "points", "probability"], case_sensitive=False),
+    help="What the SQL gives; by default the prediction.",
+)
+@click.option(
+    "--dialect",
+    metavar="NAME",
+    help="sqlite, duckdb, postgresql or mysql; or, untested on a server, spark, snowflake, "
+    "bigquery or sqlserver. By default, one text for SQLite, DuckDB and PostgreSQL.",
+)
+@click.option(
+    "--positive",
+    metavar="LABEL",
+    help="The class of the probability; by default that of the score's odds, or else the rarer.",
 )
 @output_option
-def command(model: Model, language: str, output: Path | None) -> None:
+def command(model: Model, language: str, output: Path | None, **options: str | None) -> None:
     """Write the rules as Prolog or SQL."""
-    emit(model.to_sql() if language == "sql" else model.to_prolog(), output, model)
+    given = {name: value for name, value in options.items() if value is not None}
+    if given and language != "sql":
+        raise click.UsageError(f"--{next(iter(given))} is only for --to sql")
+    emit(model.to_sql(**given) if language == "sql" else model.to_prolog(), output, model)

@@ -18,17 +18,18 @@ from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import declared_names, input_table
 from symrules.errors import RuleError, quoted
-from symrules.export.sql.expression import case_expression
+from symrules.export.sql.expression import case_expression, points_expression
 from symrules.program import Program
 from symrules.support.wording import counted
 
-_REFUSED = -1
+_Answer = tuple[int, float]  # a rule's index, and the points
+_REFUSED = (-1, 0.0)
 _SQLITE_INTEGERS = range(-(2**63), 2**63)
 
 
 @dataclass(frozen=True)
 class Agreement:
-    """The indices of the rows that SQL gives to another rule, and of those on which it stops.
+    """The indices of the rows that SQL gives another rule or points, and of those it stops on.
 
     `first_refused` names the cell that stops it on the first of those.
     """
@@ -54,7 +55,7 @@ def check_with_sql(program: Program, data: Any, run: Decisions | None = None) ->
 def _engine_findings(decisions: Decisions, data: Any) -> Iterator[Finding]:
     program, table, decided = decisions.program, decisions.inputs, decisions.rules
     try:
-        agreement = compare(program, data, decided)
+        agreement = compare(program, data, decided, decisions.points)
     except RuleError as error:
         yield Finding("open", f"Prolog and SQL were not compared, since {error}")
         return
@@ -75,41 +76,49 @@ def _engine_findings(decisions: Decisions, data: Any) -> Iterator[Finding]:
         yield Finding("engines_disagree", message, at, name)
 
 
-def compare(program: Program, data: Any, decided: NDArray[np.integer[Any]]) -> Agreement:
-    """Compare the SQL on the cells of `data`, as they are there, with the rules `decided`."""
-    names = [name for name in program.names_under(program.bodies) if name in program.columns]
+def compare(
+    program: Program,
+    data: Any,
+    decided: NDArray[np.integer[Any]],
+    points: NDArray[Any] | None = None,
+) -> Agreement:
+    """Compare the SQL on the raw cells of `data` with the rules `decided`, and the `points`."""
+    names = [name for name in program.names_under(program.expressions) if name in program.columns]
     columns = list(map(_stored, raw_columns(data, names, declared_names(program))))
     # SQLite cannot hold two columns whose names differ only in case.
     aliases = {name: f"c{position}" for position, name in enumerate(names)}
-    expression = case_expression(program, range(len(program.rules)), aliases.__getitem__)
+    rule = case_expression(program, range(len(program.rules)), identifier=aliases.__getitem__)
+    score = "0" if points is None else points_expression(program, identifier=aliases.__getitem__)
+    expected = np.column_stack([decided, np.zeros(len(decided)) if points is None else points])
     cells = ", ".join(f"? AS {alias}" for alias in aliases.values()) or "NULL"
-    query = f"SELECT {expression} FROM (SELECT {cells})"
+    query = f"SELECT {rule}, {score} FROM (SELECT {cells})"
     with closing(sqlite3.connect(":memory:")) as database:
 
-        def rule_of(row: Sequence[Scalar]) -> int:
+        def answer(row: Sequence[Scalar]) -> _Answer:
             try:
-                return int(database.execute(query, row).fetchone()[0])
+                return database.execute(query, row).fetchone()
             except (sqlite3.Error, UnicodeEncodeError) as error:
                 if any(cell is not None for cell in row):
                     return _REFUSED
                 raise RuleError(f"SQLite cannot run the SQL of these rules: {error}") from None
 
         # A row of gaps fails only if the SQL itself is at fault.
-        by_sql = np.full(len(decided), rule_of([None] * len(names)))
-        if columns:
-            by_sql[:] = list(map(rule_of, zip(*columns, strict=True)))
-        refused = np.flatnonzero(by_sql == _REFUSED)
-        differing = np.flatnonzero((by_sql != decided) & (by_sql != _REFUSED))
+        by_sql = np.full(expected.shape, answer([None] * len(names)), np.float64)
+        if columns and len(decided):
+            by_sql[:] = list(map(answer, zip(*columns, strict=True)))
+        is_refused = by_sql[:, 0] < 0
+        refused = np.flatnonzero(is_refused)
+        differing = np.flatnonzero((by_sql != expected).any(axis=1) & ~is_refused)
         if not len(refused):
             return Agreement(differing, refused)
         row = [column[refused[0]] for column in columns]
-        return Agreement(differing, refused, _culprit(names, row, rule_of))
+        return Agreement(differing, refused, _culprit(names, row, answer))
 
 
-def _culprit(names: list[str], row: list[Scalar], rule_of: Callable[[list[Scalar]], int]) -> str:
+def _culprit(names: list[str], row: list[Scalar], answer: Callable[[list[Scalar]], _Answer]) -> str:
     """The first cell that stops the SQL among gaps alone."""
     for position, cell in enumerate(row):
-        if rule_of([cell if n == position else None for n in range(len(row))]) == _REFUSED:
+        if answer([cell if n == position else None for n in range(len(row))]) == _REFUSED:
             return f"{shown(cell)} in column {quoted(names[position])}"
     return "the row"
 

@@ -10,15 +10,15 @@ from itertools import chain
 from symrules.data.cells import spelling
 from symrules.data.cells.conversion import lists_all
 from symrules.data.cells.matching import categories_of, category_key, character_key
+from symrules.errors import RuleError, quoted
 from symrules.export.sql import values as spell
+from symrules.export.sql.dialects import SQL_SERVER
 from symrules.export.sql.steps import Cell
 from symrules.export.sql.values import DIGITS
 from symrules.language import core
 from symrules.program import Program
 from symrules.schema import Column, Kind
 
-# More would make fewer steps, but SQLite parses only some 25 calls inside one another.
-_REPLACEMENTS_PER_STEP = 10
 # Two columns may hold any letter, but each costs a REPLACE. These are the accented Latin letters,
 # Greek and Cyrillic.
 _COMMON_LETTERS = (
@@ -73,41 +73,48 @@ def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[st
     """The cell's category, or its own text if no rule names that; and the name of its key."""
     known = categories_of(column.categories)
     keys = {category: category_key(category) for category in sorted(uses.categories)}
-    key = _key(cell, [*keys.values()], uses.compared)
+    twins = [category for category in keys if keys[category] not in known.by_key]
+    if twins and cell.sql is SQL_SERVER:
+        raise RuleError(
+            f"SQL Server cannot tell {quoted(twins[0])} from another category of "
+            f"{quoted(column.name)} that differs only in case or spacing; merge them"
+        )
+    key = read_key(cell, [*keys.values()], uses.compared)
     branches = (
         _absence(cell, column, name) + _gaps(cell, column, uses) + _numbers(cell, column, uses)
     )
     # Twins are not in `by_key`, so only the cell's own text can equal them.
     branches += [
-        (f"{key} = {spell.string(keys[category])}", spell.string(category))
+        (f"{cell.sql.exact(key)} = {cell.sql.string(keys[category])}", cell.sql.string(category))
         for category in keys
-        if keys[category] in known.by_key
+        if category not in twins
     ]
     return spell.case(branches, cell.text), key
 
 
-def _key(cell: Cell, keys: list[str], compared: Collection[str] | None) -> str:
+def read_key(cell: Cell, keys: list[str], compared: Collection[str] | None) -> str:
     """`category_key`, as far as is needed to tell whether it is one of `keys`, or another key."""
-    text = cell.text
-    for blank in cell.steps.blanks:
-        text = f"REPLACE({text}, {blank}, '')"
+    sql = cell.sql
+    text = sql.without_white_space(cell.text, cell.steps.white_space)
     if compared is None:
         replacements = _replacements(keys)
     else:
-        common = "".join(map(chr, chain(*_COMMON_LETTERS)))
+        # Without steps, so many calls would nest too deeply.
+        common = "" if sql.naming == "none" else "".join(map(chr, chain(*_COMMON_LETTERS)))
         replacements = _replacements([*_BEFORE_LOWER, *map(category_key, (common, *compared))])
     for index, (letter, replacement) in enumerate(replacements.items()):
-        if index % _REPLACEMENTS_PER_STEP == _REPLACEMENTS_PER_STEP // 2:
-            text = cell.named(f"part{index // _REPLACEMENTS_PER_STEP + 1}", text)
-        text = f"REPLACE({text}, {spell.string(letter)}, {spell.string(replacement)})"
+        if index % sql.nested_calls == sql.nested_calls // 2:
+            text = cell.named(f"part{index // sql.nested_calls + 1}", text)
+        text = f"REPLACE({text}, {cell.sql.string(letter)}, {cell.sql.string(replacement)})"
     if compared is None and not any(key.lstrip("-").isdigit() for key in keys):
         return cell.named("key", f"LOWER({text})")
     lower = cell.named("lower", f"LOWER({text})")
-    is_whole = (
-        f"RTRIM(LTRIM(LTRIM({lower}, '-'), '{DIGITS}'), '0') = '.' "
-        f"AND TRIM(LTRIM({lower}, '-'), '.') = LTRIM({lower}, '-')"
-    )
-    return cell.named("key", spell.case([(is_whole, f"RTRIM(RTRIM({lower}, '0'), '.')")], lower))
+    digits = sql.ltrim(lower, "'-'")
+    ending = sql.rtrim(sql.ltrim(digits, f"'{DIGITS}'"), "'0'")
+    without_points = sql.trim(digits, "'.'")
+    is_whole = f"{ending} = '.' AND {without_points} = {digits}"
+    whole = sql.rtrim(sql.rtrim(lower, "'0'"), "'.'")
+    return cell.named("key", spell.case([(is_whole, whole)], lower))
 
 
 def _replacements(keys: Iterable[str]) -> dict[str, str]:
@@ -131,11 +138,15 @@ def _changed_letters() -> list[tuple[str, str]]:
 
 def _absence(cell: Cell, column: Column, name: str) -> list[tuple[str, str]]:
     """SQLite reads the name of a column that its table lacks as a string."""
-    if name != spell.identifier(column.name) or column.name in column.categories:
+    is_sqlite = cell.sql.absent_column_is_text
+    if (
+        not is_sqlite
+        or name != cell.sql.identifier(column.name)
+        or column.name in column.categories
+    ):
         return []
-    is_sqlite = "CAST('1970-01-01' AS DATE) < '1970-01-01'"  # where this cast gives a number
-    stop = spell.as_text(spell.stop(cell.text, "no such column"))
-    return [(f"{cell.text} = {spell.string(column.name)} AND {is_sqlite}", stop)]
+    stop = cell.sql.as_text(cell.sql.stop(cell.text, "no such column"))
+    return [(f"{cell.text} = {cell.sql.string(column.name)} AND {is_sqlite}", stop)]
 
 
 def _gaps(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
@@ -148,9 +159,14 @@ def _gaps(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
         cell.trimmed: [gap for gap in exact if uses.tells_gaps or category_key(gap) in named],
         f"LOWER({cell.trimmed})": [word for word in words if category_key(word) not in known],
     }
-    tests = [f"{text} IN {spell.strings(gaps)}" for text, gaps in spellings.items() if gaps]
+    tests = [
+        f"{cell.sql.exact(text)} IN {cell.sql.strings(gaps)}"
+        for text, gaps in spellings.items()
+        if gaps
+    ]
     if whole := [f"{code}." for code in column.reading.gaps if code.lstrip("-").isdigit()]:
-        tests.append(f"RTRIM({cell.trimmed}, '0') IN {spell.strings(whole)}")  # as in -999.0
+        without_zeros = cell.sql.rtrim(cell.trimmed, "'0'")
+        tests.append(f"{without_zeros} IN {cell.sql.strings(whole)}")  # as in -999.0
     return [(test, "NULL") for test in tests]
 
 
@@ -158,13 +174,13 @@ def _numbers(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
     """A stored number has lost the spelling of a code such as 02 or 1.50."""
     known = categories_of(column.categories)
     branches = []
-    for category in sorted(uses.categories):
+    for category in () if cell.sql.transpiled_to else sorted(uses.categories):
         number = spelling.readings(category, Kind.NUMBER).get(spelling.POINT)
         code = known.exact[category]
         if number is None or known.find(number) != code:
             continue
         if not number.is_integer() or known.by_key.get(spelling.plain_text(number)) != code:
-            is_text = spell.is_stored_as_text(cell.stored)
-            value = f"CASE WHEN NOT {is_text} THEN {spell.as_double(cell.text)} END"
-            branches.append((f"{value} = {spell.number(number)}", spell.string(category)))
+            is_text = cell.sql.is_stored_as_text(cell.stored)
+            value = f"CASE WHEN NOT {is_text} THEN {cell.sql.as_double(cell.text)} END"
+            branches.append((f"{value} = {cell.sql.number(number)}", cell.sql.string(category)))
     return branches

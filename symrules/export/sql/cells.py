@@ -8,75 +8,130 @@ import math
 from symrules.data.cells import spelling
 from symrules.data.cells.conversion import TRUTH_WORDS
 from symrules.export.sql import values as spell
+from symrules.export.sql.dialects import LARGEST, PORTABLE
 from symrules.export.sql.steps import Cell
-from symrules.export.sql.values import DIGITS, as_double, as_text
+from symrules.export.sql.values import DIGITS
 from symrules.schema import MILLISECONDS_PER_DAY, Column, Kind
 
 _EPOCH = "'1970-01-01 00:00:00+00'"
 _MIDNIGHT = "'00:00:00.000'"
 
 
-def read_number(cell: Cell, column: Column) -> str:
-    word = _word(cell)
-    marks = cell.named("marks", f"TRIM(LTRIM({word}, '+-'), '{DIGITS}')")
-    exponent = f"LTRIM({marks}, '.{DIGITS}') IN ('e', 'e+', 'e-') AND TRIM({word}, 'e') = {word}"
-    # DuckDB and PostgreSQL stop at the cast already, and name the cell.
-    stop = f"{as_double(word)} + {spell.stop(word, 'not a plain number')}"
-    branches = [
-        (_is_gap(cell, word, column), "NULL"),
-        (f"{word} IN ('inf', 'infinity')", spell.number(math.inf)),
-        (f"{word} IN ('-inf', '-infinity')", spell.number(-math.inf)),
-        (f"{marks} NOT IN ('', '.') AND NOT ({exponent})", stop),
-    ]
+def read_value(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
+    """A column that is not text. A date is its days since 1970 in UTC, as in `schema.to_days`."""
+    if cell.sql.transpiled_to:
+        value = _typed_value(cell, column)
+    elif column.kind is Kind.BOOLEAN:
+        value = _boolean(cell, column, truth)
+    elif column.kind is Kind.DATE:
+        value = _portable_date(cell, column) if cell.sql is PORTABLE else _date(cell, column)
+    else:
+        value = _number(cell, column)
+    for code in spelling.gap_values(column) if column.kind.is_ordered else ():
+        value = f"NULLIF({value}, {cell.sql.number(float(code))})"
+    return value
+
+
+def _typed_value(cell: Cell, column: Column) -> str:
+    sql = cell.sql
+    if column.kind is Kind.BOOLEAN:
+        return f"CAST({cell.stored} AS BOOLEAN)"
+    if column.kind is Kind.DATE:
+        assert sql.milliseconds
+        since = sql.milliseconds(f"CAST({cell.stored} AS TIMESTAMP)")
+        return f"({sql.as_double(since)} / {MILLISECONDS_PER_DAY})"
+    return sql.without_nan(sql.as_double(cell.stored))
+
+
+def _number(cell: Cell, column: Column) -> str:
+    sql, word = cell.sql, _word(cell)
+    branches = [(_is_gap(cell, word, column), "NULL")]
+    stop = sql.stop(word, "not a plain number")
+    # The casts of DuckDB and PostgreSQL read infinity, and stop at other text by themselves.
+    if (sql is PORTABLE or sql.is_number) and sql.infinity != LARGEST:
+        branches.append((f"{word} IN ('inf', 'infinity')", sql.number(math.inf)))
+        branches.append((f"{word} IN ('-inf', '-infinity')", sql.number(-math.inf)))
+    if sql is PORTABLE:
+        branches.append((_is_no_number(cell, word), f"{sql.as_double(word)} + {stop}"))
+    elif sql.is_number:
+        branches.append((f"NOT {sql.is_number(word)}", stop))
     if column.reading.convention == spelling.COMMA:
         has_point = f"REPLACE({word}, '.', '') <> {word}"
-        may_be_thousands = f"{has_point} AND {spell.is_stored_as_text(cell.stored)}"
-        branches.append((may_be_thousands, spell.stop(word, "the point may mark thousands")))
+        may_be_thousands = f"{has_point} AND {sql.is_stored_as_text(cell.stored)}"
+        branches.append((may_be_thousands, sql.stop(word, "the point may mark thousands")))
     # A stored number is taken as it is, since its text may have fewer digits.
-    branches.append((f"{word} <> LOWER({cell.text})", as_double(word)))
-    return _without_codes(spell.case(branches, as_double(cell.stored)), column)
+    branches.append((f"{sql.exact(word)} <> LOWER({cell.text})", sql.as_double(word)))
+    return spell.case(branches, sql.as_double(cell.stored))
 
 
-def read_boolean(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
+def _is_no_number(cell: Cell, word: str) -> str:
+    marks = cell.named("marks", f"TRIM(LTRIM({word}, '+-'), '{DIGITS}')")
+    exponent = f"LTRIM({marks}, '.{DIGITS}') IN ('e', 'e+', 'e-') AND TRIM({word}, 'e') = {word}"
+    return f"{marks} NOT IN ('', '.') AND NOT ({exponent})"
+
+
+def _boolean(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
     word = _word(cell)
     branches = [(_is_gap(cell, word, column), "NULL")]
     for value in (True, False):
         words = (text for text, meaning in TRUTH_WORDS.items() if meaning is value)
-        branches.append((f"{word} IN {spell.strings(words)}", truth[value]))
-    return spell.case(branches, f"0 = {spell.stop(word, 'not true or false')}")
+        branches.append((f"{cell.sql.exact(word)} IN {cell.sql.strings(words)}", truth[value]))
+    return spell.case(branches, f"0 = {cell.sql.stop(word, 'not true or false')}")
 
 
-def read_date(cell: Cell, column: Column) -> str:
-    """Days since 1970 in UTC, as `schema.to_days` gives them.
+def _date(cell: Cell, column: Column) -> str:
+    """The zone is taken off by hand, since the databases read it in the session's own."""
+    sql = cell.sql
+    assert sql.milliseconds
+    iso = (sql.as_iso_text or sql.as_text)(cell.stored)
+    word = cell.named("word", f"LOWER({sql.trim(iso, cell.steps.white_space)})")
+    zone = _zone(cell, word)
+    local = f"UPPER(SUBSTR(SUBSTR({word}, 1, LENGTH({word}) - LENGTH({zone})), 1, 23))"
+    sign = sql.exact(f"SUBSTR({zone}, 1, 1)")
+    is_iso = f"{word} LIKE '____-__-__%' AND {sign} IN ('', 'z', '+', '-')"
+    since = f"{sql.milliseconds(local)}\n        - {_seconds_ahead(cell, zone)} * 1000"
+    stop = sql.stop(word, "not an ISO date")
+    days = f"COALESCE(({since}) / {MILLISECONDS_PER_DAY}, {stop})"
+    return spell.case([(_is_gap(cell, word, column), "NULL"), (is_iso, days)], stop)
 
-    The databases share no date function, so this counts from the digits of the ISO spelling.
-    """
+
+def _zone(cell: Cell, text: str) -> str:
+    return cell.named("zone", cell.sql.ltrim(f"SUBSTR({text}, 12)", f"'{DIGITS}:.'"))
+
+
+def _seconds_ahead(cell: Cell, zone: str) -> str:
+    digits = cell.sql.concat(f"REPLACE(SUBSTR({zone}, 2), ':', '')", "'000000'")
+    offset = cell.named("offset", digits)
+    hours, minutes, seconds = (cell.sql.as_double(f"SUBSTR({offset}, {n}, 2)") for n in (1, 3, 5))
+    sign = f"CASE SUBSTR({zone}, 1, 1) WHEN '-' THEN -1 ELSE 1 END"
+    return f"{sign} * (({hours} * 60 + {minutes}) * 60 + {seconds})"
+
+
+def _portable_date(cell: Cell, column: Column) -> str:
+    """The databases share no date function, so this counts from the digits of the ISO spelling."""
     word, moment = _word(cell), _styled_moment(cell)
-    time_alone = f"'1970-01-01 ' || {as_text(f'CAST({moment} AS TIME)')}"
+    time_alone = f"'1970-01-01 ' || {cell.sql.as_text(f'CAST({moment} AS TIME)')}"
     days_apart = f"COALESCE(CAST({moment} AS DATE) - CAST({_EPOCH} AS DATE), 0)"
     spelled = spell.case([(_is_gap(cell, word, column), "NULL")], f"COALESCE({time_alone}, {word})")
     text = cell.named("text", spelled)
-    zone = cell.named("zone", f"LTRIM(SUBSTR({text}, 12), '{DIGITS}:.')")
+    zone = _zone(cell, text)
     iso = _full_spelling(cell, text, zone)
 
-    def field(start: int, size: int = 2, of: str = iso) -> str:
-        return as_double(f"SUBSTR({of}, {start}, {size})")
+    def field(start: int, size: int = 2) -> str:
+        return cell.sql.as_double(f"SUBSTR({iso}, {start}, {size})")
 
     # Years start in March, which puts leap days last.
     month = cell.named("month", f"{field(6)} + CASE WHEN {field(6)} < 3 THEN 9 ELSE -3 END")
     year = cell.named("year", f"{field(1, 4)} - CASE WHEN {month} > 9 THEN 1 ELSE 0 END")
     leap_days = f"{_quotient(year, 4)} - {_quotient(year, 100)} + {_quotient(year, 400)}"
     days = f"365 * {year} + {leap_days} + {_quotient(f'(153 * {month} + 2)', 5)} + {field(9)}"
-    offset = cell.named("offset", f"REPLACE(SUBSTR({zone}, 2), ':', '') || '000000'")
-    ahead = f"CASE SUBSTR({zone}, 1, 1) WHEN '-' THEN -1 ELSE 1 END"
     clock = f"({field(12)} * 60 + {field(15)}) * 60 + {field(18)}"
-    shift = f"({field(1, of=offset)} * 60 + {field(3, of=offset)}) * 60 + {field(5, of=offset)}"
     # The sum is in whole milliseconds, and so exact.
     milliseconds = (
         f"({days} - 719469\n      + {days_apart}) * {MILLISECONDS_PER_DAY}\n"
-        f"      + ({clock}\n      - {ahead} * ({shift})) * 1000 + {field(21, 3)}"
+        f"      + ({clock}\n      - {_seconds_ahead(cell, zone)}) * 1000 + {field(21, 3)}"
     )
-    return _without_codes(f"({milliseconds}) / {MILLISECONDS_PER_DAY}", column)
+    return f"({milliseconds}) / {MILLISECONDS_PER_DAY}"
 
 
 def _styled_moment(cell: Cell) -> str:
@@ -85,11 +140,11 @@ def _styled_moment(cell: Cell) -> str:
     How the epoch is spelled in the column's type shows the style, and whether there is a zone.
     """
     stored, zoned_epoch = cell.stored, f"CAST({_EPOCH} AS TIMESTAMPTZ)"
-    epoch = cell.named("epoch", as_text(f"COALESCE(NULLIF({stored}, {stored}), {_EPOCH})"))
+    epoch = cell.named("epoch", cell.sql.as_text(f"COALESCE(NULLIF({stored}, {stored}), {_EPOCH})"))
     in_utc = f"CAST({_EPOCH} AS TIMESTAMP) + (CAST({stored} AS TIMESTAMPTZ) - {zoned_epoch})"
     branches = [
         (f"SUBSTR({epoch}, 1, 2) = '19'", "NULL"),
-        (f"{epoch} = {as_text(zoned_epoch)}", in_utc),
+        (f"{epoch} = {cell.sql.as_text(zoned_epoch)}", in_utc),
     ]
     return cell.named("styled", spell.case(branches, f"CAST({stored} AS TIMESTAMP)"))
 
@@ -109,7 +164,7 @@ def _full_spelling(cell: Cell, text: str, zone: str) -> str:
             f"SUBSTR({zone}, 1, 1) IN ('', 'z', '+', '-')",
         ]
     )
-    stop = as_text(spell.stop(text, "not an ISO date"))
+    stop = cell.sql.as_text(cell.sql.stop(text, "not an ISO date"))
     return cell.named("iso", spell.case([(is_iso, full)], stop))
 
 
@@ -132,12 +187,7 @@ def _is_gap(cell: Cell, word: str, column: Column) -> str:
     if column.kind is Kind.NUMBER:
         # A four-byte float does not equal a code such as -99.9, but is spelled like it.
         codes += (str(code) for code in spelling.gap_values(column) if float(code) % 1)
-    words = cell.steps.gap_words
-    tests = [f"{word} = LOWER({spell.string(code)})" for code in codes]
-    return " OR ".join([f"REPLACE({words}, '|' || {word} || '|', '') <> {words}", *tests])
-
-
-def _without_codes(value: str, column: Column) -> str:
-    for code in spelling.gap_values(column):
-        value = f"NULLIF({value}, {spell.number(float(code))})"
-    return value
+    sql = cell.sql
+    is_word = sql.contains(cell.steps.gap_words, sql.concat("'|'", word, "'|'"))
+    tests = [f"{sql.exact(word)} = LOWER({sql.string(code)})" for code in codes]
+    return " OR ".join([is_word, *tests])

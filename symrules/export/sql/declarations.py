@@ -17,7 +17,7 @@ _ESCAPE = re.compile(r"\\x([0-9a-f]{2})")
 
 
 def write_declarations(program: Program) -> str:
-    read = program.names_under(program.bodies)
+    read = program.names_under(program.expressions)
     # A column called true or false changes how the SQL spells Booleans, even if no rule reads it.
     columns = (program.column(n) for n in program.columns if n in read or n.lower() in TRUTH)
     subjects: list[Column | Target] = [program.target, *columns]

@@ -1,80 +1,145 @@
-"""A program as one SQL expression: a CASE over the row's cells, each of which is read once.
+"""A program as one SQL expression, for its prediction, rule, points or probability."""
 
-A test on a missing value gives NULL, which WHEN treats as false, even through AND and OR. That is
-what the rules mean too. Only NOT needs its operand's NULL turned into false first.
-"""
-
-import sys
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Sequence
 
-from symrules.data.cells.spelling import TRUTH
+from symrules.data.cells.matching import Categories, loose_key
+from symrules.data.cells.spelling import plain_text
 from symrules.engines.bans import unproved_bans
+from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import RuleError, listed, notice, quoted
-from symrules.export.sql import values as spell
-from symrules.export.sql.categories import read_category, text_column, text_uses
-from symrules.export.sql.cells import read_boolean, read_date, read_number
 from symrules.export.sql.declarations import write_declarations
-from symrules.export.sql.steps import Cell, Steps
+from symrules.export.sql.dialects import PORTABLE, POSTGRESQL, Dialect, dialect_named, transpiled
+from symrules.export.sql.writer import Writer
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.rules import Ban
-from symrules.schema import Kind, Label, label_key
+from symrules.schema import Label, label_key
 
-# SQL has no defines, and each use repeats the text of one, so a chain of them can explode.
-MAX_EXPRESSION_LENGTH = 16 * 2**20
+COLUMNS = ("prediction", "rule", "points", "probability")
 
-_HEADING = "/* For SQLite, DuckDB and PostgreSQL. MySQL and MariaDB refuse it. */"
-# After an apostrophe in a comment, DuckDB would turn a no-break space in a string into a space.
-_READING = "/* The rest reads each cell as symrules does, from a column of any type. */"
-_LONGEST_RUN = 100
+# PostgreSQL and MySQL stop at a power of 2 that no double can hold.
+_MOST_DOUBLINGS = 1000
 
 
-def to_sql(program: Program) -> str:
-    """The expression that gives a row's prediction."""
-    outcomes = [rule.outcome for rule in program.rules]
+def to_sql(
+    program: Program,
+    column: str = "prediction",
+    dialect: str | None = None,
+    positive: Label | None = None,
+) -> str:
+    """The expression that gives one of the `COLUMNS` for a row."""
+    sql = dialect_named(dialect)
+    if positive is not None and column != "probability":
+        raise RuleError("a positive class is only for the column probability")
+    match column:
+        case "prediction":
+            expression = _prediction(program, sql)
+        case "rule":
+            names = program.file.rule_names
+            expression = case_expression(program, names, sql, bans=unproved_bans(program))
+        case "points":
+            expression = points_expression(program, sql)
+        case "probability":
+            expression = _probability(program, sql, positive)
+        case _:
+            known = ", ".join(COLUMNS)
+            raise RuleError(f"SQL gives no column {quoted(str(column))}; use one of {known}")
+    if sql is not POSTGRESQL:
+        _notice_twins(program)
+    can_be_imported = column == "prediction" and sql.naming == "with" and not program.file.scores
+    declarations = write_declarations(program) if can_be_imported else ""
+    return f"/* {sql.heading} */\n{transpiled(expression, sql)}\n{declarations}"
+
+
+def case_expression(
+    program: Program,
+    results: Sequence[Label | core.Score],
+    dialect: Dialect = PORTABLE,
+    identifier: Callable[[str], str] | None = None,
+    bans: Sequence[Ban] = (),
+) -> str:
+    """The expression that gives the deciding rule's entry in `results`, or NULL against a ban."""
+    lowered = lower(program)
+    scores = [result for result in results if isinstance(result, core.Score)]
+    writer = Writer(program, [*lowered.rules, *lowered.bans, *scores], dialect, identifier)
+    banned = defaultdict(list)
+    for ban in bans:
+        banned[label_key(ban.outcome)].append(lowered.condition(ban.body))
+    texts = [
+        writer.unless(
+            banned[label_key(rule.outcome)],
+            writer.term(result) if isinstance(result, core.Score) else writer.label(result),
+        )
+        for rule, result in zip(program.rules, results, strict=True)
+    ]
+    return writer.steps.around(writer.decision(lowered.rules, texts))
+
+
+def points_expression(
+    program: Program, dialect: Dialect = PORTABLE, identifier: Callable[[str], str] | None = None
+) -> str:
+    if program.file.main_score is None:
+        raise RuleError("these rules have no score, so no points; ask for the prediction or rule")
+    score = lower(program).scores[program.file.main_score.name]
+    writer = Writer(program, [score], dialect, identifier)
+    points = writer.term(score)
+    return writer.steps.around(points if program.file.target_score else dialect.as_integer(points))
+
+
+def _prediction(program: Program, sql: Dialect) -> str:
+    outcomes: list[Label | core.Score] = [rule.outcome for rule in program.rules]
     if len({float if type(outcome) is int else type(outcome) for outcome in outcomes}) > 1:
         raise RuleError(
             "an SQL expression has one type, but the rules mix text, numbers or Booleans as "
             "outcomes; put the classes in double quotes to make them all text"
         )
-    expression = case_expression(program, outcomes, spell.identifier, unproved_bans(program))
-    _notice_twins(program)
-    return f"{_HEADING}\n{expression}{write_declarations(program)}"
+    if program.file.target_score:
+        outcomes[-1] = lower(program).scores[program.file.target_score.name]
+    return case_expression(program, outcomes, sql, bans=unproved_bans(program))
 
 
-def case_expression(
-    program: Program,
-    results: Sequence[Label],
-    identifier: Callable[[str], str],
-    bans: Sequence[Ban] = (),
-) -> str:
-    """The expression that gives the deciding rule's entry in `results`, or NULL against a ban."""
-    used = program.names_under(program.bodies)
-    if predicates := [name for name in used if name in program.prolog_names]:
-        raise RuleError(
-            f"SQL cannot run {quoted(predicates[0])}, a Prolog predicate from "
-            f"{program.prolog_names[predicates[0]].path.name}; write it as a define, "
-            "or export to Prolog"
-        )
-    lowered, writer = lower(program), _Writer(program, identifier)
-    banned = defaultdict(list)
-    for ban in bans:
-        banned[label_key(ban.outcome)].append(lowered.condition(ban.body))
-    *outcomes, default = (
-        writer.outcome(result, banned[label_key(rule.outcome)])
-        for rule, result in zip(program.rules, results, strict=True)
-    )
-    tests = zip(map(writer.condition, lowered.rules[:-1]), outcomes, strict=True)
-    branches = _joined("\n", (f"  WHEN {test} THEN {outcome}" for test, outcome in tests))
-    decision = f"CASE\n{branches}\n  ELSE {default}\nEND" if branches else default
-    return f"(SELECT {decision}\n{_READING}\nFROM ({writer.steps.query()}) AS cells)\n"
+def _probability(program: Program, sql: Dialect, positive: Label | None) -> str:
+    if program.target.is_numeric:
+        raise RuleError("these rules predict a number, so no probability; ask for the prediction")
+    score = program.file.odds_score
+    if score is None or score.odds is None:
+        if (by_rule := rule_probabilities(program)) is None:
+            raise RuleError(
+                "a probability needs a score that states its odds, or counts that match the "
+                "rules; renew them with recount"
+            )
+        return case_expression(program, by_rule[:, _class_index(program, positive)].tolist(), sql)
+    favoured, against = program.odds_classes
+    sign = {favoured: -1, against: 1}.get(_class_index(program, positive))
+    if sign is None:
+        return "0e0"
+    points = lower(program).scores[score.name]
+    writer = Writer(program, [points], sql)
+    doublings = f"{writer.term(points)} / {sql.number(sign * score.odds.doubling.number)}"
+    exponent = sql.clip(doublings, -_MOST_DOUBLINGS, _MOST_DOUBLINGS)
+    return writer.steps.around(f"1 / (1 + POWER(2e0, {exponent}))")
+
+
+def _class_index(program: Program, positive: Label | None) -> int:
+    """The class asked for, or else the class of the odds, or else the rarer of two."""
+    names = list(map(plain_text, program.target.classes))
+    if positive is not None:
+        index = program.class_indices.get(label_key(positive))
+        if index is None and (index := Categories(names, loose_key).find(positive)) is None:
+            raise RuleError(f"{quoted(plain_text(positive))} is no class; use {listed(names)}")
+        return index
+    if program.file.odds_score:
+        return program.odds_classes[0]
+    if len(names) != 2:
+        raise RuleError(f"say which class is positive, of {listed(names)}")
+    first, second = noted_counts(program).sum(axis=0)
+    return 0 if first < second else 1
 
 
 def _notice_twins(program: Program) -> None:
-    used = program.names_under(program.bodies)
+    used = program.names_under(program.expressions)
     twins: dict[bytes, list[str]] = {}
     for name in program.columns:
         twins.setdefault(name.encode(errors="replace").lower(), []).append(name)
@@ -82,134 +147,5 @@ def _notice_twins(program: Program) -> None:
         if len(names) > 1 and any(name in used for name in names):
             notice(
                 f"the columns {listed(names)} differ only in case; PostgreSQL tells them apart, "
-                "but for SQLite or DuckDB one must be renamed"
+                "but for other databases one must be renamed"
             )
-
-
-def _joined(separator: str, parts: Iterable[str]) -> str:
-    kept, length = [], 0
-    for part in parts:
-        kept.append(part)
-        if (length := length + len(part)) > MAX_EXPRESSION_LENGTH:
-            raise RuleError(
-                "with its defines written out, the SQL would pass the limit of "
-                f"{MAX_EXPRESSION_LENGTH >> 20} MB; nest fewer defines"
-            )
-    return separator.join(kept)
-
-
-class _Writer:
-    def __init__(self, program: Program, identifier: Callable[[str], str]) -> None:
-        self.program, self.identifier = program, identifier
-        self.concept = cache(lambda concept: self.operand(concept.body))
-        self.derived = cache(lambda value: self.calculation(value.body))
-        # In SQLite, a column of either name hides the constant.
-        hidden = any(name.lower() in TRUTH for name in program.columns)
-        self.truth = ("(1 = 0)", "(1 = 1)") if hidden else ("FALSE", "TRUE")
-        self.steps = Steps(program.columns)
-        self.keys: dict[str, str] = {}
-        self.read_columns()
-
-    def read_columns(self) -> None:
-        """Give each column that is tested its value, under its own name."""
-        lowered = lower(self.program)
-        nodes = list(core.walk(*lowered.rules, *lowered.bans))
-        uses = text_uses(self.program, nodes)
-        # Sorted, so that the steps are the same however the rules are arranged.
-        names = sorted({node.name for node in nodes if isinstance(node, core.Column)})
-        for number, name in enumerate(names, 1):
-            column, spelled = self.program.column(name), self.identifier(name)
-            cell = Cell(self.steps, spelled, number)
-            match column.kind:
-                case Kind.TEXT:
-                    value, key = read_category(cell, column, uses[name], spelled)
-                    if uses[name].compared is not None:
-                        value, self.keys[name] = cell.named("text", value), key
-                        self.steps.give(f"CASE WHEN {value} IS NOT NULL THEN {key} END", key)
-                case Kind.BOOLEAN:
-                    value = read_boolean(cell, column, self.truth)
-                case Kind.DATE:
-                    value = read_date(cell, column)
-                case _:
-                    value = read_number(cell, column)
-            self.steps.give(value, self.value_name(name))
-
-    def value_name(self, column: str) -> str:
-        """SQLite lets no subquery give a column the name of a Boolean."""
-        name = self.identifier(column)
-        return spell.identifier(f"column {column}") if name.strip('"').lower() in TRUTH else name
-
-    def outcome(self, result: Label, bans: Sequence[core.Condition]) -> str:
-        if isinstance(result, bool):
-            text = self.truth[result]
-        elif isinstance(result, str):
-            text = spell.string(result)
-        else:
-            text = str(result) if isinstance(result, int) else spell.double(result)
-        return f"CASE WHEN {self.chain(' OR ', bans)} THEN NULL ELSE {text} END" if bans else text
-
-    def condition(self, condition: core.Condition) -> str:
-        match condition:
-            case core.And(operands):
-                groups = (o.operands if isinstance(o, core.And) else (o,) for o in operands)
-                return self.chain(" AND ", [each for group in groups for each in group])
-            case core.Or(operands):
-                return self.chain(" OR ", operands)
-            case core.Not(operand):
-                return f"NOT COALESCE({self.condition(operand)}, {self.truth[False]})"
-            case core.Compare(left, comparison, right):
-                # Two text columns are compared by their keys, so that spellings do not matter.
-                keys = [self.keys[n] for n in map(text_column, (left, right)) if n in self.keys]
-                first, second = keys if len(keys) == 2 else map(self.term, (left, right))
-                return f"{first} {comparison.replace('!=', '<>')} {second}"
-            case core.Member(term, values, negated):
-                item, members = self.term(term), ", ".join(map(self.term, values))
-                if len(values) == 1:
-                    return f"{item} {'<>' if negated else '='} {members}"
-                return f"{item} {'NOT ' * negated}IN ({members})"
-            case core.Missing(term, negated):
-                return f"{self.term(term)} IS {'NOT ' * negated}NULL"
-            case core.DefinedConcept():
-                return self.concept(condition)
-            case core.PrologConcept():
-                raise AssertionError("case_expression refuses Prolog predicates")
-
-    def chain(self, connective: str, operands: Sequence[core.Condition]) -> str:
-        """In bracketed runs if it is long, since SQLite counts each link as a level of nesting."""
-        if len(operands) <= _LONGEST_RUN:
-            return _joined(connective, map(self.operand, operands))
-        size = max(_LONGEST_RUN, len(operands) // _LONGEST_RUN + 1)
-        runs = (operands[start : start + size] for start in range(0, len(operands), size))
-        return _joined(connective, (f"({self.chain(connective, run)})" for run in runs))
-
-    def operand(self, condition: core.Condition) -> str:
-        text = self.condition(condition)
-        return f"({text})" if isinstance(condition, core.And | core.Or) else text
-
-    def term(self, term: core.Term) -> str:
-        """A term's value, which is NULL where arithmetic gives no finite number."""
-        text = self.calculation(term)
-        if not isinstance(core.definition(term), core.Arithmetic):
-            return text
-        return f"CASE WHEN ABS({text}) <= {sys.float_info.max:.17g} THEN {text} END"
-
-    def calculation(self, term: core.Term) -> str:
-        """A term's value, which may be infinite. Only a divisor could make that finite again."""
-        match term:
-            case core.Column(name):
-                return self.value_name(name)
-            case core.DerivedValue():
-                return self.derived(term)
-            case core.Constant(value, kind):
-                if isinstance(value, float):
-                    return spell.date(value) if kind is Kind.DATE else spell.number(value)
-                return self.truth[value == "true"] if kind is Kind.BOOLEAN else spell.string(value)
-            case core.Arithmetic(left, operation, right):
-                first = self.calculation(left)
-                if isinstance(core.definition(left), core.Constant):
-                    first = spell.as_double(first)
-                divides = operation == "/"
-                second = f"NULLIF({self.term(right)}, 0)" if divides else self.calculation(right)
-                return f"({_joined(' ', (first, operation, second))})"
-            case core.PrologFeature():
-                raise AssertionError("case_expression refuses Prolog predicates")

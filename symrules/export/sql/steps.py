@@ -6,69 +6,114 @@ Naming each value once keeps the SQL short, and within the nesting that SQLite c
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
-from symrules.data.cells.matching import WHITE_SPACE
 from symrules.data.cells.spelling import POSSIBLE_GAPS
-from symrules.export.sql import values as spell
+from symrules.export.sql.dialects import Dialect
 
-# The three databases share no escape, so these are written as they are. A return goes just before
-# the line feed, where a terminal shows it harmlessly.
-_WHITE_SPACE = "".join(sorted(WHITE_SPACE, key=lambda blank: (blank in "\r\n", blank == "\n")))
+# After an apostrophe in a comment, DuckDB would turn a no-break space in a string into a space.
+_READING = "/* The rest reads each cell as symrules does, from a column of any type. */"
+# The types of a JSON_TABLE's columns. Bytes compare exactly, whatever the collation.
+_TEXT, _BYTES, _NUMBER = "LONGTEXT CHARACTER SET utf8mb4", "LONGBLOB", "DOUBLE"
+
+
+class _Value(NamedTuple):
+    expression: str
+    name: str
+    type: str
 
 
 class Steps:
-    """The steps of all columns. `taken` has the names that the table's own columns have."""
+    """The steps of all columns, then their values, and then a step for each score.
 
-    def __init__(self, taken: Iterable[str]) -> None:
+    `taken` has the names that the table's own columns have. In a dialect that cannot name a
+    value, each method returns the expression in place of a name.
+    """
+
+    def __init__(self, dialect: Dialect, taken: Iterable[str]) -> None:
+        self.dialect = dialect
         self._taken = {name.lower() for name in taken}
-        self._steps: list[list[str]] = []
-        self._results: list[str] = []
-        blanks = spell.as_text(spell.string(_WHITE_SPACE))
-        self.white_space = self.add(0, blanks, "white_space")
-        self.blanks = [f"SUBSTR({self.white_space}, {n + 1}, 1)" for n in range(len(_WHITE_SPACE))]
+        self._steps: list[list[_Value]] = []
+        self._results: list[_Value] = []
+        self._scores: list[_Value] = []
+        self.white_space = self.add(0, dialect.white_space, "white_space")
 
     @cached_property
     def gap_words(self) -> str:
         """The words for a gap among numbers, between bars. DuckDB is slow to plan many long INs."""
-        words = spell.string(f"|{'|'.join(sorted(POSSIBLE_GAPS))}|")
-        return self.add(0, spell.as_text(words), "gap_words")
+        words = self.dialect.string(f"|{'|'.join(sorted(POSSIBLE_GAPS))}|")
+        return self.add(0, self.dialect.as_text(words), "gap_words")
+
+    def free(self, name: str) -> str:
+        """The name, lengthened until no column has it."""
+        return next(free for n in count() if (free := name + "_" * n).lower() not in self._taken)
 
     def add(self, step: int, expression: str, name: str) -> str:
         """Work out a value in this step. The result is the name by which later steps know it."""
-        name = next(free for n in count() if (free := name + "_" * n) not in self._taken)
         if step == len(self._steps):
             self._steps.append([])
-        self._steps[step].append(f"{expression} AS {name}")
-        return name
+        return self._named(self._steps[step], _Value(expression, self.free(name), _TEXT))
 
-    def give(self, expression: str, name: str) -> None:
-        """Add a column to the query's result."""
-        self._results.append(name if expression == name else f"{expression} AS {name}")
+    def give(self, expression: str, name: str, is_text: bool = False) -> str:
+        """Hand the rules a value. `name` is spelled as SQL already."""
+        return self._named(self._results, _Value(expression, name, _BYTES if is_text else _NUMBER))
 
-    def query(self) -> str:
+    def derive(self, expression: str, name: str) -> str:
+        """Work out a number from the values given, and from the numbers derived before it."""
+        self._taken.add((name := self.free(name)).lower())
+        value = _Value(f"({expression})", self.dialect.identifier(name), _NUMBER)
+        return self._named(self._scores, value)
+
+    def _named(self, step: list[_Value], value: _Value) -> str:
+        step.append(value)
+        return value.expression if self.dialect.naming == "none" else value.name
+
+    def around(self, expression: str) -> str:
+        """The expression, with all the steps that it needs."""
+        if self.dialect.naming == "none":
+            return expression
+        source = self._json_tables() if self.dialect.naming == "json" else self._subquery()
+        return f"(SELECT {expression}\n{_READING}\nFROM {source})"
+
+    def _subquery(self) -> str:
         """LIMIT keeps a planner from copying a step's expressions into each of their uses."""
-        steps = (
-            f"  step{n + 1} AS (SELECT{' *,' * bool(n)}\n    {_listed(values)}\n"
-            f"    {f'FROM step{n} ' * bool(n)}LIMIT 1)"
-            for n, values in enumerate(self._steps)
+        results = self._results or [_Value(self.white_space, self.white_space, _TEXT)]
+        selects = [
+            f"SELECT{' *,' * (n > 0 and step is not results)}\n    {_listed(step)}"
+            for n, step in enumerate([*self._steps, results, *([s] for s in self._scores)])
+        ]
+        steps = ",\n".join(
+            f"  step{n + 1} AS ({select}\n    {f'FROM step{n} ' * bool(n)}LIMIT 1)"
+            for n, select in enumerate(selects[:-1])
         )
-        results = _listed(self._results or [self.white_space])
-        with_steps = ",\n".join(steps)
-        return f"WITH\n{with_steps}\n  SELECT\n    {results}\n  FROM step{len(self._steps)} LIMIT 1"
+        return f"(WITH\n{steps}\n  {selects[-1]}\n  FROM step{len(selects) - 1} LIMIT 1) AS cells"
+
+    def _json_tables(self) -> str:
+        """MariaDB lets no subquery in FROM see the row outside, but a JSON_TABLE may."""
+        tables = []
+        for step in filter(None, [*self._steps, self._results, *([s] for s in self._scores)]):
+            values = ",\n    ".join(value.expression for value in step)
+            columns = ",\n    ".join(f"{v.name} {v.type} PATH '$[{n}]'" for n, v in enumerate(step))
+            table = f"JSON_TABLE(JSON_ARRAY(\n    {values}\n  ), '$' COLUMNS (\n    {columns}))"
+            tables.append(f"{table} AS step{len(tables) + 1}")
+        return ",\n  ".join(tables)
 
 
-def _listed(values: list[str]) -> str:
-    return ",\n    ".join(values)
+def _listed(step: list[_Value]) -> str:
+    return ",\n    ".join(name if text == name else f"{text} AS {name}" for text, name, _ in step)
 
 
 class Cell:
     """One column's part in the steps. `stored` is its cell as the table has it."""
 
     def __init__(self, steps: Steps, column: str, number: int) -> None:
-        self.steps, self._number, self._next_step = steps, number, count()
-        self.stored = self.named("cell", column)
-        self.text = spell.as_text(self.stored)
-        self.trimmed = f"TRIM({self.text}, {steps.white_space})"
+        self.steps, self.sql = steps, steps.dialect
+        self._number, self._next_step = number, count(1)
+        # JSON would lose the cell's type.
+        is_named = self.sql.naming == "with"
+        self.stored = steps.add(0, column, f"cell_{number}") if is_named else column
+        self.text = self.sql.as_text(self.stored)
+        self.trimmed = self.sql.trim(self.text, steps.white_space)
 
     def named(self, role: str, expression: str) -> str:
         """A name for a value, which may use all the names that this cell has been given."""

@@ -106,8 +106,9 @@ def _with_twins(categories: tuple[str, ...]) -> tuple[str, ...]:
 
 def _require_same_steps(query: Query, program: Program) -> None:
     """The declarations stand for the steps only if exporting them gives those very steps."""
-    _, steps = split_steps(SourceText(to_sql(program), query.source.name))
-    if words(steps) != query.steps:
+    exports = (to_sql(program, dialect=name) for name in (None, "sqlite", "duckdb", "postgresql"))
+    steps = (split_steps(SourceText(text, query.source.name))[1] for text in exports)
+    if query.steps not in map(words, steps):
         raise RuleError(
             "these steps do not read the cells as this version of symrules would for this CASE; "
             "import the CASE alone, and declare any gap codes by hand",
