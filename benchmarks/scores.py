@@ -14,6 +14,7 @@ from benchmarks.timing import best_seconds
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
+from symrules.engines.numpy.evaluator import Evaluator
 from symrules.learners.examples import encode
 from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, decode_scorecard
 from symrules.learners.scorecard.cuts import choose_cut, possible_cuts
@@ -24,7 +25,6 @@ from symrules.learners.scorecard.scorecard import (
     learn_and_hold_out,
     learn_points,
 )
-from symrules.engines.numpy.evaluator import Evaluator
 from symrules.program import Program
 from symrules.rules import RuleFile
 from symrules.schema import Target

@@ -33,7 +33,7 @@ print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 def fitting(learner: str, frame: pl.DataFrame, *, pandas: bool = False) -> Callable[[], object]:
     """A call that fits the learner of this name to a frame whose last column is the class."""
     _, class_name, options = LEARNERS[learner]
-    estimator = getattr(symrules, f"{class_name}Classifier")(**options)
+    estimator = getattr(symrules, f"{class_name.removeprefix('Points')}Classifier")(**options)
     X, y = frame[:, :-1], frame[:, -1]
     if pandas:
         X, y = X.to_pandas(), y.to_pandas()

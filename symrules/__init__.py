@@ -39,6 +39,8 @@ _EXPORTS = {
         "REPClassifier",
         "ReclaRegressor",
         "RipperClassifier",
+        "ScorecardClassifier",
+        "ScorecardRegressor",
     ),
 }
 _MODULE_OF = {name: module for module, names in _EXPORTS.items() for name in names}

@@ -34,6 +34,12 @@ def _setting(text: str) -> Any:
         return text
 
 
+def _cut(context: click.Context, option: click.Parameter, text: str | None) -> Any:
+    if text is None or "=" not in text:
+        return text and text.strip().lower()
+    return _settings(context, option, [text])
+
+
 def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
     """Add the options, and pass `target`, `task`, `seed` and the learner's `options`."""
 
@@ -51,6 +57,12 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
         callback=_settings,
         help="An option of the learner, such as max_rules=10.",
     )
+    @click.option(
+        "--cut",
+        metavar="GOAL",
+        callback=_cut,
+        help="Where a scorecard flags a row: f1, share=0.01, precision=0.9, recall=0.8 or cost=5.",
+    )
     @click.option("--knowledge", type=FILE, multiple=True, help="A .rules or .pl file to build on.")
     @trust_option
     @click.option("--ignore", metavar="COL", multiple=True, help="A column that no rule may test.")
@@ -58,7 +70,7 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
     @click.option("--seed", type=int, default=0, help="The seed of all random choices.")
     @functools.wraps(command)
     def with_options(*, seed: int, settings: dict[str, Any], **others: Any) -> Any:
-        names = "knowledge", "trust", "ignore", "keep_identifiers"
+        names = "cut", "knowledge", "trust", "ignore", "keep_identifiers"
         given = {name: value for name in names if (value := others.pop(name))}
         return command(seed=seed, options={"random_state": seed} | given | settings, **others)
 

@@ -22,6 +22,8 @@ def read_weights(given: Any, X: Any = None, n_rows: int | None = None) -> Weight
     if given is None:
         return None
     if not isinstance(given, str):
+        if not is_sequence(given) and hasattr(given, "__array__"):
+            given = np.asarray(given)
         if not is_sequence(given) or getattr(given, "ndim", 1) != 1:
             raise DataError("give sample_weight as the name of a column, or a number for each row")
         X, given = {"sample_weight": given}, "sample_weight"

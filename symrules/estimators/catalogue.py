@@ -15,6 +15,7 @@ from symrules.learners.covering.rep import REP, Grow
 from symrules.learners.covering.ripper import Ripper
 from symrules.learners.oner.oner import OneR
 from symrules.learners.recla.recla import Recla
+from symrules.learners.scorecard.learner import AmountsScorecard, PointsScorecard
 
 # Estimators pickled by version 0.1.0 name these modules. Unpickling one imports this file first.
 _MOVED = {
@@ -76,6 +77,19 @@ class BruteDLClassifier(RuleClassifier, BruteDL):
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class CompactRulesClassifier(RuleClassifier, CompactRules):
+    pass
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScorecardClassifier(RuleClassifier, PointsScorecard):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.multi_class = False
+        return tags
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class ScorecardRegressor(RuleRegressor, AmountsScorecard):
     pass
 
 

@@ -148,8 +148,8 @@ class RuleClassifier(ClassPredictor, RuleEstimator):
         labels = super()._target_labels(y)
         if any(isinstance(label, float) and label % 1 for label in labels.classes):
             raise DataError(
-                f"the target {quoted(labels.name)} is continuous; use ReclaRegressor, or make "
-                "the labels text if they are classes"
+                f"the target {quoted(labels.name)} is continuous; use ScorecardRegressor, or "
+                "make the labels text if they are classes"
             )
         return labels
 

@@ -43,9 +43,10 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
         return decisions.spelled_as(self.classes_[np.argsort(self._class_order())])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The smoothed class counts of each row's rule, in the order of `classes_`.
+        """From the odds of a score, or else the smoothed class counts of each row's rule.
 
-        Class weights and bans can make `predict` give a class that is not the likeliest.
+        The order is that of `classes_`. A cut, class weights and bans can make `predict` give a
+        class that is not the likeliest.
         """
         X = self._with_fitted_names(X)
         return self.model_.predict_proba(X, engine=self.engine)[:, self._class_order()]

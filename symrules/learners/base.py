@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from os import PathLike
-from typing import Any, ClassVar, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from symrules.learners.arrays import Integers
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import RuleList
 from symrules.schema import Label
+
+if TYPE_CHECKING:
+    from symrules.learners.scorecard.card import Scorecard
+    from symrules.learners.scorecard.cuts import HeldOut
 
 UNLIMITED = 2**31 - 1
 
@@ -71,6 +75,14 @@ _GENERATOR = Allowed(
     "a numpy generator",
     lambda value: isinstance(value, np.random.Generator | np.random.RandomState),
 )
+CLASS = Allowed("a class", lambda value: isinstance(value, Label | np.generic))
+DIRECTIONS = Allowed(
+    '1 or -1 by column, as in {"debt": 1, "income": -1}',
+    lambda value: (
+        isinstance(value, Mapping)
+        and all(isinstance(name, str) and whole(-1, 1).admits(sign) for name, sign in value.items())
+    ),
+)
 _WEIGHTS = Allowed("a weight for each class", lambda value: isinstance(value, Mapping))
 
 
@@ -94,19 +106,23 @@ class Learned:
     Attributes
     ----------
     rule_list
-        None only if `details` holds a predictor instead.
+        None only if there is a `card`, or if `details` holds a predictor instead.
     details
         An estimator shows each as the attribute `name_`.
     outcomes
         What the rules' labels index, if not the classes of the examples.
     decided
         The position of the rule that decides each row, if known; it saves evaluating the rules.
+    card, held_out
+        A scorecard; and the points of rows that were held out, if a cut is to be chosen.
     """
 
     rule_list: RuleList | None
     details: dict[str, Any] = field(default_factory=dict)
     outcomes: tuple[Label, ...] = ()
     decided: Integers | None = field(default=None, compare=False)
+    card: "Scorecard | None" = None
+    held_out: "HeldOut | None" = field(default=None, compare=False)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -133,6 +149,7 @@ class Learner:
 
     is_regressor: ClassVar[bool] = False
     has_steps: ClassVar[bool] = False  # Whether a replay of its fit gives a trace.
+    gives_odds: ClassVar[bool] = False  # If so, it sees every row, and no class weights.
 
     random_state: Any = option(0, whole(0, 2**63 - 1) | _GENERATOR | NONE)
     max_rules: int | None = option(None, whole(0) | NONE)

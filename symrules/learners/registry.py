@@ -24,22 +24,36 @@ LEARNERS: dict[str, tuple[str, str, dict[str, Any]]] = {
     "brutedl": ("brutedl.brutedl", "BruteDL", {}),
     "brutedl-all": ("brutedl.brutedl", "BruteDL", {"store": "all"}),
     "compact": ("compact.compact", "CompactRules", {}),
+    "scorecard": ("scorecard.learner", "PointsScorecard", {}),
     "recla": ("recla.recla", "Recla", {}),
 }
+# The learners that predict a number themselves, and their classes for that.
+REGRESSORS = {"scorecard": "AmountsScorecard", "recla": "Recla"}
 
 
-def make_learner(name: str, /, **options: Any) -> Learner:
-    """The learner of this name, with its options checked."""
+def learner_class(name: str, regression: bool = False) -> type[Learner]:
     if name not in LEARNERS:
         raise OptionError(f"no learner {quoted(name)}{suggestion(name, LEARNERS)}")
-    module, class_name, implied = LEARNERS[name]
-    kind = getattr(import_module(f"symrules.learners.{module}"), class_name)
-    valid = sorted(each.name for each in fields(kind))
+    module, class_name, _ = LEARNERS[name]
+    class_name = REGRESSORS.get(name, class_name) if regression else class_name
+    kind: type[Learner] = getattr(import_module(f"symrules.learners.{module}"), class_name)
+    return kind
+
+
+def option_names(name: str, regression: bool = False) -> set[str]:
+    return {each.name for each in fields(learner_class(name, regression))}
+
+
+def make_learner(name: str, regression: bool = False, /, **options: Any) -> Learner:
+    """The learner of this name, with its options checked."""
+    valid = sorted(option_names(name, regression))
     for option in options:
+        if option == "cut" and option not in valid:
+            raise OptionError("only a scorecard of two classes has a cut: --learner scorecard")
         if option not in valid:
             raise OptionError(
                 f"{name} has no option {quoted(option)}; its options are {', '.join(valid)}"
             )
-    learner: Learner = kind(**implied | options)
+    learner = learner_class(name, regression)(**LEARNERS[name][2] | options)
     learner.validate()
     return learner

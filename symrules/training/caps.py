@@ -15,10 +15,15 @@ from symrules.program import Program
 from symrules.rules import ALWAYS, Rule
 from symrules.training.prior import Prior
 from symrules.training.replay import Replay
+from symrules.training.scores import Draft, Flagging, number_score
 
 
 def learn_within_caps(
-    learner: Learner, prior: Prior, examples: Examples | None, preference: list[Any]
+    learner: Learner,
+    prior: Prior,
+    examples: Examples | None,
+    preference: list[Any],
+    flagging: Flagging | None,
 ) -> tuple[Program | None, Learned, Replay | None]:
     """Expert rules and bans count against the caps; the learner has what they leave."""
     limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
@@ -29,7 +34,7 @@ def learn_within_caps(
             rng = _generator(learner.random_state)
             replay = Replay(learner, examples, caps, rng) if learner.has_steps else None
             learned = learner.learn(examples, caps, rng)
-            rules = decode(examples, learned)
+            rules, learned = _draft(prior, examples, learned, flagging)
         else:
             learned, rules, replay = Learned(None), (Rule(ALWAYS, preference[0]),), None
         if not rules:
@@ -40,14 +45,20 @@ def learn_within_caps(
         excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
         if not excess.any():
             return program, learned, replay
-        if len(rules) == 1:
+        own = _size(replace(program, file=replace(program.file, statements=rules)))
+        if not own.any():
             raise OptionError(
                 "the expert rules and bans alone need {} rules and {} conditions; "
                 "raise max_rules or max_conditions".format(*_size(program))
             )
-        own = _size(replace(program, file=replace(program.file, statements=rules)))
         # Bans add tests to the learned rules, so the excess grows with them: shrink in proportion.
         room = np.where(excess > 0, np.minimum(own, room) * limits // (limits + excess), room)
+
+
+def _draft(prior: Prior, examples: Examples, learned: Learned, flagging: Flagging | None) -> Draft:
+    if learned.card is None:
+        return decode(examples, learned), learned
+    return (flagging.draft if flagging else number_score)(prior, examples, learned)
 
 
 def _cap(option: int | None) -> int:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from symrules.analysis.counting import count_rows, with_counts
+from symrules.analysis.counting import with_all_counts
 from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.engines.decider import Decider
@@ -21,10 +21,13 @@ from symrules.model import Model
 from symrules.program import PrologFile
 from symrules.schema import Target
 from symrules.training.caps import learn_within_caps
+from symrules.training.classes import notice_classes_never_given, two_classes, with_positive
+from symrules.training.directions import directed, require_directions_kept
 from symrules.training.identifiers import leave_out_identifiers
 from symrules.training.prior import Prior
 from symrules.training.replay import NO_STEPS, Replay
-from symrules.training.rows import examples_left, usable_rows, with_class_weights
+from symrules.training.rows import class_factors, examples_of, usable_rows, with_factors
+from symrules.training.scores import Flagging, described
 from symrules.training.targets import notice_leaks, require_repeating_classes
 from symrules.training.task import as_list
 
@@ -60,19 +63,36 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     target = Target(labels.name, () if learner.is_regressor else labels.classes, labels.reading)
     is_named = labels.name != DEFAULT_NAME
     prior = Prior(as_list(learner.knowledge), table, target, hidden, is_named, learner.trust)
-    search_weights = with_class_weights(learner, labels, weights)
-    examples = examples_left(prior, labels, search_weights)
+    pair = two_classes(learner, labels, weights)
+    learner = with_positive(learner, labels, weights)
+    learner = directed(learner, prior, labels.classes[pair[0]] if pair else None)
+    factors = class_factors(learner, labels, weights)
+    search_weights, flagging = with_factors(factors, labels, weights), None
+    if not learner.gives_odds:
+        examples = examples_of(prior, labels, search_weights, prior.rows_left())
+    elif pair:
+        # The odds hold for every row, whichever rule decides it. Class weights only move the cut.
+        examples = examples_of(prior, labels, weights, None)
+        miss_cost = 1.0 if factors is None else factors[pair[0]] / factors[pair[1]]
+        flagging = Flagging(*pair, getattr(learner, "cut", None), miss_cost)
+    else:
+        examples = None
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
     preference = [labels.classes[index] for index in by_weight]
 
-    program, learned, replay = learn_within_caps(learner, prior, examples, preference)
+    program, learned, replay = learn_within_caps(learner, prior, examples, preference, flagging)
     if program is None:
         return Trained(None, learned.details)
     if learner.knowledge or target.is_numeric or learned.decided is None:
         decisions = Decider(program).in_numpy(prior.table, has_concepts=True)
     else:
         decisions = Decisions(RuleAnswers(program), learned.decided, prior.table)
-    program = with_counts(program, count_rows(decisions, labels, weights))
+    require_directions_kept(learner, program)
+    program = with_all_counts(program, decisions, labels, weights)
+    if cut := learned.details.get("cut"):
+        notice(f"the cut is at {cut.points} points, and {described(cut)}")
+    if not target.is_numeric:
+        notice_classes_never_given(learner, program, labels)
     notice_leaks(program, table, labels)
     return Trained(Model(sealed(program)), learned.details, replay)
 

@@ -16,7 +16,7 @@ from symrules.data.table import Cells, Table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog.knowledge import read_knowledge
 from symrules.engines.prolog.runner import runner_for
-from symrules.errors import DataError, notice, quoted, suggestion
+from symrules.errors import DataError, OptionError, notice, quoted, suggestion
 from symrules.language.checker import check_file
 from symrules.language.loader import Inliner
 from symrules.program import Program, PrologFile
@@ -30,9 +30,12 @@ from symrules.rules import (
     Condition,
     Constant,
     Declaration,
+    Direction,
     Name,
     Rule,
     RuleFile,
+    Score,
+    ScoreRule,
     Statement,
     Term,
     Use,
@@ -55,6 +58,8 @@ class Prior:
         The training table, and a column for each concept and derived value.
     testable
         The columns that a learner may test. Concepts come first, and so win ties.
+    directions
+        Lines to end the model with, beside those of the knowledge.
     """
 
     def __init__(
@@ -67,7 +72,7 @@ class Prior:
         trust: bool,
     ) -> None:
         inliner = Inliner(Path(), target.name if is_named else "")
-        known = inliner.inline([Use(os.fspath(path)) for path in paths], Path("<knowledge>"))
+        known = inlined(inliner, paths)
         inliner.target_name = _target_name(inliner.target_name, target.name, table)
         self._knowledge = inliner.knowledge(partial(read_knowledge, trust=trust))
         self._has_knowledge = bool(paths)
@@ -76,6 +81,12 @@ class Prior:
         self._columns = {c.name: _unlisted(c) if c.name in hidden else c for c in table.columns}
         self._listed: dict[str, tuple[str, ...]] = {}
         self._statements = self._take_declarations(known)
+        self.directions: list[Direction] = []
+        if any(isinstance(each, Score) and each.name == self._target.name for each in known):
+            raise OptionError(
+                f"the knowledge's score {quoted(self._target.name)} already predicts the target, "
+                "so nothing is left to learn; rename that score, or leave the file out"
+            )
         self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])
         table = self._matching_knowledge(table)
         derived = self._derived_columns(table)
@@ -89,6 +100,18 @@ class Prior:
         names += [name for name, body in file.defines.items() if not isinstance(body, Term)]
         return {name: file.count_conditions(Concept(name)) for name in names}
 
+    def hide_readers_of(self, names: Collection[str]) -> None:
+        """Keep from the learner every concept and derived value that may read one of these."""
+
+        def reads_one(name: str) -> bool:
+            under = self.program.names_under([Name(name)])
+            files = [file for each, file in self.program.prolog_names.items() if each in under]
+            read = {*under, *(column for file in files for column in file.reads)} - {name}
+            return any(file.reads_any for file in files) or not read.isdisjoint(names)
+
+        if names:
+            self.testable = [name for name in self.testable if not reads_one(name)]
+
     def rows_left(self) -> NDArray[np.intp] | None:
         """The rows that no expert rule decides; None if there are no expert rules."""
         n_expert = len(self.program.rules) - 1
@@ -96,20 +119,39 @@ class Prior:
             return None
         return np.flatnonzero(Evaluator(self.program, self.table).decide() == n_expert)
 
-    def joined_with(self, learned: Sequence[Rule], preference: Sequence[Label]) -> Program:
+    def forced(self, positive: Label, negative: Label) -> NDArray[np.int8]:
+        """1 where expert rules or bans make a row `positive`, -1 where they rule that out."""
+        program, forced = self.program, np.zeros(self.table.n_rows, np.int8)
+        evaluator = Evaluator(program, self.table)
+        for label, sign in (negative, 1), (positive, -1):
+            for ban in program.file.bans:
+                if label_key(ban.outcome) == label_key(label):
+                    forced[evaluator.holds(ban.body)] = sign
+        for rule in reversed(program.rules[:-1]):
+            is_positive = label_key(rule.outcome) == label_key(positive)
+            forced[evaluator.holds(rule.body)] = 1 if is_positive else -1
+        return forced
+
+    def unused_name(self, name: str) -> str:
+        return _unused(name, {self._target.name, *self.table.cells, *self.program.file.scores})
+
+    def joined_with(self, learned: Sequence[Statement], preference: Sequence[Label]) -> Program:
         """The whole model, with the learned rules amended to meet the bans."""
         program = self._program(learned)
         if program.file.bans:
-            program = self._keeping_bans(program, preference)
+            program = self._keeping_bans(program, learned, preference)
         return without_private_values(program, self.table, self._hidden, self._listed)
 
-    def _keeping_bans(self, program: Program, preference: Sequence[Label]) -> Program:
+    def _keeping_bans(
+        self, program: Program, learned: Sequence[Statement], preference: Sequence[Label]
+    ) -> Program:
         from symrules.analysis.bans import meet_bans
 
         n_expert = len(self.program.rules) - 1
         classes = program.target.classes
         ranked = {label_key(label): label for label in (*preference, *classes)}
-        return self._program(meet_bans(program, n_expert, list(ranked.values()))[n_expert:])
+        rules = meet_bans(program, n_expert, list(ranked.values()))[n_expert:]
+        return self._program([*(each for each in learned if not isinstance(each, Rule)), *rules])
 
     def _take_declarations(self, known: Sequence[Statement]) -> list[Statement]:
         """The data gives the types, but knowledge may name classes and categories that it lacks."""
@@ -133,11 +175,17 @@ class Prior:
                     rest.append(statement)
         return rest
 
-    def _program(self, learned: Sequence[Rule]) -> Program:
+    def _program(self, learned: Sequence[Statement]) -> Program:
         if any(source.features for source in self._knowledge):
-            learned = [replace(rule, body=self._quoting_columns(rule.body)) for rule in learned]
+            learned = [
+                replace(each, body=self._quoting_columns(each.body))
+                if isinstance(each, Rule | ScoreRule)
+                else each
+                for each in learned
+            ]
         declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
         statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
+        statements += [Blank(), *self.directions]
         file = RuleFile(self._target.name, without_spare_blanks(statements), format=FORMAT_VERSION)
         if self._has_knowledge:
             return check_file(file, self._knowledge)
@@ -197,10 +245,18 @@ class Prior:
                     )
 
 
+def inlined(inliner: Inliner, paths: Sequence[str | os.PathLike[str]]) -> Sequence[Statement]:
+    """The statements of the knowledge files."""
+    return inliner.inline([Use(os.fspath(path)) for path in paths], Path("<knowledge>"))
+
+
+def _unused(name: str, taken: Collection[str]) -> str:
+    return next(free for length in count() if (free := name + "_" * length) not in taken)
+
+
 def _target_name(given: str, default: str, table: Table) -> str:
     """Unnamed labels take their name from the knowledge. No column may have the same."""
-    names = ((given or default) + "_" * length for length in count())
-    name = next(name for name in names if name not in table.cells)
+    name = _unused(given or default, table.cells)
     if given and name != given:
         notice(
             f"{quoted(given)} names both the target and an input, so the target is called "

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from symrules.data.labels import Labels
 from symrules.data.table import Table
+from symrules.data.weights import Weights, read_weights
 from symrules.errors import DataError, OptionError, notice, quoted, suggestion
 from symrules.learners.base import Learner
 from symrules.learners.examples import Examples, encode
 from symrules.training.prior import Prior
-
-Weights = NDArray[np.float64] | None
 
 
 def usable_rows(table: Table, labels: Labels, weights: Any) -> tuple[Table, Labels, Weights]:
@@ -26,8 +25,7 @@ def usable_rows(table: Table, labels: Labels, weights: Any) -> tuple[Table, Labe
         raise DataError(f"no row has a value of {quoted(labels.name)}, so there is none to learn")
     if n_unlabelled:
         notice(f"left out {n_unlabelled:,} of {table.n_rows:,} rows, with no {quoted(labels.name)}")
-    if weights is not None:
-        weights = _checked_weights(weights, table.n_rows)
+    if (weights := read_weights(weights, n_rows=table.n_rows)) is not None:
         usable &= weights > 0
         if not usable.any():
             raise DataError("every sample weight is zero; at least one must be positive")
@@ -37,33 +35,26 @@ def usable_rows(table: Table, labels: Labels, weights: Any) -> tuple[Table, Labe
     return table.take(rows), labels.take(rows), None if weights is None else weights[rows]
 
 
-def _checked_weights(weights: Any, n_rows: int) -> NDArray[np.float64]:
-    try:
-        array = np.array(weights, dtype=np.float64)
-    except (TypeError, ValueError):
-        raise DataError("sample weights must be numbers") from None
-    if array.shape != (n_rows,):
-        raise DataError(f"give a sample weight for each of {n_rows} rows, not shape {array.shape}")
-    if not np.all((array >= 0) & (array < 1e100)):
-        raise DataError("sample weights must be finite, and not negative")
-    return array
-
-
-def with_class_weights(learner: Learner, labels: Labels, weights: Weights) -> Weights:
+def class_factors(learner: Learner, labels: Labels, weights: Weights) -> Weights:
+    """What `class_weight` multiplies the weights of each class by."""
     given = learner.class_weight
     if given is None:
-        return weights
+        return None
     if learner.is_regressor:
         raise OptionError("class_weight needs classes, but the target is a number")
     if isinstance(given, Mapping):
-        factors = _class_factors(given, labels)
-    else:
-        totals = np.bincount(labels.indices, weights)
-        factors = totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
+        return _given_factors(given, labels)
+    totals = np.bincount(labels.indices, weights, len(labels.classes))
+    return totals.sum() / np.count_nonzero(totals) / np.where(totals > 0, totals, 1)
+
+
+def with_factors(factors: Weights, labels: Labels, weights: Weights) -> Weights:
+    if factors is None:
+        return weights
     return factors[labels.indices] * (1.0 if weights is None else weights)
 
 
-def _class_factors(given: Mapping[Any, Any], labels: Labels) -> NDArray[np.float64]:
+def _given_factors(given: Mapping[Any, Any], labels: Labels) -> NDArray[np.float64]:
     # From the command line every class arrives as text.
     index_of: dict[Any, int] = {str(label): i for i, label in enumerate(labels.classes)}
     index_of |= {label: index for index, label in enumerate(labels.classes)}
@@ -78,9 +69,11 @@ def _class_factors(given: Mapping[Any, Any], labels: Labels) -> NDArray[np.float
     return factors
 
 
-def examples_left(prior: Prior, labels: Labels, weights: Weights) -> Examples | None:
-    """The rows that the expert rules leave to the learner, if any."""
-    table, rows = prior.table.select(prior.testable), prior.rows_left()
+def examples_of(
+    prior: Prior, labels: Labels, weights: Weights, rows: NDArray[np.intp] | None
+) -> Examples | None:
+    """These rows, or else all, as a learner sees them; None if there are none."""
+    table = prior.table.select(prior.testable)
     if rows is not None:
         table, labels = table.take(rows), labels.take(rows)
         weights = None if weights is None else weights[rows]

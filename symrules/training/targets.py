@@ -35,7 +35,7 @@ def require_repeating_classes(labels: Labels, weights: NDArray[np.float64] | Non
             f"the target {quoted(labels.name)} has {np.count_nonzero(sizes):,} different values "
             f"in {n_rows:,} rows, so it has no classes to learn; name the column to predict with "
             "--target (y in Python) or, if this is a quantity, give --task regression "
-            "(ReclaRegressor)"
+            "(ScorecardRegressor)"
         )
 
 

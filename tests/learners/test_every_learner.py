@@ -56,22 +56,27 @@ def mixed_table(n_rows=150):
     return frame.select(gapped), np.where(rng.random(n_rows) < 0.05, 0, y)
 
 
-X, Y = mixed_table()
+X, THREE_CLASSES = mixed_table()
 
 
-def test_text_and_engines_agree_and_beat_the_commonest_class(name):
+@pytest.fixture
+def Y(name):
+    return np.minimum(THREE_CLASSES, 1) if make_learner(name).gives_odds else THREE_CLASSES
+
+
+def test_text_and_engines_agree_and_beat_the_commonest_class(name, Y):
     model = fit(name, X, Y)
     assert np.mean(predictions(model, X) == Y) > np.bincount(Y).max() / len(Y) + 0.1
     assert str(fit(name, X, Y)) == str(model)
 
 
-def test_a_row_scores_the_same_alone_as_in_a_batch(name):
+def test_a_row_scores_the_same_alone_as_in_a_batch(name, Y):
     model = fit(name, X, Y)
     assert [model.predict(X[row])[0] for row in range(20)] == model.predict(X[:20]).tolist()
 
 
 @pytest.mark.parametrize("cap", [0, 1, 4])
-def test_caps_hold(name, cap):
+def test_caps_hold(name, Y, cap):
     by_rules, by_conditions = fit(name, X, Y, max_rules=cap), fit(name, X, Y, max_conditions=cap)
     assert by_rules.n_rules <= cap and by_conditions.n_conditions <= cap
     for model in (by_rules, by_conditions) if cap == 4 else ():
@@ -88,9 +93,9 @@ def test_a_concept_counts_as_its_tests_against_a_cap(name, write):
     assert predictions(fit(name, columns, y, knowledge=knowledge), columns) == y
 
 
-def test_mislabelled_rows_of_no_weight_change_nothing(name):
+def test_mislabelled_rows_of_no_weight_change_nothing(name, Y):
     weights = [1] * len(Y) + [0] * len(Y)
-    doubled = fit(name, pl.concat([X, X]), np.append(Y, 2 - Y), weights)
+    doubled = fit(name, pl.concat([X, X]), np.append(Y, Y.max() - Y), weights)
     assert doubled.rules == fit(name, X, Y).rules
 
 
@@ -117,7 +122,7 @@ def test_with_nothing_to_learn_there_is_only_a_default(name, x, y):
     assert predictions(model, {"x": x}) == [1] * len(y)
 
 
-def test_with_every_column_ignored_there_is_only_a_default(name):
+def test_with_every_column_ignored_there_is_only_a_default(name, Y):
     assert fit(name, X, Y, ignore=X.columns).n_rules == 0
 
 

@@ -4,13 +4,13 @@ import pytest
 from symrules import DataError, OptionError, SymrulesNotice, parse
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
-from symrules.learners.registry import LEARNERS, make_learner
+from symrules.learners.registry import LEARNERS, REGRESSORS, make_learner
 from symrules.training import train
 
 RNG = np.random.default_rng(0)
 X = {"age": RNG.integers(10, 80, 600), "debt": RNG.random(600), "pay": RNG.random(600) + 0.1}
 Y = np.where(X["debt"] / X["pay"] > 0.8, "high", "low")
-CLASSIFIERS = [name for name in LEARNERS if name != "recla"]
+CLASSIFIERS = [name for name in LEARNERS if name not in REGRESSORS]
 
 
 def learn(learner="ripper", x=X, y=Y, weights=None, **options):

@@ -8,16 +8,13 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from symrules.cli.learner_options import learning_options
-from symrules.cli.options import output_option
+from symrules.cli.options import output_option, positive_option, weight_option
 from symrules.cli.output import emit, refuse_to_overwrite
 from symrules.cli.source import source_options
 from symrules.learners.registry import LEARNERS
 
 if TYPE_CHECKING:
     from symrules.data.files.reader import Source
-    from symrules.data.labels import Labels
-    from symrules.data.table import Table
-    from symrules.learners.base import Learner
 
 
 @click.command("learn")
@@ -25,9 +22,12 @@ if TYPE_CHECKING:
 @click.option(
     "--learner",
     metavar="NAME",
-    help=f"One of {', '.join(LEARNERS)}. By default compact, or recla for a number.",
+    help=f"One of {', '.join(LEARNERS)}. "
+    "By default compact, or scorecard for a number or a rare class.",
 )
 @learning_options
+@positive_option
+@weight_option
 @click.option("--cv", is_flag=True, help="Also give the error of 10-fold cross-validation.")
 @click.option(
     "--trace", is_flag=True, help="Show the steps of a classic learner, on standard error."
@@ -41,28 +41,49 @@ def command(
     options: dict[str, Any],
     seed: int,
     task: str | None,
+    positive: str | None,
+    weight: str | None,
     cv: bool,
     trace: bool,
     output: Path | None,
 ) -> None:
     """Learn rules from a table."""
+    from symrules.analysis.labelled import positive_index
     from symrules.cli.compiling import announcing_compilation
+    from symrules.cli.labelled import training_rows
     from symrules.cli.terminal import progress, show_rules
     from symrules.language.saving import text_in
     from symrules.training import train
-    from symrules.training.task import choose_learner, is_regression_task
+    from symrules.training.task import aimed_at, choose_learner, default_learner, is_regression_task
 
     refuse_to_overwrite(output, data)
-    table, labels = data.training(target)
-    chosen = choose_learner(learner, options, is_regression_task(labels, task, learner))
+    table, labels, weights = training_rows(data, target, weight)
+    regression = is_regression_task(labels, task, learner)
+    positive_index(labels, positive, not regression)
+    if learner is None:
+        learner, options = default_learner(labels, regression, options, weights)
+    chosen = aimed_at(choose_learner(learner, options, regression), positive)
     with announcing_compilation(), progress("Learning"):
-        trained = train(chosen, table, labels)
+        trained = train(chosen, table, labels, weights)
         steps = trained.trace() if trace else None
     if steps:
         click.echo(str(steps), err=True)
     model = trained.model
     assert model is not None
-    summary = _cross_validation(chosen, table, labels, seed) if cv else None
+    summary = None
+    if cv:
+        from symrules.selection.summary import FOLDS, cross_validated_text
+
+        with progress("Cross-validating", FOLDS) as advance:
+            summary = cross_validated_text(
+                chosen,
+                table,
+                labels,
+                weights=weights,
+                positive=positive,
+                seed=seed,
+                on_fold=advance,
+            )
     if output is None or output == Path("-"):
         show_rules(str(model))
     else:
@@ -70,21 +91,3 @@ def command(
         click.echo(f"{output}: {model.size}", err=True)
     if summary:
         click.echo(summary, err=True)
-
-
-def _cross_validation(learner: Learner, table: Table, labels: Labels, seed: int) -> str:
-    import warnings
-
-    from symrules.cli.terminal import progress
-    from symrules.errors import SymrulesNotice
-    from symrules.selection.comparison import cross_validate, folds_for
-
-    fold_of = folds_for([learner], table, labels, 10, seed)
-    # Each fold would repeat the notices of the fit itself.
-    with progress("Cross-validating", 10) as advance, warnings.catch_warnings():
-        warnings.simplefilter("ignore", SymrulesNotice)
-        score = cross_validate(learner, table, labels, fold_of, on_fold=advance)
-    if learner.is_regressor:
-        figures = f"{score.error:.4g} +/- {score.standard_error:.2g}"
-        return f"cross-validated mean absolute error: {figures}"
-    return f"cross-validated error: {score.error:.2%} +/- {score.standard_error:.2%}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from symrules.errors import OptionError
-from symrules.learners.arrays import Flags, Floats
+from symrules.learners.arrays import Flags, Floats, Integers
 
 
 class HeldOut(NamedTuple):
@@ -14,6 +14,7 @@ class HeldOut(NamedTuple):
     points: Floats
     is_positive: Flags
     weights: Floats
+    rows: Integers | slice = slice(None)  # Their positions among the examples.
 
 
 class Cut(NamedTuple):

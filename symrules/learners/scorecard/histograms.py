@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.support.kernels import kernel
 from symrules.learners.arrays import Flags, Floats, Integers
 from symrules.learners.scorecard.binning import N_BINS, RARE
+from symrules.support.kernels import kernel
 
 
 @kernel

@@ -12,7 +12,6 @@ import numpy as np
 from numpy.random import Generator
 from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
-from symrules.data.frames.threads import in_threads
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps
@@ -27,6 +26,7 @@ from symrules.learners.scorecard.search import search
 from symrules.learners.scorecard.teachers import deal_folds
 from symrules.learners.scorecard.teaching import MOST_TAUGHT, Lesson, teach, untaught
 from symrules.learners.scorecard.terms import CONSTANT, Constraints
+from symrules.support.threads import in_threads
 
 MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind to the rarest rules.
 # Labels move this share of the way to their mean, so that a rule whose rows are all of one class
@@ -87,7 +87,7 @@ def learn_and_hold_out(
     parts = [np.flatnonzero(folds == fold) for fold in range(n_folds)]
     points = [other.scores(examples.take(part)) for other, part in zip(others, parts, strict=True)]
     rows = np.concatenate(parts)
-    return card, HeldOut(np.concatenate(points), is_positive[rows], examples.weights[rows])
+    return card, HeldOut(np.concatenate(points), is_positive[rows], examples.weights[rows], rows)
 
 
 def learn_amounts(examples: Examples, settings: Settings, rng: Generator) -> Scorecard:

@@ -8,8 +8,8 @@ So the exact gain of each move takes a few operations.
 
 import numpy as np
 
-from symrules.support.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Flags, Floats, Integers
+from symrules.support.kernels import inner_kernel, kernel
 
 NONE = -1
 _LEAST_GAIN = 1e-6

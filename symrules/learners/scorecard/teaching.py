@@ -11,13 +11,13 @@ from operator import call
 import numpy as np
 from numpy.random import Generator
 
-from symrules.data.frames.threads import in_threads
 from symrules.learners.arrays import Floats
 from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import Bins, bin_columns
 from symrules.learners.scorecard.losses import Targets
 from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, linear_model
+from symrules.support.threads import in_threads
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
 N_SYNTHETIC = 6000  # More show the teachers more finely, and slow the search.

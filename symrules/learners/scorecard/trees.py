@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from symrules.support.kernels import inner_kernel, kernel
 from symrules.learners.arrays import Flags, Floats, UInt32s
+from symrules.support.kernels import inner_kernel, kernel
 
 MOST_DRAWS = 8  # For one split. More find the few rows that differ in a sparse table, slowly.
 FEWEST_SPLIT = 4  # Splitting fewer rows adds time and noise.

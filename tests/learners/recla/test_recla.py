@@ -15,7 +15,7 @@ from symrules import DataError, OptionError, ReclaRegressor, RipperClassifier
 from symrules.learners.c45.c45 import C45
 from symrules.learners.oner.oner import OneR
 from symrules.learners.recla import recla
-from symrules.learners.registry import LEARNERS
+from symrules.learners.registry import LEARNERS, REGRESSORS
 
 QUICK = {"splitting": "km", "search": "vni", "engine": "numpy"}
 
@@ -85,7 +85,7 @@ def test_costs_give_the_middle_value_where_another_is_likeliest(classifier):
     assert without.trace_[1]["error"] > 3.9
 
 
-@pytest.mark.parametrize("name", [name for name in LEARNERS if name != "recla"])
+@pytest.mark.parametrize("name", [name for name in LEARNERS if name not in REGRESSORS])
 def test_any_learner_serves_as_the_classifier(name):
     fitted = fit(classifier=name, max_intervals=4, folds=2)
     assert fitted.model_.n_rules and fresh_error(fitted) < 3
