@@ -16,7 +16,7 @@ from symrules.learners.arrays import Floats
 from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import Bins, bin_columns
-from symrules.learners.scorecard.losses import Targets
+from symrules.learners.scorecard.losses import LOGISTIC, Targets
 from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, linear_model
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
@@ -69,8 +69,7 @@ def teach(
 
     Where the truth is a few sharp rules, that scorecard has them, and teachers only blur them.
     """
-    saved = targets.total_loss(targets.base) - targets.total_loss(plain)
-    if not examples.columns or len(targets) > MOST_TAUGHT or saved > EXACT * targets.reducible_loss:
+    if not examples.columns or len(targets) > MOST_TAUGHT or _is_exact(plain, targets):
         return None
     extended = _with_synthetic_rows(examples, rng)
     bins, streams = bin_columns(extended), np.random.default_rng(rng.integers(2**63)).spawn(2)
@@ -86,6 +85,13 @@ def teach(
     if _is_clearly_better(plain, size, scores[: len(targets)], targets):
         return None
     return _mixed(extended, bins, targets, scores)
+
+
+def _is_exact(scores: Floats, targets: Targets) -> bool:
+    """Whether the scores part the classes, or explain nearly all of the loss."""
+    saved = targets.total_loss(targets.base) - targets.total_loss(scores)
+    part_classes = targets.loss is LOGISTIC and np.array_equal(scores > 0, targets.values > 0.5)
+    return part_classes or saved > EXACT * targets.reducible_loss
 
 
 def _with_synthetic_rows(examples: Examples, rng: Generator) -> Examples:

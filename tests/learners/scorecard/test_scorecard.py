@@ -115,8 +115,9 @@ def test_a_line_may_hold_under_a_condition():
     assert learned.amounts() == pytest.approx({"kind = p * a - 0.2": 10}, abs=0.3)
 
 
-def test_classes_that_one_test_parts_get_one_rule():
-    X = uniform(400)
+@pytest.mark.parametrize("n_rows", [50, 400])
+def test_classes_that_one_test_parts_get_one_rule(n_rows):
+    X = uniform(n_rows)
     assert list(Learned(X, X["a"] > 0.7).amounts()) == ["a >= 0.7"]
 
 
