@@ -23,6 +23,7 @@ _EXPORTS = {
     "symrules.data.files.reader": ("read_table",),
     "symrules.estimators.fixed": ("as_estimator",),
     "symrules.engines.dask": ("predict_dask",),
+    "symrules.engines.related": ("load_related",),
     "symrules.selection.tradeoff": ("trade_off",),
     "symrules.language.printer": ("print_expression",),
     "symrules.engines.prolog.engine": ("Compound",),

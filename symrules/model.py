@@ -20,6 +20,7 @@ from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import whole_table
 from symrules.engines.prolog.knowledge import read_knowledge
 from symrules.engines.prolog.standalone import to_prolog
+from symrules.engines.related import with_related
 from symrules.errors import quoted
 from symrules.language.loader import load_program, parse_program
 from symrules.language.pickling import Plain, from_plain, to_plain
@@ -128,7 +129,9 @@ class Model:
         """Both numbers, in words."""
         return f"{counted(self.n_rules, 'rule')}, {counted(self.n_conditions, 'condition')}"
 
-    def predict(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[Any]:
+    def predict(
+        self, X: Any, *, engine: EngineName = "prolog", related: Any = None
+    ) -> NDArray[Any]:
         """The outcome for each row.
 
         Parameters
@@ -137,67 +140,81 @@ class Model:
             The rows. They need only the columns that the rules read.
         engine : {"prolog", "numpy"}
             Give "numpy" on a host without SWI-Prolog.
+        related : path, list of paths, dict of frames by name, or the result of `load_related`
+            The data of the relations that the rules read.
         """
-        return self._decider.run(X, engine).predictions
+        return self.with_related(related)._decider.run(X, engine).predictions
 
-    def predict_proba(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[np.float64]:
+    def predict_proba(
+        self, X: Any, *, engine: EngineName = "prolog", related: Any = None
+    ) -> NDArray[np.float64]:
         """The probability of each of `classes` for each row.
 
         It comes from a score's odds or, without them, from the deciding rule's counts.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         """
-        return self._decider.probabilities(X, engine)
+        return self.with_related(related)._decider.probabilities(X, engine)
 
-    def points(self, X: Any, *, engine: EngineName = "prolog") -> NDArray[Any]:
+    def points(self, X: Any, *, engine: EngineName = "prolog", related: Any = None) -> NDArray[Any]:
         """The score of each row. Of several scores: that with odds, the target's, or the first.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         """
-        return self._decider.points(X, engine)
+        return self.with_related(related)._decider.points(X, engine)
 
-    def decide(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.intp]:
+    def decide(
+        self, X: Any, engine: EngineName = "prolog", *, related: Any = None
+    ) -> NDArray[np.intp]:
         """The index in `rules` of the rule that decides each row.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         """
-        return self._decider.run(X, engine).rules
+        return self.with_related(related)._decider.run(X, engine).rules
 
-    def decisions(self, X: Any, engine: EngineName = "prolog") -> Decisions:
+    def decisions(self, X: Any, engine: EngineName = "prolog", *, related: Any = None) -> Decisions:
         """The `rules`, `predictions`, `confidence`, `probabilities` and `points` of one run.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         """
-        return self._decider.run(X, engine)
+        return self.with_related(related)._decider.run(X, engine)
 
-    def reasons(self, X: Any, n: int = 3, *, engine: EngineName = "prolog") -> list[list[str]]:
+    def reasons(
+        self, X: Any, n: int = 3, *, engine: EngineName = "prolog", related: Any = None
+    ) -> list[list[str]]:
         """For each row, the rules that weighed most towards its outcome, heaviest first.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         n : int, default 3
             The most reasons for a row. Without a score, the deciding rule is the only one.
         """
         from symrules.analysis.reasons import Reasons
 
-        return Reasons(self.program, n).lists(self._decider.run(X, engine))
+        return Reasons(self.program, n).lists(self.with_related(related)._decider.run(X, engine))
 
     def query(
-        self, goal: str, X: Any = None, *, limit: int | None = None, trust: bool = False
+        self,
+        goal: str,
+        X: Any = None,
+        *,
+        limit: int | None = None,
+        trust: bool = False,
+        related: Any = None,
     ) -> list[dict[str, Any]]:
         """The solutions of a Prolog goal, each a dict of its variables.
 
@@ -211,14 +228,17 @@ class Model:
             Stop after this many solutions.
         trust : bool, default False
             Run the goal without vetting it.
+        related
+            As for `predict`.
         """
         from symrules.engines.prolog.query import solutions
 
-        table = None if X is None else whole_table(self.program, X)
-        return solutions(self.program, goal, table, limit=limit, trust=trust)
+        program = with_related(self.program, related, whole=True, trust=trust)
+        table = None if X is None else whole_table(program, X)
+        return solutions(program, goal, table, limit=limit, trust=trust)
 
     def explain(
-        self, row: Any, *, want: Label | None = None, fixed: Iterable[str] = ()
+        self, row: Any, *, want: Label | None = None, fixed: Iterable[str] = (), related: Any = None
     ) -> Explanation:
         """Why one row gets its outcome, why not another, and what would change it.
 
@@ -229,22 +249,26 @@ class Model:
             The outcome to ask about; by default any other.
         fixed : str or list of str
             The columns that no suggestion may change.
+        related
+            As for `predict`.
         """
         from symrules.analysis.explain import explain
 
-        return explain(self._decider, row, want, fixed)
+        return explain(self.with_related(related)._decider, row, want, fixed)
 
-    def check(self, X: Any = None) -> list[Finding]:
+    def check(self, X: Any = None, *, related: Any = None) -> list[Finding]:
         """The faults in the rules, and then the notes.
 
         Parameters
         ----------
         X : table, optional
             Rows on which to compare Prolog with the exported SQL, and to seek each tested value.
+        related
+            As for `predict`.
         """
         from symrules.export.sql.agreement import check_with_sql
 
-        return check_with_sql(self.program, X)
+        return check_with_sql(self.with_related(related).program, X)
 
     def diff(
         self,
@@ -254,6 +278,7 @@ class Model:
         *,
         positive: Label | None = None,
         sample_weight: Any = None,
+        related: Any = None,
     ) -> Difference:
         """What changes from this model to another: its rules, its meaning and its decisions.
 
@@ -266,10 +291,19 @@ class Model:
             Their targets, to compare the figures too.
         positive, sample_weight
             As for `evaluate`.
+        related
+            As for `predict`.
         """
         from symrules.analysis.diff import diff
 
-        return diff(self.program, new.program, X, y, positive, sample_weight)
+        return diff(
+            self.with_related(related).program,
+            new.with_related(related).program,
+            X,
+            y,
+            positive,
+            sample_weight,
+        )
 
     def evaluate(
         self,
@@ -280,12 +314,13 @@ class Model:
         positive: Label | None = None,
         sample_weight: Any = None,
         by: Any = None,
+        related: Any = None,
     ) -> Evaluation:
         """The figures on labelled rows, beside a baseline: in all, by rule and by group.
 
         Parameters
         ----------
-        X, engine
+        X, engine, related
             As for `predict`.
         y : array-like
             The target of each row. Rows without one are left out.
@@ -298,7 +333,11 @@ class Model:
         """
         from symrules.analysis.statistics import evaluate, run_labelled
 
-        return evaluate(*run_labelled(self._decider, X, y, engine, positive, sample_weight, by))
+        return evaluate(
+            *run_labelled(
+                self.with_related(related)._decider, X, y, engine, positive, sample_weight, by
+            )
+        )
 
     def report(
         self,
@@ -310,6 +349,7 @@ class Model:
         positive: Label | None = None,
         sample_weight: Any = None,
         by: Any = None,
+        related: Any = None,
     ) -> str:
         """One self-contained HTML page on the rules and how they do.
 
@@ -321,22 +361,44 @@ class Model:
             How many rows to show for each rule.
         facts : bool, default False
             Show knowledge files whole. Otherwise their facts are only counted.
+        related
+            As for `predict`.
         """
         from symrules.analysis.statistics import run_labelled
         from symrules.report.page import report
 
-        run, groups = run_labelled(self._decider, X, y, "prolog", positive, sample_weight, by)
+        run, groups = run_labelled(
+            self.with_related(related)._decider, X, y, "prolog", positive, sample_weight, by
+        )
         return report(run, groups, samples=samples, facts=facts)
 
-    def recount(self, X: Any, y: Any, *, sample_weight: Any = None) -> Model:
+    def recount(self, X: Any, y: Any, *, sample_weight: Any = None, related: Any = None) -> Model:
         """A model with the same rules, and fresh counts from labelled rows.
 
         Parameters
         ----------
         X, y, sample_weight
             As for `evaluate`.
+        related
+            As for `predict`.
         """
-        return Model(recounted(self.program, X, y, sample_weight))
+        return Model(recounted(self.with_related(related).program, X, y, sample_weight))
+
+    def with_related(self, related: Any) -> Model:
+        """This model, reading this related data in every call. It is neither saved nor pickled.
+
+        Parameters
+        ----------
+        related
+            As for `predict`.
+        """
+        program = with_related(self.program, related)
+        if program is self.program:
+            return self
+        last: Model | None = vars(self).get("_with_related")
+        if last is None or last.program is not program:
+            last = vars(self)["_with_related"] = Model(program)
+        return last
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the text atomically.
@@ -348,9 +410,15 @@ class Model:
         """
         save_program(self.program, Path(path))
 
-    def to_prolog(self) -> str:
-        """A Prolog file that stands alone, with the clauses that `predict` runs."""
-        return to_prolog(self._decider.program)
+    def to_prolog(self, *, related: Any = None) -> str:
+        """A Prolog file that stands alone, with the clauses that `predict` runs.
+
+        Parameters
+        ----------
+        related : optional
+            Data to write into the file as facts. Without it, the file only calls the relations.
+        """
+        return to_prolog(self.with_related(related)._decider.program)
 
     def to_sql(
         self, column: str = "prediction", dialect: str | None = None, positive: Any = None

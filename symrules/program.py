@@ -1,20 +1,21 @@
 """A checked rule file with its types and knowledge: all that is needed to run it."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.errors import Position
 from symrules.rules import (
     Compare,
     Condition,
     Constant,
     Expression,
+    Field,
     Member,
     Name,
     Rule,
@@ -56,7 +57,9 @@ class Program:
 
     `columns` has each declared column or, without declarations, each that a rule names, typed
     by its literals. `features` types the Prolog features likewise. Constants agree with the
-    type of what they are compared with.
+    type of what they are compared with, except in relational tests.
+
+    `related` is the data that `engines.related.with_related` gave it. It is never saved.
     """
 
     file: RuleFile
@@ -64,6 +67,7 @@ class Program:
     columns: dict[str, Column]
     features: dict[str, Column]
     knowledge: tuple[PrologFile, ...] = ()
+    related: Any = field(default=None, compare=False, repr=False)
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -164,10 +168,12 @@ class Program:
         words = {}
         for test in self._category_tests():
             match test:
-                case Compare(left, _, Constant(str(word), at=Position() as at)):
+                case Compare(left, _, Constant(str(word)) as value) if value.is_bare:
                     name = self._aliased(left.name) if isinstance(left, Name) else None
                     is_listed = name in self._listed and word in self._listed[name]
-                    if at.line_text[at.column - 1].isidentifier() and not is_listed:
+                    # Only the model's own columns can be meant in a test of a relation's column.
+                    is_free = isinstance(left, Field) and word not in self.columns
+                    if not (is_listed or is_free):
                         words[word] = test
         return words
 

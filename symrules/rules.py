@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
 from functools import cached_property
-from typing import Literal, TypeVar, cast
+from typing import Any, Literal, TypeVar, cast
 
 from symrules.errors import Position
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Label, Target
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target
 
 Comparison = Literal["=", "!=", "<", "<=", ">", ">="]
 Operation = Literal["+", "-", "*", "/"]
+Function = Literal["count", "sum", "mean", "min", "max"]
 Value = float | str | bool | datetime
 
 DEFAULT_NAME = "otherwise"
@@ -48,6 +49,11 @@ class Constant(Node):
     def number(self) -> float:
         """The value, where only a number can stand."""
         return float(cast(float, self.value))
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether this was typed as a word without quotes."""
+        return self.at is not None and self.at.line_text[self.at.column - 1].isidentifier()
 
     @property
     def category(self) -> str:
@@ -137,9 +143,58 @@ class Or(Node):
     operands: tuple[Condition, ...]
 
 
-Term = Name | Constant | Arithmetic | Negative
-Condition = Compare | Between | Member | Missing | Concept | Not | And | Or
-Expression = Term | Condition
+@dataclass(frozen=True, slots=True)
+class Variable(Node):
+    """`?name`: some value, or under `not` any, that the atoms of one rule agree on."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Field(Node):
+    """A column of a relation, in a test inside its atom or after `min` and the like."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Anything(Node):
+    """`_`, which matches any cell."""
+
+
+@dataclass(frozen=True, slots=True)
+class Binding(Node):
+    """`column: term`, an argument by name."""
+
+    column: str
+    term: Expression
+
+
+@dataclass(frozen=True, slots=True)
+class Atom(Node):
+    """A row of a relation or, for a closure, a path of rows.
+
+    The arguments are terms in the order of the columns, or else bindings and tests.
+    """
+
+    relation: str
+    arguments: tuple[Expression, ...]
+    is_closure: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Aggregate(Node):
+    """`count of body`, or `function over of body`."""
+
+    function: Function
+    over: Field | Variable | None
+    body: Condition
+
+
+Term = Name | Constant | Arithmetic | Negative | Variable | Field | Aggregate
+Condition = Compare | Between | Member | Missing | Concept | Not | And | Or | Atom
+Expression = Term | Condition | Binding | Anything
+_N = TypeVar("_N", bound=Node)
 
 ALWAYS = And(())
 
@@ -185,13 +240,28 @@ def children(expression: Expression) -> tuple[Expression, ...]:
             return expression.left, expression.middle, expression.right
         case Member():
             return expression.term, *expression.values
-        case Missing():
+        case Missing() | Binding():
             return (expression.term,)
         case Not() | Negative():
             return (expression.operand,)
         case And() | Or():
             return expression.operands
+        case Atom():
+            return expression.arguments
+        case Aggregate(_, over, body):
+            return (over, body) if over else (body,)
     return ()
+
+
+def rebuilt(node: _N, change: Callable[[Expression], Expression]) -> _N:
+    """A statement or an expression, with each expression directly in it changed."""
+
+    def changed(part: Any) -> Any:
+        if isinstance(part, tuple):
+            return tuple(map(changed, part))
+        return change(part) if isinstance(part, Expression) else part
+
+    return replace(node, **{each.name: changed(getattr(node, each.name)) for each in fields(node)})
 
 
 def walk(expression: Expression) -> Iterator[Expression]:
@@ -236,6 +306,20 @@ class Rule(Verdict):
 @dataclass(frozen=True, slots=True)
 class Declaration(Node):
     subject: Column | Target
+
+
+@dataclass(frozen=True, slots=True)
+class Relation(Node):
+    """`relation name(columns)`. Those without a type name `entities`, and are read as text."""
+
+    name: str
+    columns: tuple[Column, ...]
+    entities: frozenset[str] = frozenset()
+
+    def kind(self, name: str) -> Kind | None:
+        """A column's type, or None if it names entities. An integer is a number like any other."""
+        kind = next(column.kind for column in self.columns if column.name == name)
+        return None if name in self.entities else Kind.NUMBER if kind is Kind.INTEGER else kind
 
 
 @dataclass(frozen=True, slots=True)
@@ -316,7 +400,17 @@ class Blank(Node):
 
 
 Statement = (
-    Declaration | Use | Define | Rule | Ban | Score | ScoreRule | Direction | Comment | Blank
+    Declaration
+    | Relation
+    | Use
+    | Define
+    | Rule
+    | Ban
+    | Score
+    | ScoreRule
+    | Direction
+    | Comment
+    | Blank
 )
 _S = TypeVar("_S", bound=Statement)
 
@@ -351,6 +445,14 @@ class RuleFile:
     @cached_property
     def declared(self) -> tuple[Column | Target, ...]:
         return tuple(declaration.subject for declaration in self.statements_of(Declaration))
+
+    @cached_property
+    def relations(self) -> dict[str, list[Relation]]:
+        """The relations by name. As with predicates, those of one name differ in arity."""
+        found: dict[str, list[Relation]] = {}
+        for relation in dict.fromkeys(self.statements_of(Relation)):
+            found.setdefault(relation.name, []).append(relation)
+        return found
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:
@@ -428,7 +530,10 @@ class RuleFile:
     def conditions_of(self, rule: Rule | ScoreRule) -> int:
         """A cut has none, and an amount that is computed counts as one."""
         if isinstance(rule, ScoreRule):
-            return self.count_conditions(rule.body) + (not isinstance(rule.amount, Constant))
+            is_computed = not isinstance(rule.amount, Constant)
+            return self.count_conditions(rule.body) + (
+                is_computed and self.count_conditions(rule.amount)
+            )
         return 0 if self.is_cut(rule) else self.count_conditions(rule.body)
 
     @property
@@ -441,14 +546,36 @@ class RuleFile:
         return sum(map(self.conditions_of, self.rules + self.score_rules))
 
     def count_conditions(self, expression: Expression) -> int:
-        """A range counts two, a set one per value, and a defined concept its tests."""
+        """A range counts two, a set one per value, and a defined concept its tests.
+
+        An atom counts one, and one more for each test and each constant in it.
+        """
         match expression:
             case Between():
-                return 2
+                return 2 + self._count_in_aggregates(expression)
             case Member():
-                return len(expression.values)
+                return len(expression.values) + self._count_in_aggregates(expression)
+            case Atom(_, arguments):
+                parts = (each.term if isinstance(each, Binding) else each for each in arguments)
+                tests = (part for part in parts if isinstance(part, Constant | Condition))
+                return 1 + sum(map(self.count_conditions, tests))
             case Concept(name) if name in self.defines:
                 return self.count_conditions(self.defines[name])
             case Not() | And() | Or():
                 return sum(map(self.count_conditions, children(expression)))
-        return 1
+        return 1 + self._count_in_aggregates(expression)
+
+    def _count_in_aggregates(self, test: Expression) -> int:
+        """Testing a lone count is free, as `count of p(x) >= 1` says no more than `p(x)`."""
+        found = list(self._aggregates(test)) if self.relations else []
+        is_lone_count = len(found) == 1 and found[0].over is None
+        return sum(self.count_conditions(each.body) for each in found) - is_lone_count
+
+    def _aggregates(self, expression: Expression) -> Iterator[Aggregate]:
+        if isinstance(expression, Aggregate):
+            yield expression
+        elif isinstance(expression, Name) and expression.name in self.defines:
+            yield from self._aggregates(self.defines[expression.name])
+        else:
+            for part in children(expression):
+                yield from self._aggregates(part)

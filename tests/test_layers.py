@@ -21,6 +21,7 @@ LAYERS = [
     {"learners"},
     {"engines"},
     {"language"},
+    {"relations"},
     {"data"},
     {"support"},
     {"__init__", "errors", "program", "rules", "schema"},

@@ -3,9 +3,12 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
+
+if TYPE_CHECKING:
+    from symrules.model import Model
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -27,6 +30,12 @@ by_option = click.option("--by", metavar="COL", help="Split the figures by this 
 labels_option = click.option(
     "--target", metavar="COL", help="The column of labels; by default the model's target."
 )
+related_option = click.option(
+    "--related",
+    type=click.Path(path_type=Path),
+    multiple=True,
+    help="A table or Prolog file that the rules join to, or a folder of them.",
+)
 in_place_option = click.option("-i", "--in-place", is_flag=True, help="Replace MODEL itself.")
 
 
@@ -46,14 +55,22 @@ def output_option(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add MODEL and --trust, and pass the loaded `model`."""
+    """Add MODEL, --related and --trust, and pass the loaded `model`."""
 
     @click.argument("model", type=FILE)
+    @related_option
     @trust_option
     @wraps(command)
-    def with_model(*, model: Path, trust: bool, **others: Any) -> Any:
-        from symrules.model import load
-
-        return command(model=load(model, trust=trust), **others)
+    def with_model(*, model: Path, related: tuple[Path, ...], trust: bool, **others: Any) -> Any:
+        return command(model=load_model(model, related, trust), **others)
 
     return with_model
+
+
+def load_model(path: Path, related: tuple[Path, ...], trust: bool, whole: bool = False) -> "Model":
+    """The model with the data of --related; see `with_related` for `whole`."""
+    from symrules.engines.related import with_related
+    from symrules.model import Model, load
+
+    program = load(path, trust=trust).program
+    return Model(with_related(program, related or None, whole=whole, trust=trust))

@@ -55,7 +55,11 @@ def is_same_file(output: Path | None, path: Path) -> bool:
 
 
 def _paths(value: Any) -> Iterator[Path]:
-    if isinstance(value, Path):
+    if isinstance(value, Path) and value.is_dir():  # Only --related takes a folder.
+        from symrules.relations.loading import files_in
+
+        yield from files_in(value)
+    elif isinstance(value, Path):
         yield value
     elif isinstance(value, list | tuple):
         for each in value:

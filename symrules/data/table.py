@@ -54,12 +54,14 @@ class Table:
 
     `first_row` counts the rows before this one's first, where it is a batch of a longer table.
     `numbers` has the `row_numbers`, where they do not simply count on from there.
+    `related` is the related data (a `relations.relation.Related`) that the rows refer to.
     """
 
     cells: dict[str, Cells]
     n_rows: int
     first_row: int = 0
     numbers: NDArray[np.int64] | None = None
+    related: Any = None
 
     @classmethod
     def of(cls, cells: Iterable[Cells], n_rows: int, first_row: int = 0) -> Table:
@@ -87,5 +89,5 @@ class Table:
         numbers = None if self.numbers is None else self.numbers[rows]
         if isinstance(rows, slice):
             span = range(self.n_rows)[rows]
-            return Table(taken, len(span), self.first_row + span.start, numbers)
-        return Table(taken, len(rows), numbers=numbers)
+            return Table(taken, len(span), self.first_row + span.start, numbers, self.related)
+        return Table(taken, len(rows), numbers=numbers, related=self.related)

@@ -13,7 +13,7 @@ def unproved_bans(program: Program) -> list[Ban]:
     """A proof cannot see into Prolog, and takes arithmetic as exact though floats round."""
     if not program.file.bans:
         return []
-    if program.file.scores:  # A proof about a sum may be left open.
+    if program.file.scores or program.file.relations:  # A proof about these may be left open.
         return list(program.file.bans)
     expressions = *program.bodies, *program.file.defines.values()
     computes = any(isinstance(n, Arithmetic | Negative) for e in expressions for n in walk(e))

@@ -6,6 +6,7 @@ import math
 from typing import TYPE_CHECKING, Any, Protocol
 
 from symrules.engines.inputs import input_columns
+from symrules.engines.related import with_related
 from symrules.errors import DataError
 
 if TYPE_CHECKING:
@@ -23,33 +24,36 @@ class Model(Protocol):
     @property
     def program(self) -> Program: ...
 
-    def decisions(self, X: Any, engine: EngineName) -> Decisions: ...
+    def decisions(self, X: Any, engine: EngineName, *, related: Any) -> Decisions: ...
 
 
 def predict_dask(
-    model: Model, frame: dd.DataFrame, *, engine: EngineName = "prolog"
+    model: Model, frame: dd.DataFrame, *, engine: EngineName = "prolog", related: Any = None
 ) -> dd.DataFrame:
     """A lazy frame of `prediction`, `rule` and `confidence`, with the index and partitions given.
 
-    A model with a score adds `points`.
+    A model with a score adds `points`. `related` is read here, and each worker gets all of it.
 
     The model travels to the workers with its knowledge, so they need symrules and SWI-Prolog but
     none of its files. A missing column is reported at once, before any work is sent.
     """
     if not hasattr(frame, "map_partitions"):
         raise DataError("predict_dask takes a Dask data frame; for any other, use model.predict")
-    shape = _decisions(frame._meta, model, engine)
+    related = with_related(model.program, related).related
+    shape = _decisions(frame._meta, model, engine, related)
     needed = [column.name for column in input_columns(model.program, list(frame.columns))]
     if needed and set(needed) <= set(frame.columns):
         # Dask then reads no other column from storage.
         frame = frame[needed]
-    return frame.map_partitions(_decisions, model, engine, meta=shape)
+    return frame.map_partitions(_decisions, model, engine, related, meta=shape)
 
 
-def _decisions(partition: pd.DataFrame, model: Model, engine: EngineName) -> pd.DataFrame:
+def _decisions(
+    partition: pd.DataFrame, model: Model, engine: EngineName, related: Any
+) -> pd.DataFrame:
     import pandas as pd
 
-    decisions = model.decisions(partition, engine)
+    decisions = model.decisions(partition, engine, related=related)
     is_text = all(isinstance(rule.outcome, str) for rule in model.program.rules)
     columns = {
         "prediction": pd.Series(decisions.predictions, dtype="string" if is_text else None),

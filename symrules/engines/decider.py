@@ -13,6 +13,7 @@ from symrules.engines.decisions import Decisions, RuleAnswers
 from symrules.engines.inputs import declared_names, input_columns, input_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog.runner import runner_for, with_concepts
+from symrules.engines.related import check_keys, ready
 from symrules.errors import OptionError, RuleError
 from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.program import Program
@@ -59,12 +60,15 @@ class Decider:
         return decisions
 
     def in_prolog(self, table: Table) -> Decisions:
-        rules, points = runner_for(self.program).decide_with_points(table)
+        program = ready(self.program, table)
+        if program.related is not None:
+            check_keys(program, table)
+        rules, points = runner_for(program).decide_with_points(table)
         return Decisions(self.answers, rules, table, points=points)
 
     def in_numpy(self, table: Table, *, has_concepts: bool = False) -> Decisions:
         """Prolog first adds a column for each concept and feature, unless the table has them."""
-        extended = table if has_concepts else with_concepts(self.program, table)
+        extended = table if has_concepts else with_concepts(ready(self.program, table), table)
         return Decisions(self.answers, Evaluator(self.program, extended).decide(), table, extended)
 
     def probabilities(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.float64]:
@@ -100,4 +104,6 @@ class Decider:
 
     def _is_one_plain_row(self, X: dict[Any, Any]) -> bool:
         is_row = isinstance(next(iter(X.values()), ()), _PLAIN_CELL)
-        return is_row and not (self.program.knowledge or self.row_bans)
+        return is_row and not (
+            self.program.knowledge or self.program.file.relations or self.row_bans
+        )

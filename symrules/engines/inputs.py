@@ -1,6 +1,7 @@
 """A user's data, typed as a program declares it: the table that rules run on, and its labels."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from symrules.data.conform import column_names, conform
@@ -29,7 +30,7 @@ def input_table(program: Program, X: Any) -> Table:
     declared = declared_names(program)
     needs_names = program.bare_words or program.knowledge_reads_any
     available = (column_names(X) or declared) if needs_names else ()
-    return conform(X, input_columns(program, available), declared)
+    return _related(program, conform(X, input_columns(program, available), declared))
 
 
 def whole_table(program: Program, X: Any) -> Table:
@@ -39,14 +40,20 @@ def whole_table(program: Program, X: Any) -> Table:
         names = [name for name in names if name != program.target.name]
     columns = {name: program.column(name) for name in names}
     columns |= {column.name: column for column in input_columns(program, names)}
-    return conform(X, list(columns.values()), declared_names(program))
+    return _related(program, conform(X, list(columns.values()), declared_names(program)))
 
 
 def labelled_table(program: Program, X: Any, y: Any) -> tuple[Table, Labels]:
     """The input table, and a label or a gap for each row. One file may be both `X` and `y`."""
     if isinstance(X, Source) and y is X:
-        return X.labelled(input_columns(program, X.names), program.target, declared_names(program))
+        columns = input_columns(program, X.names)
+        table, labels = X.labelled(columns, program.target, declared_names(program))
+        return _related(program, table), labels
     table, labels = input_table(program, X), conform_labels(y, program.target)
     if len(labels.indices) != table.n_rows:
         raise DataError(f"X has {table.n_rows} rows, but y has {len(labels.indices)}")
     return table, labels
+
+
+def _related(program: Program, table: Table) -> Table:
+    return table if program.related is None else replace(table, related=program.related)

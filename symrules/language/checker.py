@@ -11,6 +11,7 @@ from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
+from symrules.language.relation_names import type_clues, with_fields
 from symrules.language.scope import Scope
 from symrules.language.score_checks import (
     check_direction,
@@ -26,12 +27,14 @@ from symrules.rules import (
     ROWS,
     Ban,
     Concept,
+    Condition,
     Declaration,
     Define,
     Direction,
     Expression,
     Name,
     Negative,
+    Relation,
     Rule,
     RuleFile,
     Score,
@@ -55,7 +58,7 @@ _SCORE_RULE_NAME = re.compile("s[0-9]+")
 @collector_paused()
 def check_file(file: RuleFile, knowledge: Sequence[PrologFile] = ()) -> Program:
     """Check names, values and types. Raises the first fault, with all of them in `faults`."""
-    checker = _Checker(file, tuple(knowledge))
+    checker = _Checker(with_fields(file) if file.relations else file, tuple(knowledge))
     with checker.noting_faults():
         program = checker.check()
         refuse_ambiguous_words(program, checker.scope.values)
@@ -69,7 +72,7 @@ class _Checker:
     def __init__(self, file: RuleFile, knowledge: tuple[PrologFile, ...]) -> None:
         self.file = file
         self.knowledge = knowledge
-        self.scope = Scope(file.target_name)
+        self.scope = Scope(file.target_name, file.relations)
         self.faults: list[RuleError] = []
         self.taken = {file.target_name: "the target"}
         self.defines: dict[str, Define] = {}
@@ -139,8 +142,12 @@ class _Checker:
         for score in self.file.statements_of(Score):
             self._claim_for_score(score)
         not_columns = {self.file.target_name, *self.defines, *scores, *self.scope.concepts}
+        self.scope.computed = {*self.defines, *scores, *offered}
+        expressions = self._expressions() if offered or not declared else []
+        if self.file.relations:
+            expressions += [*type_clues(expressions, self.file.relations)]
         inferred = infer_kinds(
-            self._expressions() if offered or not declared else (),
+            expressions,
             lambda name: name in offered or not (declared or name in not_columns),
             declared | dict.fromkeys(scores, Kind.NUMBER),
         )
@@ -196,6 +203,7 @@ class _Checker:
         if not isinstance(expression, Term):
             self.scope.concepts.add(define.name)
             with self.noting_faults():
+                assert isinstance(expression, Condition)
                 expression = self.scope.checked(expression)
         elif isinstance(expression, Name) and expression.name in self.scope.values:
             self.scope.add(replace(self.scope.values[expression.name], name=define.name))
@@ -226,6 +234,8 @@ class _Checker:
             return self.defines[statement.name]
         if isinstance(statement, Score | ScoreRule | Direction):
             return self._scoring(statement)
+        if isinstance(statement, Relation):
+            self._check_relation(statement)
         if not isinstance(statement, Rule | Ban):
             return statement
         if self.extents:
@@ -236,6 +246,19 @@ class _Checker:
         elif self.target.is_numeric:
             raise RuleError('"never" bans a class, but this target is a number', statement.at)
         return replace(statement, body=body, outcome=self._outcome(statement.outcome, statement))
+
+    def _check_relation(self, relation: Relation) -> None:
+        """A relation may share its name with a column, but not with another predicate."""
+        name, arity = quoted(relation.name), len(relation.columns)
+        if relation != next(
+            r for r in self.file.relations[relation.name] if len(r.columns) == arity
+        ):
+            raise RuleError(f"the relation {name} is declared twice; keep one", relation.at)
+        is_known = any(relation.name in source.predicates for source in self.knowledge)
+        if is_known or relation.name in self.file.definitions:
+            raise RuleError(
+                f"{name} is {self.taken[relation.name]} already; rename one", relation.at
+            )
 
     def _scoring(self, statement: Score | ScoreRule | Direction) -> Statement:
         match statement:

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from symrules.relations.query import Query
 from symrules.rules import Comparison, Operation
 from symrules.schema import Kind
 
@@ -76,6 +77,23 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
+class Aggregate:
+    """A query's count, sum, mean, min or max. `columns` are those of the case that it reads."""
+
+    query: Query
+    columns: tuple[Column, ...]
+    kind: Kind
+
+
+@dataclass(frozen=True, slots=True)
+class Exists:
+    """Whether a query has a solution. `columns` are those of the case that it reads."""
+
+    query: Query
+    columns: tuple[Column, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Compare:
     """A constant stands on the right, and never after `=` or `!=`: that test is a `Member`."""
 
@@ -125,8 +143,8 @@ class Or:
     operands: tuple[Condition, ...]
 
 
-Term = Constant | Column | PrologFeature | DerivedValue | Arithmetic | Score
-Condition = Compare | Member | Missing | PrologConcept | DefinedConcept | Not | And | Or
+Term = Constant | Column | PrologFeature | DerivedValue | Arithmetic | Score | Aggregate
+Condition = Compare | Member | Missing | PrologConcept | DefinedConcept | Not | And | Or | Exists
 Node = Term | Condition
 
 
@@ -147,6 +165,8 @@ def children(node: Node) -> tuple[Node, ...]:
             return (node.operand,)
         case And() | Or():
             return node.operands
+        case Exists() | Aggregate():
+            return node.columns
     return ()
 
 

@@ -7,6 +7,7 @@ from typing import Any, cast
 from lark import Token, Tree
 
 from symrules.errors import Position, RuleError, quoted
+from symrules.language.relation_syntax import read_aggregate, read_atom
 from symrules.language.words import is_bare, unquote
 from symrules.rules import (
     MAX_DEPTH,
@@ -24,6 +25,7 @@ from symrules.rules import (
     Not,
     Or,
     Term,
+    Variable,
     all_of,
 )
 from symrules.schema import Label
@@ -88,13 +90,13 @@ class ExpressionReader:
         expression = self.expression(syntax, depth)
         if isinstance(expression, Name):
             return Concept(expression.name, at=expression.at)
-        if isinstance(expression, Constant | Arithmetic | Negative):
+        if not isinstance(expression, Condition):
             raise RuleError("this is a value, not a test; compare it with something", expression.at)
         return expression
 
     def term(self, syntax: Syntax, depth: int) -> Term:
         expression = self.expression(syntax, depth)
-        if isinstance(expression, Name | Constant | Arithmetic | Negative):
+        if isinstance(expression, Term):
             return expression
         raise RuleError('this is a test, not a value; join tests by "and" or "or"', self.at(syntax))
 
@@ -102,6 +104,8 @@ class ExpressionReader:
         if isinstance(syntax, Token):
             if syntax.type in ("WORD", "QUOTED_NAME"):
                 return Name(self.text(syntax), at=self.at(syntax))
+            if syntax.type == "VARIABLE":
+                return Variable(syntax[1:], at=self.at(syntax))
             return self.constant(syntax)
         if depth == MAX_DEPTH:
             raise RuleError(TOO_DEEP, self.at(syntax))
@@ -114,6 +118,10 @@ class ExpressionReader:
                 return all_of([self.condition(part, depth) for part in parts])
             case "any":
                 return _any_of([self.condition(part, depth) for part in parts])
+            case "call":
+                return read_atom(self, tree, depth)
+            case "aggregate":
+                return read_aggregate(self, tree, depth)
             case "negation":
                 return Not(self.condition(parts[1], depth), at=self.at(tree))
             case "negative" if getattr(parts[1], "type", None) == "NUMBER":

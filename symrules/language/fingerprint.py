@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from symrules.language.printer import print_expression, print_label, print_rule, print_statement
 from symrules.program import Program
-from symrules.rules import Blank, Rule, RuleFile, ScoreRule, Use
+from symrules.rules import Blank, Relation, Rule, RuleFile, ScoreRule, Use
 from symrules.schema import Column, Target
 
 
@@ -38,7 +38,8 @@ def _logic(file: RuleFile) -> str:
     # Odds turn points into probabilities, and move no row.
     scores = (print_statement(replace(score, odds=None), "") for score in file.scores.values())
     amounts = (print_rule(replace(rule, name=None), "") for rule in file.score_rules)
-    return _digest([*rules, *sorted(defines), *sorted(scores), *amounts])
+    relations = {print_statement(each, "") for each in file.statements_of(Relation)}
+    return _digest([*rules, *sorted(defines), *sorted(scores), *amounts, *sorted(relations)])
 
 
 def _fingerprint(program: Program, logic: str) -> str:

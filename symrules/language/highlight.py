@@ -11,7 +11,7 @@ _PIECE = re.compile(
     | (?P<value> "(?:\\.|[^"\\\n])*+" | (?:true|false)\b )
     | (?P<number> \d (?:[eE][+-]|[\w.:]|-(?=\d))*+ )
     | (?P<keyword> (?:{"|".join(sorted(KEYWORDS))})\b )
-    | (?P<plain> `(?:\\.|[^`\\\n])*+` | \w+ | \s+ | . )
+    | (?P<plain> `(?:\\.|[^`\\\n])*+` | \??\w+ | \s+ | . )
     """,
     re.VERBOSE,
 )
@@ -26,6 +26,8 @@ _SOFT_KEYWORDS = re.compile(
       (?: ,\ (odds) \ (of) \ {_LITERAL} (?:\ (against) \ {_LITERAL})?
           \ (double) \ (every) \ {_LITERAL} )?
       (?: ,\ (from) \ {_LITERAL} \ (to) \b )?
+    | ^(relation) \ {_LITERAL} \(
+    | \b (count|sum|mean|min|max) \ (?: \?? {_LITERAL} \ )? (of) \ (?= {_LITERAL}? \+? \( )
     """,
     re.VERBOSE | re.MULTILINE,
 )

@@ -1,11 +1,14 @@
 """From conditions as they are written (`rules.py`) to the typed core (`core.py`)."""
 
 from datetime import datetime
+from functools import cached_property
 
 from symrules import rules
 from symrules.language import core
 from symrules.language.inference import kind_of_value
+from symrules.language.queries import QueryBuilder, connected
 from symrules.program import Program
+from symrules.relations.query import Atom, Query, Term, atoms, with_inner
 from symrules.schema import Kind, to_days
 
 
@@ -41,6 +44,14 @@ class Lowered:
                 if isinstance(right, core.Constant) and comparison in ("=", "!="):
                     return core.Member(left, (right,), comparison == "!=")
                 return core.Compare(left, comparison, right)
+            case rules.Atom():
+                return self._queries().exists([condition])
+            case rules.And(operands) if self._file.relations:
+                parts = [
+                    self._queries().exists(group) if len(group) > 1 else self.condition(group[0])
+                    for group in connected(operands)
+                ]
+                return parts[0] if len(parts) == 1 else core.And(tuple(parts))
             case rules.And(operands):
                 return core.And(tuple(map(self.condition, operands)))
             case rules.Or(operands):
@@ -75,6 +86,8 @@ class Lowered:
                 # A date and a number of days make a date; two dates differ by a number.
                 kind = Kind.NUMBER if left.kind is right.kind else Kind.DATE
                 return core.Arithmetic(left, term.operation, right, kind)
+        assert isinstance(term, rules.Aggregate)  # The others stand only inside relational tests.
+        return self._queries().aggregate(term)
 
     def meaning(self, name: str) -> core.Node:
         """The node for a define, a score, a Prolog feature or a Prolog concept."""
@@ -82,6 +95,35 @@ class Lowered:
         if is_value or isinstance(self._defines.get(name), rules.Term):
             return self.term(rules.Name(name))
         return self.condition(rules.Concept(name))
+
+    def relation(self, atom: Atom) -> rules.Relation:
+        """The declaration for an atom of a query. Atoms name their columns, unless relations share
+        the name: then they have a term or None for every column.
+        """
+        declared = self._file.relations[atom.relation]
+        return next(r for r in declared if len(declared) == 1 or len(r.columns) == len(atom.terms))
+
+    def terms(self, atom: Atom) -> dict[str, Term]:
+        """An atom's terms, by the name of their column."""
+        names = atom.columns or (column.name for column in self.relation(atom).columns)
+        return {name: term for name, term in zip(names, atom.terms, strict=False) if term}
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        """Those of the rules, the bans, the scores and the defines."""
+        defines = map(self.meaning, self._defines)
+        nodes = core.walk(*self.rules, *self.bans, *self.scores.values(), *defines)
+        found = (node.query for node in nodes if isinstance(node, core.Exists | core.Aggregate))
+        return list(dict.fromkeys(found)) if self._file.relations else []
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        """Those of the `queries`."""
+        parts = (part for query in self.queries for part in with_inner(query))
+        return list(dict.fromkeys(atom for part in parts for atom in atoms(part.body)))
+
+    def _queries(self) -> QueryBuilder:
+        return QueryBuilder(self._file.relations, lambda name: self.term(name).kind)
 
     def _score(self, name: str) -> core.Score:
         if name not in self.scores:

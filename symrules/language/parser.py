@@ -25,6 +25,7 @@ from symrules.rules import (
     Declaration,
     Define,
     Direction,
+    Relation,
     Rule,
     RuleFile,
     ScoreRule,
@@ -177,6 +178,8 @@ class _FileReader(ExpressionReader):
                 return Define(self.text(parts[1]), self.expression(parts[2]), at=self.at(parts[1]))
             case "use":
                 return Use(self.text(parts[1]), at=self.at(parts[1]))
+            case "relation":
+                return self._relation(*parts[1:])
             case "target":
                 return Declaration(self._target(*parts[1:]), at=self.at(parts[1]))
         return Declaration(self._column(*parts[1:]), at=self.at(parts[1]))
@@ -223,6 +226,25 @@ class _FileReader(ExpressionReader):
         kind = kind or Kind.TEXT
         self.declared[name] = frozenset(categories)
         return Column(name, kind, categories, is_partial, self._reading(settings, kind))
+
+    def _relation(self, token: Token, *listed: Tree[Any]) -> Relation:
+        columns: dict[str, Column] = {}
+        entities = set()
+        for each in listed:
+            parts: list[Any] = each.children
+            column, word, settings = parts
+            name, kind = self.text(column), Kind.TEXT if word is None else _kind([word])
+            if name in columns:
+                raise RuleError(f"the column {quoted(name)} is listed twice", self.at(column))
+            if kind is None:
+                message = f"no type {quoted(word)}{suggestion(word, map(str, Kind))}"
+                raise RuleError(message, self.at(word))
+            if word is None:
+                entities.add(name)
+            categories = BOOLEAN_CATEGORIES if kind is Kind.BOOLEAN else ()
+            columns[name] = Column(name, kind, categories, reading=self._reading(settings, kind))
+        name = self.text(token)
+        return Relation(name, tuple(columns.values()), frozenset(entities), at=self.at(token))
 
     def _reading(self, settings: Tree[Any] | None, kind: Kind) -> Reading:
         gaps, convention = [], None

@@ -11,10 +11,14 @@ from symrules.language.words import (
     print_value,
 )
 from symrules.rules import (
+    Aggregate,
     And,
+    Anything,
     Arithmetic,
+    Atom,
     Ban,
     Between,
+    Binding,
     Blank,
     Comment,
     Compare,
@@ -24,12 +28,14 @@ from symrules.rules import (
     Define,
     Direction,
     Expression,
+    Field,
     Member,
     Missing,
     Name,
     Negative,
     Not,
     Or,
+    Relation,
     Rule,
     RuleFile,
     Score,
@@ -37,6 +43,7 @@ from symrules.rules import (
     Statement,
     Term,
     Use,
+    Variable,
     conjuncts,
     has_minus_sign,
     negated,
@@ -87,6 +94,14 @@ def print_statement(statement: Statement, target_name: str) -> str:
             domain = _domain(categories) if kind is Kind.TEXT else ""
             more = ", ..." if domain and is_partial else ""
             return f"column {print_name(name)}: {domain or kind}{more}{_reading(reading)}"
+        case Relation(name, columns, entities):
+            parts = (
+                print_name(each.name)
+                + ("" if each.name in entities else f": {each.kind}")
+                + _reading(each.reading)
+                for each in columns
+            )
+            return f"relation {_relation_name(name)}({', '.join(parts)})"
         case Use(path):
             return f"use {quoted(path)}"
         case Define(name, expression):
@@ -166,7 +181,7 @@ def _within(expression: Expression, context: int) -> str:
 
 def _text(expression: Expression) -> tuple[str, int]:
     match expression:
-        case Name() | Concept():
+        case Name() | Concept() | Field():
             return print_name(expression.name), _ATOM
         case Constant():
             value = expression.value
@@ -193,11 +208,32 @@ def _text(expression: Expression) -> tuple[str, int]:
         case Arithmetic(left, operation, right):
             binding = _SUM if operation in "+-" else _PRODUCT
             return f"{_within(left, binding)} {operation} {_within(right, binding + 1)}", binding
+        case Variable(name):
+            return f"?{name}", _ATOM
+        case Anything():
+            return "_", _ATOM
+        case Binding(column, term):
+            return f"{print_name(column)}: {_argument(term)}", _ATOM
+        case Atom(relation, arguments, is_closure):
+            inside = ", ".join(map(_argument, arguments))
+            return f"{_relation_name(relation)}{'+' * is_closure}({inside})", _ATOM
+        case Aggregate(function, over, body):
+            words = [function, *([print_expression(over)] if over else []), "of"]
+            rows = print_expression(body)
+            return " ".join([*words, rows if isinstance(body, Atom) else f"({rows})"]), _ATOM
+
+
+def _argument(argument: Expression) -> str:
+    return backticked("_") if argument == Name("_") else print_expression(argument)
+
+
+def _relation_name(name: str) -> str:
+    return backticked(name) if name == "of" else print_name(name)
 
 
 def _equated(term: Expression) -> str:
     """After `=` a bare word is a value, so a name needs backticks."""
-    if isinstance(term, Name):
+    if isinstance(term, Name | Field):
         return backticked(term.name)
     return _literal(term) if isinstance(term, Constant) else _within(term, _SUM)
 

@@ -7,15 +7,20 @@ from symrules.data.cells.matching import categories_of
 from symrules.errors import RuleError, quoted, suggestion
 from symrules.language.inference import kind_of_value
 from symrules.language.printer import print_expression
-from symrules.language.words import backticked
+from symrules.language.queries import QueryBuilder, connected, refuse_split_variables, unsafe
+from symrules.language.relation_names import Relations
+from symrules.language.words import HOLDS, backticked
 from symrules.rules import (
+    Aggregate,
     And,
     Arithmetic,
+    Atom,
     Between,
     Compare,
     Concept,
     Condition,
     Constant,
+    Field,
     Member,
     Missing,
     Name,
@@ -23,15 +28,10 @@ from symrules.rules import (
     Not,
     Or,
     Term,
+    Variable,
 )
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
-_HOLDS = {
-    Kind.NUMBER: "a number",
-    Kind.DATE: "a date",
-    Kind.BOOLEAN: "true or false",
-    Kind.TEXT: "text",
-}
 _DATE_ARITHMETIC = {
     (Kind.DATE, "-", Kind.DATE): Kind.NUMBER,
     (Kind.DATE, "-", Kind.NUMBER): Kind.DATE,
@@ -42,9 +42,14 @@ _DATE_ARITHMETIC = {
 
 @dataclass
 class Scope:
-    """`values` types the columns, features and derived values; `concepts` are the named tests."""
+    """`values` types the columns, features and derived values; `concepts` are the named tests.
+
+    `computed` names the values that are no columns.
+    """
 
     target_name: str
+    relations: Relations = field(default_factory=dict)
+    computed: set[str] = field(default_factory=set)
     values: dict[str, Column] = field(default_factory=dict)
     concepts: set[str] = field(default_factory=set)
     _categories: dict[str, frozenset[str]] = field(default_factory=dict)
@@ -65,12 +70,22 @@ class Scope:
                 return self._computed(term, self.kind(operand), "*", Kind.NUMBER)
             case Arithmetic(left, operation, right):
                 return self._computed(term, self.kind(left), operation, self.kind(right))
+            case Aggregate():
+                return self._queries().aggregate(term).kind
+            case Variable():
+                raise unsafe(term)
+            case Field(name):
+                raise RuleError(f"{quoted(name)} is a column only inside its atom", term.at)
 
     def checked(self, condition: Condition) -> Condition:
         """The condition with each literal in the type of what it is compared with."""
         match condition:
             case Compare():
                 return self._comparison(condition)
+            case Atom():
+                self._queries().exists([condition])
+            case And(operands) if self.relations:
+                return replace(condition, operands=self._conjuncts(operands))
             case And(operands) | Or(operands):
                 return type(condition)(tuple(map(self.checked, operands)), at=condition.at)
             case Not(operand):
@@ -85,6 +100,24 @@ class Scope:
             case Concept(name) if name not in self.concepts:
                 raise self._not_a_concept(condition)
         return condition
+
+    def _conjuncts(self, tests: tuple[Condition, ...]) -> tuple[Condition, ...]:
+        """Tests that share variables are checked together, and stay as they are written."""
+        refuse_split_variables(tests, set())
+        joined = [group for group in connected(tests) if len(group) > 1]
+        for group in joined:
+            self._queries().exists(group)
+        done = {id(test) for group in joined for test in group}
+        return tuple(test if id(test) in done else self.checked(test) for test in tests)
+
+    def _queries(self) -> QueryBuilder:
+        return QueryBuilder(self.relations, self._kind_of_column)
+
+    def _kind_of_column(self, name: Name) -> Kind:
+        if name.name in self.computed and name.name != self.target_name:
+            message = f"{quoted(name.name)} is computed, and a relational test reads only columns"
+            raise RuleError(message, name.at)
+        return self.kind(name)
 
     def _column(self, name: Name) -> Column:
         if name.name in self.values:
@@ -114,14 +147,14 @@ class Scope:
         if (left, operation, right) in _DATE_ARITHMETIC:
             return _DATE_ARITHMETIC[left, operation, right]
         culprit = right if left is Kind.NUMBER else left
-        message = f"cannot compute {print_expression(term)}, since part of it is {_HOLDS[culprit]}"
+        message = f"cannot compute {print_expression(term)}, since part of it is {HOLDS[culprit]}"
         raise RuleError(message, term.at)
 
     def _comparison(self, test: Compare) -> Compare:
         left, right = test.left, test.right
         kind = self.kind(left)
         if not kind.is_ordered and test.comparison not in ("=", "!="):
-            message = f'{print_expression(left)} is {_HOLDS[kind]}, which has no order; use "in"'
+            message = f'{print_expression(left)} is {HOLDS[kind]}, which has no order; use "in"'
             raise RuleError(message, test.at)
         if not kind.is_ordered and isinstance(right, Arithmetic | Negative):
             raise RuleError("a value with symbols in it needs double quotes", right.at)
@@ -156,7 +189,7 @@ class Scope:
         return not column.is_partial or categories_of(column.categories).find(text) is not None
 
     def _mismatch(self, term: Term, other: Term) -> RuleError:
-        sides = (f"{print_expression(each)} is {_HOLDS[self.kind(each)]}" for each in (term, other))
+        sides = (f"{print_expression(each)} is {HOLDS[self.kind(each)]}" for each in (term, other))
         return RuleError(", but ".join(sides) + self._backtick_hint(other), other.at)
 
     def _backtick_hint(self, term: Term) -> str:

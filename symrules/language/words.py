@@ -8,13 +8,19 @@ from functools import lru_cache
 
 from symrules.errors import quoted
 from symrules.rules import Value
-from symrules.schema import Label
+from symrules.schema import Kind, Label
 
 KEYWORDS = frozenset(
     {"and", "as", "column", "define", "false", "if", "in", "is", "missing", "never", "not"}
     | {"or", "otherwise", "target", "then", "true", "use"}
 )
 CONVENTIONS = {".": "decimal point", ",": "decimal comma", "dmy": "day first", "mdy": "month first"}
+HOLDS = {
+    Kind.NUMBER: "a number",
+    Kind.DATE: "a date",
+    Kind.BOOLEAN: "true or false",
+    Kind.TEXT: "text",
+}
 _NUMERAL = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 _WORD = re.compile(r"[^\W\d]\w*")
 _ESCAPE_OR_QUOTE = re.compile(r'\\.|["`]')

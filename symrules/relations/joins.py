@@ -187,11 +187,11 @@ class Joiner:
             if isinstance(term, Variable) and term not in bindings.keys
         }
         known = {at: self.keys(term, bindings) for at, term in terms.items() if at not in free}
+        for at, keys in known.items():
+            _check_key_type(relation, at, terms[at], keys)
         if atom.is_closure:
             yield from self._close(atom, relation, terms, known, bindings)
             return
-        for at, keys in known.items():
-            _check_key_type(relation, at, terms[at], keys)
         index = relation.index(tuple(known))
         starts, sizes = index.look_up(list(known.values()), len(bindings))
         if not counts and len(set(free.values()) - needed) == len(free):
@@ -211,6 +211,13 @@ class Joiner:
                 else:
                     piece.keys[variable] = relation.keys[at][rows]
             yield piece
+
+    def check_keys(self, atom: Atom) -> None:
+        """Raise the error that joining the atom would, if the cases' keys are of another type."""
+        relation, terms = self.related.resolve(atom)
+        for at, term in terms.items():
+            if isinstance(term, CaseColumn):
+                _check_key_type(relation, at, term, self.keys(term, self.start()))
 
     def _close(
         self,

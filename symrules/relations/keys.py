@@ -48,6 +48,11 @@ class Texts:
         self._keys: dict[str, int] = {}
         self._spellings: list[str] = []
 
+    @property
+    def spellings(self) -> list[str]:
+        """The first spelling of each text, in the order of the keys."""
+        return self._base_spellings + self._spellings
+
     def key(self, value: str | float) -> int:
         if not isinstance(value, str):
             return int(number_keys(np.array([value]))[0])

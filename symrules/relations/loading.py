@@ -8,6 +8,7 @@ from typing import Any
 
 from symrules.data.files.reader import Source
 from symrules.data.frames.tables import to_table
+from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, quoted, visible
 from symrules.relations.facts import Facts, NotAFact
 from symrules.relations.keys import Texts
@@ -18,11 +19,21 @@ _TABLES = {".csv", ".tsv", ".tab", ".arff", ".xlsx", ".parquet"}
 _PACKED = {".gz", ".bz2", ".xz"}
 
 
-def load_related(related: Any, list_solutions: Callable[[Path], str] | None = None) -> Related:
+def inferred(name: str, data: Any) -> Table:
+    """A table of a `Source` or a frame, typed by its cells."""
+    return data.whole() if isinstance(data, Source) else to_table(data)
+
+
+def load_related(
+    related: Any,
+    list_solutions: Callable[[Path], str] | None = None,
+    read: Callable[[str, Any], Table | None] = inferred,
+) -> Related:
     """Read a file, a folder, a dict of frames or files by name, or a list of any of these.
 
     `list_solutions` is called for a Prolog file that holds more than plain facts. It returns
     the solutions of all the file's predicates as the text of facts, without operators.
+    `read` types each table, given its name, or gives None to leave it out.
     """
     if isinstance(related, Related):
         return related
@@ -35,17 +46,29 @@ def load_related(related: Any, list_solutions: Callable[[Path], str] | None = No
                 if list_solutions is None:
                     raise
                 facts.add(list_solutions(item), f"the solutions of {visible(str(item))}")
-        else:
-            table = Source(item).whole() if isinstance(item, Path) else to_table(item)
+        elif (table := read(name, Source(item) if isinstance(item, Path) else item)) is not None:
             relations.append(Relation.of(name, table, texts))
     tables = Counter(relation.name for relation in relations)
     relations += [Relation.of(name, table, texts, is_facts=True) for name, table in facts.tables()]
     for relation in relations:
         if tables[relation.name] + relation.is_facts > 1:
             raise DataError(f"two relations are named {quoted(relation.name)}; rename one")
-    if not relations:
+    if not relations and read is inferred:
         raise DataError("the related data holds no table and no fact")
     return Related(tuple(sorted(relations, key=lambda relation: relation.name)), texts)
+
+
+def stamp(related: Any) -> tuple[object, ...] | None:
+    """Equal for the same data, and different once a file changes. Frames have none."""
+    if isinstance(related, Related):
+        return (related,)
+    stamps = []
+    for name, item in dict(_items(related)).values():
+        if not (isinstance(item, Path) and item.is_file()):
+            return None
+        state = item.stat()
+        stamps.append((name, item.resolve(), state.st_size, state.st_mtime_ns, state.st_ctime_ns))
+    return tuple(stamps)
 
 
 def _items(related: Any) -> Iterator[tuple[object, tuple[str, Any]]]:
@@ -58,7 +81,7 @@ def _items(related: Any) -> Iterator[tuple[object, tuple[str, Any]]]:
         for each in related:
             yield from _items(each)
     elif isinstance(related, str | os.PathLike):
-        for path in _files(Path(related)):
+        for path in files_in(Path(related)):
             yield path.resolve(), (_unpacked(path).stem, path)
     else:
         raise OptionError(
@@ -67,7 +90,7 @@ def _items(related: Any) -> Iterator[tuple[object, tuple[str, Any]]]:
         )
 
 
-def _files(path: Path) -> list[Path]:
+def files_in(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     # Hidden files and a spreadsheet's lock files are not data.

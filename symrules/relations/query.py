@@ -175,6 +175,27 @@ def variables(parts: Iterable[Literal | Operand | None]) -> set[Variable]:
     return {term for term in terms(parts) if isinstance(term, Variable)}
 
 
+def literals(body: Body) -> Iterator[Literal]:
+    """Every literal, within negations too, except in the queries that are operands."""
+    for literal in body:
+        yield literal
+        if isinstance(literal, Not):
+            yield from literals(literal.body)
+
+
+def atoms(body: Body) -> Iterator[Atom]:
+    return (literal for literal in literals(body) if isinstance(literal, Atom))
+
+
+def with_inner(query: Query) -> Iterator[Query]:
+    """A query, and then those that are operands in it."""
+    yield query
+    for literal in literals(query.body):
+        for side in (literal.left, literal.right) if isinstance(literal, Comparison) else ():
+            if isinstance(side, Query):
+                yield from with_inner(side)
+
+
 def substituted(body: Body, change: Callable[[Term], Term]) -> Body:
     """The body with each of its `terms` changed."""
 

@@ -12,7 +12,7 @@ from symrules.data.table import Table
 from symrules.errors import DataError, quoted, suggestion
 from symrules.relations.keys import GAP, Flags, Keys, Rows, Texts, distinct, find, run_starts
 from symrules.relations.query import Atom, Term
-from symrules.schema import Kind
+from symrules.schema import Kind, Reading
 from symrules.support.kernels import kernel
 from symrules.support.wording import counted
 
@@ -125,6 +125,7 @@ class Relation:
     keys: tuple[Keys, ...]
     n_rows: int
     is_facts: bool = False
+    readings: tuple[Reading, ...] = ()
     _indexes: dict[tuple[int, ...], Index] = field(default_factory=dict, repr=False)
     _graphs: dict[tuple[int, int], Graph] = field(default_factory=dict, repr=False)
     _values: dict[int, Keys] = field(default_factory=dict, repr=False)
@@ -133,7 +134,8 @@ class Relation:
     def of(cls, name: str, table: Table, texts: Texts, is_facts: bool = False) -> Relation:
         kinds = tuple(column.kind for column in table.columns)
         keys = tuple(map(texts.keys, table.cells.values()))
-        return cls(name, tuple(table.cells), kinds, keys, table.n_rows, is_facts)
+        readings = tuple(column.reading for column in table.columns)
+        return cls(name, tuple(table.cells), kinds, keys, table.n_rows, is_facts, readings)
 
     def __getstate__(self) -> dict[str, object]:
         """Indexes are built again on demand, so a pickle does without them."""

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.options import (
+    FILE,
+    json_option,
+    load_model,
+    output_option,
+    related_option,
+    trust_option,
+)
 from symrules.cli.output import emit, emit_json
 from symrules.cli.source import source_options
 from symrules.errors import RuleError, visible
@@ -24,18 +31,23 @@ FINDINGS = 1
 @source_options
 @json_option
 @output_option
+@related_option
 @trust_option
 def command(
-    model: Path, data: Source | None, as_json: bool, output: Path | None, trust: bool
+    model: Path,
+    data: Source | None,
+    as_json: bool,
+    output: Path | None,
+    related: tuple[Path, ...],
+    trust: bool,
 ) -> None:
     """Find dead rules, needless tests, unknown names and broken bans."""
     from symrules.analysis.check import Finding
-    from symrules.model import load
     from symrules.support.wording import counted
 
     loaded = None
     try:
-        loaded = load(model, trust=trust)
+        loaded = load_model(model, related, trust)
     except RuleError as error:
         if not error.faults:
             raise

@@ -11,8 +11,10 @@ from symrules.cli.options import (
     FILE,
     json_option,
     labels_option,
+    load_model,
     output_option,
     positive_option,
+    related_option,
     trust_option,
     weight_option,
 )
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
 @source_options
 @json_option
 @output_option
+@related_option
 @trust_option
 def command(
     old: Path,
@@ -43,13 +46,13 @@ def command(
     weight: str | None,
     as_json: bool,
     output: Path | None,
+    related: tuple[Path, ...],
     trust: bool,
 ) -> None:
     """Show the rules, the meaning and the decisions that an edit changes."""
     from symrules.cli.labelled import label_column
-    from symrules.model import load
 
-    before, after = load(old, trust=trust), load(new, trust=trust)
+    before, after = load_model(old, related, trust), load_model(new, related, trust)
     labels = None
     if data is not None:
         read = (each.program.inputs(data.names) for each in (before, after))

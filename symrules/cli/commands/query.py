@@ -12,7 +12,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from symrules.cli.options import FILE, json_option, output_option, trust_option
+from symrules.cli.options import (
+    FILE,
+    json_option,
+    load_model,
+    output_option,
+    related_option,
+    trust_option,
+)
 from symrules.cli.output import emit, emit_json
 from symrules.cli.source import source_options
 from symrules.errors import PrologError, visible
@@ -28,6 +35,7 @@ if TYPE_CHECKING:
 @click.option("--limit", type=click.IntRange(1), help="Stop after this many solutions.")
 @json_option
 @output_option
+@related_option
 @trust_option
 @source_options
 def command(
@@ -37,14 +45,14 @@ def command(
     limit: int | None,
     as_json: bool,
     output: Path | None,
+    related: tuple[Path, ...],
     trust: bool,
 ) -> None:
     """Give the solutions of a Prolog goal, or open a prompt."""
     from symrules.engines.inputs import whole_table
     from symrules.engines.prolog.query import solution_lines, solutions
-    from symrules.model import load
 
-    loaded = load(model, trust=trust)
+    loaded = load_model(model, related, trust, whole=True)
     table = None if data is None else whole_table(loaded.program, data)
     solve = partial(solution_lines, loaded.program, table=table, limit=limit, trust=trust)
     if goal is None:

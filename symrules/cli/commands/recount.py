@@ -7,7 +7,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from symrules.cli.options import FILE, in_place_option, output_option, trust_option, weight_option
+from symrules.cli.options import (
+    FILE,
+    in_place_option,
+    load_model,
+    output_option,
+    related_option,
+    trust_option,
+    weight_option,
+)
 from symrules.cli.output import emit, is_same_file
 from symrules.cli.source import source_options
 
@@ -21,17 +29,23 @@ if TYPE_CHECKING:
 @weight_option
 @in_place_option
 @output_option
+@related_option
 @trust_option
 @source_options
 def command(
-    model: Path, data: Source, weight: str | None, in_place: bool, output: Path | None, trust: bool
+    model: Path,
+    data: Source,
+    weight: str | None,
+    in_place: bool,
+    output: Path | None,
+    related: tuple[Path, ...],
+    trust: bool,
 ) -> None:
     """Take fresh class counts for edited rules."""
     from symrules.cli.terminal import show_rules
     from symrules.language.saving import text_in
-    from symrules.model import load
 
-    stale = load(model, trust=trust)
+    stale = load_model(model, related, trust)
     fresh = stale.recount(data, data, sample_weight=weight)
     if in_place or is_same_file(output, model):
         fresh.save(model)

@@ -3,7 +3,8 @@
 import operator
 from collections import deque
 from collections.abc import Iterator
-from functools import reduce
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,11 +12,15 @@ from numpy.typing import NDArray
 from symrules.data.cells.matching import category_key
 from symrules.data.cells.spelling import plain_text
 from symrules.data.table import Cells, Table
+from symrules.engines.related import ready
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.rules import Condition, Term
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+
+if TYPE_CHECKING:
+    from symrules.relations.joins import Joiner
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
@@ -38,7 +43,8 @@ class Evaluator:
         self.program = program
         self.n_rows = table.n_rows
         self._lowered = lower(program)
-        self._cells = dict(table.cells)
+        self._table, self._cells = table, dict(table.cells)
+        self._aggregates: dict[core.Aggregate, Cells] = {}
         self._scores: dict[str, Cells] = {}
         self._codes: dict[core.Term, dict[float | str, int]] = {}
         self._remembered: dict[core.Condition, Bits] = {}
@@ -91,6 +97,18 @@ class Evaluator:
         total = last[0][1] if last else np.full(self.n_rows, score.base)
         return Cells(Column("", score.kind), total.clip(*score.bounds) if score.bounds else total)
 
+    @cached_property
+    def _joiner(self) -> "Joiner":
+        from symrules.relations.joins import Joiner
+
+        return Joiner(ready(self.program, self._table).related, self._table)
+
+    def _aggregate(self, term: core.Aggregate) -> Cells:
+        values: NDArray[Any] = self._joiner.column(term.query)
+        if term.query.aggregate in ("sum", "mean"):  # As in arithmetic, an overflow is missing.
+            values[np.isinf(values)] = np.nan
+        return Cells(Column("", term.kind), values)
+
     def _mask(self, condition: core.Condition) -> Mask:
         return np.unpackbits(self._bits(condition), count=self.n_rows).view(np.bool_)
 
@@ -106,6 +124,10 @@ class Evaluator:
                 if name not in self._scores:
                     self._scores[name] = self._score(term)
                 return self._scores[name]
+            case core.Aggregate():
+                if term not in self._aggregates:
+                    self._aggregates[term] = self._aggregate(term)
+                return self._aggregates[term]
             case core.Constant(value, kind):
                 if isinstance(value, float):
                     return Cells(Column("", kind), np.full(self.n_rows, value))
@@ -135,6 +157,8 @@ class Evaluator:
                 bits = np.packbits(self._member(condition))
             case core.Missing(term, negated):
                 bits = np.packbits(self._values(term).known == negated)
+            case core.Exists(query):
+                bits = np.packbits(self._joiner.column(query).astype(np.bool_))
             case core.PrologConcept(name):
                 bits = np.packbits(self._cells[name].array == 1)
             case core.DefinedConcept(_, body):
