@@ -51,14 +51,18 @@ def labelled_run(
     classes = tuple(labels.classes[index] for index in real)
     if program.file.odds_score and positive is None and program.odds_classes[0] in real:
         positive = program.target.classes[program.odds_classes[0]] if len(real) == 2 else None
-    chosen = positive_index(among(labels, classes) if classes else labels, positive, bool(classes))
+    chosen = positive_index(
+        among(labels, classes) if classes else labels, positive, bool(classes), weights
+    )
     predictions = predictions_of(decisions, labels, weights, classes, chosen)
     if _is_policy(program, labels):
         predictions = _of_policy(predictions, decisions)
     return LabelledRun(decisions, labels, weights, kept, unlabelled, real, predictions)
 
 
-def positive_index(labels: Labels, positive: Label | None, has_classes: bool = True) -> int | None:
+def positive_index(
+    labels: Labels, positive: Label | None, has_classes: bool = True, weights: Weights = None
+) -> int | None:
     """The position of the class that is named, or else of the rarer of two."""
     if not has_classes:
         if positive is not None:
@@ -67,7 +71,7 @@ def positive_index(labels: Labels, positive: Label | None, has_classes: bool = T
     if positive is None:
         if len(labels.classes) != 2:
             return None
-        first, second = np.bincount(labels.indices[labels.indices >= 0], minlength=2)
+        _, first, second = np.bincount(labels.indices + 1, weights, 3)  # A gap's index is -1.
         return 0 if first < second else 1
     index = int(conform_labels([positive], Target(labels.name, labels.classes)).indices[0])
     if not 0 <= index < len(labels.classes):
@@ -103,8 +107,8 @@ def predictions_of(
         probabilities = _two_columns(probabilities[:, columns[positive]], positive)
     else:
         probabilities = probabilities[:, columns]
-    actual = among(labels, classes).indices
-    return Predictions(actual, predicted, weights, classes, positive, probabilities)
+    indices = among(labels, classes).indices
+    return Predictions(indices, predicted, weights, classes, positive, probabilities)
 
 
 def _real_classes(program: Program, labels: Labels) -> list[int]:

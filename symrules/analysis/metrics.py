@@ -184,7 +184,7 @@ def baseline(rows: Predictions) -> Baseline:
         constant = replace(rows, predicted=np.full(n_rows, mean))
         return Baseline(outcome=mean, **measure(constant).figures())
     # Rows of one class get the same guess, so one row can stand for them all.
-    totals = np.bincount(rows.actual, rows.weights, len(rows.classes))
+    totals = np.bincount(rows.actual, rows.weights, len(rows.classes)).astype(np.float64)
     present, commonest = np.flatnonzero(totals), int(totals.argmax())
     constant = replace(
         rows,

@@ -1,6 +1,7 @@
 """How well rules do: on a labelled table, or by the counts that they carry."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,10 @@ def run_labelled(
 def evaluate(run: LabelledRun, groups: Cells | None = None) -> Evaluation:
     """Score a run, in all, by rule and by group."""
     rows, program = run.predictions, run.decisions.program
+    # The counts may have been taken without the weights that are given now.
+    is_training = _were_counted(run) or (
+        run.weights is not None and _were_counted(replace(run, weights=None))
+    )
     shared: dict[str, Any] = measure(rows).figures() | {
         "baseline": baseline(rows),
         "rules": tuple(_rule_scores(run)),
@@ -67,7 +72,7 @@ def evaluate(run: LabelledRun, groups: Cells | None = None) -> Evaluation:
         "n_rows": len(run.kept),
         "unlabelled": run.unlabelled,
         "is_weighted": run.weights is not None,
-        "caution": _TRAINING_ROWS if _were_counted(run) else None,
+        "caution": _TRAINING_ROWS if is_training else None,
         "notes": tuple(_notes(run)),
         "by": groups and groups.column.name,
         "groups": measure_groups(run, groups) if groups else (),

@@ -41,9 +41,9 @@ def probabilities(rows: Predictions, scores: Evaluation) -> Iterator[Html]:
     ranking = rows.ranking()
     if not (ranking and ranking.has_both_kinds):
         return
-    cut, curve = None, "What each cut would find. The dashed line is chance."
+    cut, curve = None, "Each possible cut, above the dashed line of chance."
     if scores.share_flagged and scores.recall is not None and scores.precision is not None:
-        cut, curve = (scores.recall, scores.precision), f"{curve} The dot is these rules."
+        cut, curve = (scores.recall, scores.precision), f"{curve} The dot marks these rules."
     plots = (
         ("Precision and recall", curve, precision_recall_plot(ranking, cut)),
         (

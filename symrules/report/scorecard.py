@@ -22,22 +22,20 @@ def points_tables(program: Program, scores: Evaluation) -> Iterator[Html]:
 
 def directions(program: Program) -> Iterator[Html]:
     if claims := program.file.directions:
-        yield tag("p", "The model claims these. Any that fails, or is left open, is in Findings.")
+        yield tag("p", "These hold for all known values, unless the findings leave one open.")
         yield tag("ul", *(tag("li", _claim(program, each)) for each in claims), class_="directions")
 
 
 def _claim(program: Program, direction: Direction) -> str:
     subject = "the prediction"
     if not program.target.is_numeric:
-        subject = f"the lean towards {print_label(direction.outcome)}"
+        subject = f"the tendency to {print_label(direction.outcome)}"
     never = "falls" if direction.rising else "rises"
     return f"{_ARROWS[direction.rising]} As {direction.column} rises, {subject} never {never}."
 
 
 def _introduction(score: Score) -> str:
-    text = (
-        f"Start {score.name} at {_number(score.base)}, and add the amount of each line that holds."
-    )
+    text = f"Start at {_number(score.base)}, and add the amount of each line that holds."
     if score.bounds:
         text += " The sum is kept from {} to {}.".format(*map(_number, score.bounds))
     if score.odds:
@@ -63,13 +61,14 @@ def _points_table(program: Program, score: Score, scores: Evaluation) -> Html:
     arrows = {each.column: f" {_ARROWS[each.rising]}" for each in program.file.directions}
 
     def line(index: int, heading: Html) -> Html:
-        result = scores.score_rules[index]
+        result, term = scores.score_rules[index], rules[index].amount
+        amount = f"{term.number:+.15g}" if isinstance(term, Constant) else result.amount
         return tag(
             "tr",
             heading,
             tag("td", result.rule, class_="name"),
             tag("td", condition(result.condition) if result.condition else "always"),
-            tag("td", _signed(result.amount), class_="figure amount"),
+            tag("td", amount, class_="figure amount"),
             tag("td", _bar(rules[index], largest)),
             *(tag("td", column[index], class_="figure") for column in figures.values()),
         )
@@ -91,12 +90,6 @@ def _points_table(program: Program, score: Score, scores: Evaluation) -> Html:
 
 def _columns(rule: ScoreRule) -> dict[str, None]:
     return dict.fromkeys([*names_in(rule.body), *names_in(rule.amount)])
-
-
-def _signed(amount: str) -> str:
-    """`+= 45` is shown as +45."""
-    sign, size = amount.split("= ", 1)
-    return sign + size
 
 
 def _bar(rule: ScoreRule, largest: float) -> Html:

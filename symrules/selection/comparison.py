@@ -19,18 +19,30 @@ from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.data.weights import Weights, read_weights
+from symrules.engines.decider import EngineName
 from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.language.printer import print_label
 from symrules.learners.base import Learner, whole
+from symrules.learners.registry import option_names
 from symrules.schema import Label
 from symrules.selection.copies import originals
 from symrules.selection.score import Fold, Score, by_class_text, figure_columns, pooled
 from symrules.support.files import read_source
 from symrules.support.wording import aligned, counted
 from symrules.training import train
+from symrules.training.classes import with_positive
+from symrules.training.fit import related_data
 from symrules.training.identifiers import identifiers, leave_out_identifiers
-from symrules.training.rows import with_class_weights
-from symrules.training.task import REGRESSOR, as_list, choose_learner, is_regression_task
+from symrules.training.rows import class_factors
+from symrules.training.task import (
+    REGRESSOR,
+    SCORECARD,
+    aimed_at,
+    as_list,
+    choose_learner,
+    default_learner,
+    is_regression_task,
+)
 
 # REP, Grow and BruteDL are slow on large tables, so they run only when named.
 USUAL_CLASSIFIERS = ("oner", "irep", "irep-star", "ripper", "c45", "c45rules", "compact")
@@ -113,14 +125,17 @@ def compare(
         Called as each fold of each learner ends.
     """
     labels = to_labels(y)
+    table, weights = weighted_table(X, sample_weight)
     if not isinstance(learners, Mapping):
-        learners = named_learners(learners, labels, task, random_state=seed)
+        learners = named_learners(learners, labels, task, weights, random_state=seed)
     if not all(isinstance(learner, Learner) for learner in learners.values()):
         raise OptionError("only symrules' own estimators can be compared, since size is in rules")
     if len(tasks := {learner.is_regressor for learner in learners.values()}) != 1:
         raise OptionError("give either classifiers or regressors to compare")
-    table, weights = weighted_table(X, sample_weight)
     fold_of = folds_for(learners.values(), table, labels, folds, seed, weights)
+    if positive is None:  # One table has one positive class, though learners may name their own.
+        own = (getattr(learner, "positive", None) for learner in learners.values())
+        positive = next((label for label in own if label is not None), None)
     shared: dict[str, Any] = {"weights": weights, "positive": positive, "n_jobs": n_jobs}
     scores = {
         name: cross_validate(learner, table, labels, fold_of, on_fold=on_fold, **shared)
@@ -144,25 +159,31 @@ def weighted_table(X: Any, sample_weight: Any) -> tuple[Table, Weights]:
     return table, weights
 
 
-def aimed_at(learner: Learner, positive: Label | None) -> Learner:
-    """A learner that has a positive class takes this one, unless it was given its own."""
-    if positive is None or getattr(learner, "positive", positive) is not None:
-        return learner
-    learner = copy.copy(learner)
-    vars(learner)["positive"] = positive
-    return learner
-
-
 def named_learners(
-    names: str | Iterable[str] | None, labels: Labels, task: str | None, /, **options: Any
+    names: str | Iterable[str] | None,
+    labels: Labels,
+    task: str | None,
+    weights: Weights = None,
+    /,
+    **options: Any,
 ) -> dict[str, Learner]:
     """The learners of these names, or else the usual ones for the task."""
     names = [names] if isinstance(names, str) else list(names or ())
     if not all(isinstance(name, str) for name in names):
         raise OptionError('give estimators in a dict, such as {"mine": RipperClassifier()}')
     regression = is_regression_task(labels, task, *names)
-    names = names or list((REGRESSOR,) if regression else USUAL_CLASSIFIERS)
-    return {name: choose_learner(name, options, regression) for name in names}
+    if names:
+        return {name: choose_learner(name, options, regression) for name in names}
+    usual = [SCORECARD, REGRESSOR] if regression else [*USUAL_CLASSIFIERS]
+    usual += [SCORECARD] if len(labels.classes) == 2 else []
+    own = dict.fromkeys(
+        (n for n in usual if options.keys() <= option_names(n, regression)), options
+    )
+    # The one that `learn` would choose is run as it would be there.
+    default, settled = default_learner(labels, regression, options, weights)
+    return {
+        n: choose_learner(n, each, regression) for n, each in (own | {default: settled}).items()
+    }
 
 
 def cross_validate(
@@ -182,8 +203,8 @@ def cross_validate(
     if learner.is_regressor:
         labels = to_labels(labels, numeric=True)
     if positive is None:
-        positive = getattr(learner, "positive", None)
-    index = positive_index(labels, positive, not learner.is_regressor)
+        positive = getattr(with_positive(learner, labels, weights), "positive", None)
+    index = positive_index(labels, positive, not learner.is_regressor, weights)
     learner = _for_folds(aimed_at(learner, None if index is None else labels.classes[index]), table)
     run = Parallel(n_jobs, prefer="threads", return_as="generator")
     results = []
@@ -233,6 +254,7 @@ def _for_folds(learner: Learner, table: Table) -> Learner:
     if not learner.keep_identifiers:
         learner.ignore = [*ignored, *leave_out_identifiers(table, ignored)]
     learner.knowledge = [Path(path).absolute() for path in as_list(learner.knowledge)] or None
+    learner.related = related_data(learner)
     return learner
 
 
@@ -276,7 +298,8 @@ def _fold(
     if model is None:
         raise OptionError("a scikit-learn classifier gives no rules; use its cross_val_score")
     program, (inputs, actual, held_out) = model.program, part(used[is_unseen])
-    decisions = model.decisions(inputs, "prolog" if program.knowledge else "numpy")
+    engine: EngineName = "prolog" if program.knowledge else "numpy"
+    decisions = model.decisions(inputs, engine, related=learner.related)
     classes = () if learner.is_regressor else labels.classes
     judged = predictions = predictions_of(decisions, actual, held_out, classes, positive)
     if learner.is_regressor:
@@ -284,11 +307,10 @@ def _fold(
     else:
         objective = "log_loss" if program.file.odds_score else "error"
     # Class weights change what is decided, and never the probabilities.
-    if objective == "error" and learner.class_weight is not None:
-        given = np.ones(len(used)) if weights is None else weights[used]
-        costs = with_class_weights(learner, labels.take(used), given)
-        assert costs is not None
-        judged = replace(predictions, weights=costs[is_unseen])
+    used_weights = None if weights is None else weights[used]
+    factors = class_factors(learner, labels.take(used), used_weights)
+    if objective == "error" and factors is not None:
+        judged = replace(predictions, weights=predictions.weights * factors[actual.indices])
     paths = program.paths if learner.knowledge else ()
     knowledge = {path: read_source(path) for path in paths if path.is_file()}
     sizes = model.n_rules, model.n_conditions

@@ -11,11 +11,18 @@ from symrules.data.labels import to_labels
 from symrules.errors import OptionError, SymrulesError
 from symrules.model import Model
 from symrules.schema import Label
-from symrules.selection.comparison import aimed_at, cross_validate, folds_for, weighted_table
+from symrules.selection.comparison import cross_validate, folds_for, weighted_table
 from symrules.selection.score import Score, by_class_text, figure_columns
 from symrules.support.wording import aligned
 from symrules.training import train
-from symrules.training.task import choose_learner, is_regression_task
+from symrules.training.fit import related_data
+from symrules.training.task import (
+    REGRESSOR,
+    aimed_at,
+    choose_learner,
+    default_learner,
+    is_regression_task,
+)
 
 DETAILS = (0.02, 0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 
@@ -83,7 +90,7 @@ class TradeOff:
         }
 
     def plot(self, axes: Any = None) -> Any:
-        """Draw the loss against conditions on matplotlib axes, or on new ones; return the figure."""
+        """Draw the loss against size on matplotlib axes, or on new ones; return the figure."""
         axes = new_axes() if axes is None else axes
         points = sorted(self.points.values(), key=lambda point: point.model.n_conditions)
         scale, heading = (
@@ -147,12 +154,18 @@ def trade_off(
     (table, weights), labels = weighted_table(X, sample_weight), to_labels(y)
     regression = is_regression_task(labels, task)
     options = {"random_state": seed, **(options or {})}
+    if learner is None:
+        learner, options = default_learner(labels, regression, options, weights)
+        learner = "compact" if learner == REGRESSOR else learner
     learners = {
-        detail: choose_learner(learner or "compact", options | {"detail": detail}, regression)
+        detail: choose_learner(learner, options | {"detail": detail}, regression)
         for detail in details
     }
     if not learners or "detail" in options:
         raise OptionError("the curve varies detail; list its values in details (--detail)")
+    related = related_data(next(iter(learners.values())))
+    for each in learners.values():
+        each.related = related
     points, fold_of = {}, folds_for(learners.values(), table, labels, folds, seed, weights)
     shared: dict[str, Any] = {"weights": weights, "positive": positive, "n_jobs": n_jobs}
     for detail, each in sorted(learners.items()):

@@ -189,7 +189,7 @@ def test_a_scorecard_is_a_table_of_points_by_column_with_two_plots():
     html = parse(CARD).report(*CARD_ROWS)
     text = Page(html).text
     assert "x ↗s1|x > 5|+30||15|33.3%|s3|x > 8|+20||10|50.0%|zs2|z = 1|-10||10|50.0%|" in text
-    assert "As x rises, the lean towards yes never falls." in text
+    assert "As x rises, the tendency to yes never falls." in text
     assert html.count("<svg") == 2
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from symrules import CompactRulesClassifier, OptionError, read_table, trade_off
+from symrules import CompactRulesClassifier, OptionError, SymrulesNotice, read_table, trade_off
 from symrules.model import parse
 from symrules.selection.tradeoff import Point, TradeOff
 
@@ -83,3 +83,15 @@ def test_class_weights_are_part_of_the_loss():
     score = curve.suggested.score
     assert score.loss == pytest.approx(1 - np.mean([each.recall for each in score.by_class]))
     assert score.loss < score.error and "class-weighted error" in str(curve)
+
+
+@pytest.mark.parametrize("objective", ["log_loss", "mse"])
+def test_a_rare_class_or_a_number_gets_a_scorecard_judged_by_its_own_loss(objective):
+    x = np.random.default_rng(0).random(600)
+    y = x * 10 if objective == "mse" else np.where(x > 0.9, "yes", "no")
+    with pytest.warns(SymrulesNotice):
+        curve = trade_off({"x": x}, y, [1], folds=2)
+    score = curve.suggested.score
+    assert curve.objective == objective and curve.suggested.model.program.file.scores
+    assert score.loss == pytest.approx(getattr(score, objective))
+    assert score.loss < getattr(curve.baseline, objective)

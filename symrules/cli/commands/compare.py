@@ -56,7 +56,7 @@ def command(
 
     refuse_to_overwrite(output, data)
     table, labels, weights = training_rows(data, target, weight)
-    learners = named_learners(names, labels, task, **options)
+    learners = named_learners(names, labels, task, weights, **options)
     with announcing_compilation(), progress("Comparing", folds * len(learners)) as advance:
         result = compare(
             table,
