@@ -10,102 +10,37 @@ have a date, that is their `as_of`. Times are CPU seconds.
 import resource
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from symrules import CompactRulesClassifier, SymrulesNotice, load_related
 from symrules.data.files.reader import Source
-from symrules.data.frames.tables import to_table
-from symrules.data.table import Table
-from symrules.learners.base import Caps
-from symrules.learners.compact.compact import CompactRules
-from symrules.learners.examples import Operator, encode
-from symrules.relations.joins import Joiner
-from symrules.relations.links import find_links
-from symrules.relations.loading import load_related
-from symrules.relations.search import as_cells, propose
 from symrules.schema import Kind
 
 ROWS_PER_CASE = 50
 
 
-def fit(cases, labels, related):
-    """The proposals, the table that the learner saw, and its rule list."""
-    rng = np.random.default_rng(0)
-    as_of = next((column.name for column in cases.columns if column.kind is Kind.DATE), None)
-    links = find_links(cases, related, as_of=as_of)
-    proposals = propose(cases, labels, None, related, links, rng)
-    own = [cells for name, cells in cases.cells.items() if name not in links.case_entities]
-    table = Table.of([*(each.cells for each in proposals), *own], cases.n_rows)
-    costs = {each.cells.column.name: each.cost for each in proposals}
-    examples = encode(table, labels, tuple(range(labels.max() + 1)), None, costs)
-    return proposals, examples, CompactRules().learn(examples, Caps(), rng).rule_list
-
-
-def predict(fitted, cases, related):
-    proposals, examples, (rules, default) = fitted
-    joiner = Joiner(related, cases)
-    cells = cases.cells | {
-        str(each.query): as_cells(each.query, joiner.column(each.query)) for each in proposals
-    }
-    predicted = np.full(cases.n_rows, default)
-    for rule in reversed(rules):
-        passes = [
-            holds(test, examples, cells[examples.columns[test.column].name]) for test in rule.body
-        ]
-        predicted[np.logical_and.reduce(passes)] = rule.label
-    return predicted
-
-
-def holds(test, examples, cells):
-    if test.operator is Operator.IS_MISSING:
-        return ~cells.known
-    value = test.code - 1
-    if cells.column.kind.is_ordered and test.code:
-        value = examples.levels[test.column][value] if test.threshold is None else test.threshold
-    compare = {
-        Operator.EQUAL: np.equal,
-        Operator.NOT_EQUAL: np.not_equal if test.code else lambda *_: True,
-        Operator.AT_MOST: np.less if test.strict else np.less_equal,
-        Operator.AT_LEAST: np.greater if test.strict else np.greater_equal,
-    }
-    return cells.known & compare[test.operator](cells.array, value)
-
-
-def show(fitted):
-    proposals, examples, (rules, _) = fitted
-    print(f"  {len(proposals)} queries proposed")
-    for rule in rules:
-        tests = (
-            f"[{examples.columns[t.column].name}] {t.operator.name} {t.threshold or t.code}"
-            for t in rule.body
-        )
-        print(f"  {rule.label} if {' and '.join(tests)}")
-
-
-def conditions(fitted):
-    _, examples, (rules, _) = fitted
-    return sum(examples.costs[test.column] for rule in rules for test in rule.body)
-
-
 def run_task(folder, shows):
-    table = Source(folder / "examples.csv").whole()
-    *names, target = table.cells
-    cases, labels = table.select(names), table.cells[target].array
+    cases, labels = Source(folder / "examples.csv").training(None)
+    truth = np.array(labels.classes, object)[labels.indices]
+    as_of = next((column.name for column in cases.columns if column.kind is Kind.DATE), None)
     folds, related = np.loadtxt(folder / "folds.txt"), load_related(folder / "related")
+    learner = CompactRulesClassifier(related=related, as_of=as_of, engine="numpy")
     wrong, sizes, times = 0, [], []
     for fold in np.unique(folds):
         train, test = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
         start = time.process_time()
-        fitted = fit(cases.take(train), labels[train], related)
+        learner.fit(cases.take(train), labels.take(train))
         times.append(time.process_time() - start)
-        wrong += np.sum(predict(fitted, cases.take(test), related) != labels[test])
-        sizes.append(conditions(fitted))
-    result = 100 * wrong / len(labels), np.mean(sizes), np.median(times)
+        wrong += np.sum(learner.predict(cases.take(test)) != truth[test])
+        sizes.append(learner.model_.n_conditions)
+    result = 100 * wrong / len(truth), np.mean(sizes), np.median(times)
     print("{:14}{:6.2f}% wrong {:6.1f} conditions {:6.2f} s".format(folder.name, *result))
     if shows:
-        show(fitted)
+        print(learner.model_)
     return result
 
 
@@ -125,16 +60,20 @@ def run_scale(n_cases):
     }
     frame = pl.DataFrame({"account_id": range(n_cases), "opened": pl.Series(opened).cast(pl.Date)})
     start = time.process_time()
-    cases, related = to_table(frame), load_related({"payments": pl.DataFrame(payments)})
-    fitted = fit(cases, labels, related)
+    related = load_related({"payments": pl.DataFrame(payments)})
+    fitted = CompactRulesClassifier(related=related, as_of="opened").fit(frame, labels)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    wrong = np.mean(predict(fitted, cases, related) != labels)
     print(f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB")
-    print(f"  {wrong:.2%} of them are wrong")
-    show(fitted)
+    start = time.process_time()
+    wrong = np.mean(fitted.predict(frame) != labels)
+    print(
+        f"Classified in Prolog in {time.process_time() - start:.1f} s, {wrong:.2%} of them wrongly"
+    )
+    print(fitted.model_)
 
 
 def main(command, argument, *names):
+    warnings.simplefilter("ignore", SymrulesNotice)
     if command == "scale":
         run_scale(int(argument))
         return

@@ -1,5 +1,6 @@
 """How well scorecards rank two classes and predict numbers, and how fast they are learned."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -11,23 +12,9 @@ from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
 from benchmarks.tables import folds, load, noisy_table, table_paths
 from benchmarks.timing import best_seconds
-from symrules.data.frames.tables import to_table
+from symrules import ScorecardClassifier, ScorecardRegressor, SymrulesNotice
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
-from symrules.engines.numpy.evaluator import Evaluator
-from symrules.learners.examples import encode
-from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, decode_scorecard
-from symrules.learners.scorecard.cuts import choose_cut, possible_cuts
-from symrules.learners.scorecard.losses import LOGISTIC
-from symrules.learners.scorecard.scorecard import (
-    Settings,
-    learn_amounts,
-    learn_and_hold_out,
-    learn_points,
-)
-from symrules.program import Program
-from symrules.rules import RuleFile
-from symrules.schema import Target
 
 N_FOLDS = 5
 LEAST_PROBABILITY = 0.001
@@ -48,32 +35,34 @@ def rarer_class(labels: Labels) -> int:
 def held_out_scores(
     table: Table, labels: Labels, seed: int, *, regression: bool
 ) -> Iterator[tuple[np.ndarray, np.ndarray, int]]:
-    """For each fold: its rows, their scores by the decoded rules, and those rules' conditions."""
+    """For each fold: its rows, their numbers or probabilities, and the model's conditions."""
     parts = [test for _, test in folds(labels, regression=regression)]
+    if regression:
+        learner = ScorecardRegressor(random_state=seed)
+    else:
+        positive = labels.classes[rarer_class(labels)]
+        learner = ScorecardClassifier(random_state=seed, positive=positive)
     for fold in range(N_FOLDS):
         test = np.concatenate(parts[fold::N_FOLDS])
-        training, rng = np.setdiff1d(np.arange(table.n_rows), test), np.random.default_rng(seed)
-        examples = encode(table.take(training), labels.indices[training], labels.classes)
+        training = np.setdiff1d(np.arange(table.n_rows), test)
+        model, unseen = (
+            learner.fit(table.take(training), labels.take(training)).model_,
+            table.take(test),
+        )
         if regression:
-            card = learn_amounts(examples, Settings(), rng)
+            scores = model.predict(unseen, engine="numpy")
         else:
-            card = learn_points(examples, rarer_class(labels), Settings(), rng)
-        file, scores, size = RuleFile(labels.name, ()), np.full(len(test), card.intercept), 0
-        evaluator = Evaluator(Program(file, Target(labels.name), {}, {}), table.take(test))
-        for body, amount, factor in decode_scorecard(examples, card):
-            values = np.nan_to_num(evaluator.cells(factor).array) if factor else 1
-            scores += amount * values * evaluator.holds(body)
-            size += file.count_conditions(body) + (factor is not None)
-        yield test, scores.clip(*card.bounds), size
+            scores = model.predict_proba(unseen, engine="numpy")[:, rarer_class(labels)]
+        yield test, scores, model.n_conditions
 
 
 def ranking_figures(path: Path, seed: int) -> Iterator[tuple[float, ...]]:
     table, labels = load(path)
-    for rows, points, size in held_out_scores(table, labels, seed, regression=False):
+    for rows, probabilities, size in held_out_scores(table, labels, seed, regression=False):
         truth = labels.indices[rows] == rarer_class(labels)
-        probabilities = LOGISTIC.mean(points * LOG_ODDS_PER_POINT)
         loss = log_loss(truth, probabilities.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY))
-        yield roc_auc_score(truth, points), average_precision_score(truth, points), loss, size
+        precision = average_precision_score(truth, probabilities)
+        yield roc_auc_score(truth, probabilities), precision, loss, size
 
 
 def regression_figures(path: Path, seed: int) -> Iterator[tuple[float, ...]]:
@@ -100,17 +89,12 @@ def show_tables(figures_of, paths: list[Path], seeds: int) -> np.ndarray:
 
 def fit_with_cut(frame: pl.DataFrame) -> None:
     """From a frame whose last column is the class, to rules and the cut with the best F1."""
-    labels = to_labels(frame[:, -1])
-    examples = encode(to_table(frame[:, :-1]), labels.indices, labels.classes)
-    rng = np.random.default_rng(0)
-    card, held_out = learn_and_hold_out(examples, rarer_class(labels), Settings(), rng)
-    decode_scorecard(examples, card)
-    choose_cut(possible_cuts(card.scores(examples), examples.weights, held_out), "f1")
+    ScorecardClassifier(cut="f1").fit(frame[:, :-1], frame[:, -1])
 
 
 @click.group(help=__doc__)
 def main():
-    pass
+    warnings.simplefilter("ignore", SymrulesNotice)
 
 
 @main.command()

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from symrules.cli.options import FILE, trust_option
+from symrules.cli.options import FILE, related_option, trust_option
 
 _WORDS = {"none": None, "true": True, "false": False}
 
@@ -32,6 +32,12 @@ def _setting(text: str) -> Any:
         return _WORDS[text.lower()] if text.lower() in _WORDS else json.loads(text)
     except (ValueError, RecursionError):
         return text
+
+
+def _links(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs):
+        raise click.BadParameter("expected two columns, such as payments.account=account_id")
+    return {one.strip(): other.strip() for one, _, other in (pair.partition("=") for pair in pairs)}
 
 
 def _cut(context: click.Context, option: click.Parameter, text: str | None) -> Any:
@@ -64,13 +70,36 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
         help="Where a scorecard flags a row: f1, share=0.01, precision=0.9, recall=0.8 or cost=5.",
     )
     @click.option("--knowledge", type=FILE, multiple=True, help="A .rules or .pl file to build on.")
+    @related_option
+    @click.option(
+        "--link",
+        "links",
+        metavar="TABLE.COL=COL",
+        multiple=True,
+        callback=_links,
+        help="A join, where those that are found are wrong.",
+    )
+    @click.option(
+        "--as-of",
+        metavar="COL",
+        help="The date before which a row sees related rows; none for no limit.",
+    )
     @trust_option
     @click.option("--ignore", metavar="COL", multiple=True, help="A column that no rule may test.")
     @click.option("--keep-identifiers", is_flag=True, help="Let rules test identifier columns.")
     @click.option("--seed", type=int, default=0, help="The seed of all random choices.")
     @functools.wraps(command)
     def with_options(*, seed: int, settings: dict[str, Any], **others: Any) -> Any:
-        names = "cut", "knowledge", "trust", "ignore", "keep_identifiers"
+        names = (
+            "cut",
+            "related",
+            "links",
+            "as_of",
+            "knowledge",
+            "trust",
+            "ignore",
+            "keep_identifiers",
+        )
         given = {name: value for name in names if (value := others.pop(name))}
         return command(seed=seed, options={"random_state": seed} | given | settings, **others)
 

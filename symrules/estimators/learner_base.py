@@ -1,6 +1,7 @@
 """Fitting as scikit-learn expects, for any estimator that is also a learner."""
 
 import inspect
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -21,7 +22,7 @@ from symrules.learners.base import FLAG, Learner, one_of, option
 from symrules.learners.trace import Trace
 from symrules.model import EngineName
 from symrules.schema import Column
-from symrules.training import train
+from symrules.training.fit import related_data, train
 from symrules.training.replay import NO_STEPS, Replay
 
 _PARAMETERS = "Parameters\n----------\n"
@@ -39,7 +40,7 @@ trace_
     The steps of a classic learner, to print.
 """
 # These details may quote private categories that no rule names, so a pickle leaves them out.
-_PRIVATE_DETAILS = ("attributes_", "removed_", "_replay")
+_PRIVATE_DETAILS = ("attributes_", "removed_", "_replay", "_loaded")
 # An estimator keeps a coded table up to this size, of a few megabytes, to trace its fit on request.
 _MOST_CELLS_KEPT = 1_000_000
 
@@ -71,7 +72,7 @@ class RuleEstimator(ModelHolder, Learner):
         if y is None:
             raise DataError("this estimator requires y to be passed, but the target y is None")
         table = to_table(_dense(X))
-        trained = train(self, table, self._target_labels(y), sample_weight)
+        trained = train(self._with_related_loaded(), table, self._target_labels(y), sample_weight)
         for name in [name for name in vars(self) if name.endswith("_") and name[0] != "_"]:
             delattr(self, name)
         self.n_features_in_ = len(table.cells)
@@ -99,6 +100,31 @@ class RuleEstimator(ModelHolder, Learner):
             "no rows were kept to trace this fit, as after pickling or on a table of over "
             f"{_MOST_CELLS_KEPT:,} cells; fit it again with trace=True"
         )
+
+    def __sklearn_clone__(self) -> Self:
+        """Clones share the related files that any of them has read, so folds read them once."""
+        twin: Self = super().__sklearn_clone__()
+        if self.related is not None:
+            twin._loaded = self._loaded
+        return twin
+
+    @cached_property
+    def _loaded(self) -> dict[object, Any]:
+        return {}
+
+    def _with_related_loaded(self) -> Self:
+        if self.related is None:
+            return self
+        from symrules.relations.loading import stamp
+
+        # Frames have no stamp, since they may change in place; they are read for each fit.
+        if not (mark := stamp(self.related)):
+            return self
+        learner = copy(self)
+        learner.related = self._loaded.get(mark) or related_data(self)
+        self._loaded.clear()
+        self._loaded[mark] = learner.related
+        return learner
 
     def __getstate__(self) -> dict[str, Any]:
         state = super().__getstate__()

@@ -15,6 +15,7 @@ class ModelHolder(BaseEstimator):
 
     model_: Model
     engine: EngineName
+    related: Any = None
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -39,7 +40,7 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
     def predict(self, X: Any) -> NDArray[Any]:
         """The class of the first rule that fires on each row."""
         X = self._with_fitted_names(X)
-        decisions = self.model_.decisions(X, self.engine)
+        decisions = self.model_.decisions(X, self.engine, related=self.related)
         return decisions.spelled_as(self.classes_[np.argsort(self._class_order())])
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -49,7 +50,8 @@ class ClassPredictor(ClassifierMixin, ModelHolder):
         class that is not the likeliest.
         """
         X = self._with_fitted_names(X)
-        return self.model_.predict_proba(X, engine=self.engine)[:, self._class_order()]
+        probabilities = self.model_.predict_proba(X, engine=self.engine, related=self.related)
+        return probabilities[:, self._class_order()]
 
     def _class_order(self) -> list[int]:
         classes = self.model_.classes
@@ -60,4 +62,4 @@ class NumberPredictor(RegressorMixin, ModelHolder):
     def predict(self, X: Any) -> NDArray[np.float64]:
         """The outcome of the first rule that fires on each row."""
         X = self._with_fitted_names(X)
-        return self.model_.predict(X, engine=self.engine)
+        return self.model_.predict(X, engine=self.engine, related=self.related)

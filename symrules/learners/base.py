@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from os import PathLike
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
@@ -13,10 +13,6 @@ from symrules.learners.arrays import Integers
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import RuleList
 from symrules.schema import Label
-
-if TYPE_CHECKING:
-    from symrules.learners.scorecard.card import Scorecard
-    from symrules.learners.scorecard.cuts import HeldOut
 
 UNLIMITED = 2**31 - 1
 
@@ -83,6 +79,14 @@ DIRECTIONS = Allowed(
         and all(isinstance(name, str) and whole(-1, 1).admits(sign) for name, sign in value.items())
     ),
 )
+_ANYTHING = Allowed("anything", lambda value: True)  # Loading it gives the better message.
+_COLUMN = Allowed("a column", lambda value: isinstance(value, str))
+_LINKS = Allowed(
+    'columns in pairs, as in {"payments.account": "account_id"}',
+    lambda value: (
+        isinstance(value, Mapping) and all(map(_COLUMN.admits, (*value, *value.values())))
+    ),
+)
 _WEIGHTS = Allowed("a weight for each class", lambda value: isinstance(value, Mapping))
 
 
@@ -106,23 +110,19 @@ class Learned:
     Attributes
     ----------
     rule_list
-        None only if there is a `card`, or if `details` holds a predictor instead.
+        None only for a scorecard, or if `details` holds a predictor instead.
     details
         An estimator shows each as the attribute `name_`.
     outcomes
         What the rules' labels index, if not the classes of the examples.
     decided
         The position of the rule that decides each row, if known; it saves evaluating the rules.
-    card, held_out
-        A scorecard; and the points of rows that were held out, if a cut is to be chosen.
     """
 
     rule_list: RuleList | None
     details: dict[str, Any] = field(default_factory=dict)
     outcomes: tuple[Label, ...] = ()
     decided: Integers | None = field(default=None, compare=False)
-    card: "Scorecard | None" = None
-    held_out: "HeldOut | None" = field(default=None, compare=False)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -145,6 +145,13 @@ class Learner:
         Columns that no learned rule may test. Knowledge may still read them.
     keep_identifiers
         Whether rules may test columns that look like identifiers.
+    related
+        Tables and Prolog facts that rules may join the rows to: a file, a folder, a list of them,
+        a dict of frames by name, or what `load_related` gave.
+    links
+        Joins to use in place of those found, as in {"payments.account": "account_id"}.
+    as_of
+        The date column before which a row may see related rows, or "none" to see them all.
     """
 
     is_regressor: ClassVar[bool] = False
@@ -163,6 +170,9 @@ class Learner:
     trust: bool = option(False, FLAG)
     ignore: str | Sequence[str] | None = option(None, _one_or_many("a column", str) | NONE)
     keep_identifiers: bool = option(False, FLAG)
+    related: Any = option(None, _ANYTHING)
+    links: Mapping[str, str] | None = option(None, _LINKS | NONE)
+    as_of: str | None = option(None, _COLUMN | NONE)
 
     def validate(self) -> None:
         for each in fields(self):

@@ -61,7 +61,7 @@ def _merge(examples: Examples, *tests: Test) -> list[Condition]:
     if unequal and unequal[0].code == MISSING:
         return [Missing(name, negated=True)]
     parts: list[Condition] = [Missing(name)] if missing else []
-    if column.name in examples.concepts:
+    if column.kind is Kind.BOOLEAN and column.name in examples.concepts:
         concept = Concept(column.name)
         holds = (bool(test.code - 1) == (test in equal) for test in equal + unequal)
         return parts + [concept if positive else Not(concept) for positive in dict.fromkeys(holds)]

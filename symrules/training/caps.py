@@ -1,7 +1,7 @@
 """Keeping the whole model, with expert rules and bans, within max_rules and max_conditions."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,12 +10,16 @@ from symrules.errors import OptionError
 from symrules.learners.base import UNLIMITED, Caps, Learned, Learner
 from symrules.learners.decoding import decode
 from symrules.learners.examples import Examples
+from symrules.learners.scorecard.card import LearnedScorecard
 from symrules.model import Model
 from symrules.program import Program
 from symrules.rules import ALWAYS, Rule
 from symrules.training.prior import Prior
 from symrules.training.replay import Replay
 from symrules.training.scores import Draft, Flagging, number_score
+
+if TYPE_CHECKING:
+    from symrules.training.relational import RelationalTests
 
 
 def learn_within_caps(
@@ -24,6 +28,7 @@ def learn_within_caps(
     examples: Examples | None,
     preference: list[Any],
     flagging: Flagging | None,
+    relational: "RelationalTests | None",
 ) -> tuple[Program | None, Learned, Replay | None]:
     """Expert rules and bans count against the caps; the learner has what they leave."""
     limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
@@ -31,15 +36,17 @@ def learn_within_caps(
     while True:
         caps = Caps(*np.maximum(room, 0).tolist())
         if examples is not None:
-            rng = _generator(learner.random_state)
+            rng = seeded_generator(learner.random_state)
             replay = Replay(learner, examples, caps, rng) if learner.has_steps else None
             learned = learner.learn(examples, caps, rng)
             rules, learned = _draft(prior, examples, learned, flagging)
+            rules = relational.written_out(rules) if relational else rules
         else:
             learned, rules, replay = Learned(None), (Rule(ALWAYS, preference[0]),), None
         if not rules:
-            if learner.knowledge:
-                raise OptionError("knowledge needs a rule learner, not a scikit-learn classifier")
+            if learner.knowledge or relational:
+                given = "knowledge" if learner.knowledge else "related data"
+                raise OptionError(f"{given} needs a rule learner, not a scikit-learn classifier")
             return None, learned, replay
         program = prior.joined_with(rules, preference)
         excess = np.maximum(_size(program) - limits, 0) if limits.min() < UNLIMITED else 0 * limits
@@ -56,7 +63,7 @@ def learn_within_caps(
 
 
 def _draft(prior: Prior, examples: Examples, learned: Learned, flagging: Flagging | None) -> Draft:
-    if learned.card is None:
+    if not isinstance(learned, LearnedScorecard):
         return decode(examples, learned), learned
     return (flagging.draft if flagging else number_score)(prior, examples, learned)
 
@@ -70,7 +77,7 @@ def _size(program: Program) -> NDArray[np.int64]:
     return np.array([model.n_rules, model.n_conditions])
 
 
-def _generator(random_state: Any) -> np.random.Generator:
+def seeded_generator(random_state: Any) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(UNLIMITED)
     return np.random.default_rng(random_state)

@@ -1,9 +1,9 @@
 """From a table to a model: all that surrounds a learner, the same for each of them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions, RuleAnswers
+from symrules.engines.related import load_related
 from symrules.errors import OptionError, notice, quoted, suggestion
 from symrules.language.fingerprint import sealed
 from symrules.learners.base import Learner
@@ -20,7 +21,7 @@ from symrules.learners.trace import Trace
 from symrules.model import Model
 from symrules.program import PrologFile
 from symrules.schema import Target
-from symrules.training.caps import learn_within_caps
+from symrules.training.caps import learn_within_caps, seeded_generator
 from symrules.training.classes import notice_classes_never_given, two_classes, with_positive
 from symrules.training.directions import directed, require_directions_kept
 from symrules.training.identifiers import leave_out_identifiers
@@ -30,6 +31,9 @@ from symrules.training.rows import class_factors, examples_of, usable_rows, with
 from symrules.training.scores import Flagging, described
 from symrules.training.targets import notice_leaks, require_repeating_classes
 from symrules.training.task import as_list
+
+if TYPE_CHECKING:
+    from symrules.training.relational import RelationalTests
 
 
 @dataclass(frozen=True)
@@ -56,18 +60,25 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     if learner.is_regressor:
         labels = to_labels(labels, numeric=True)
     # Identifiers are sought in all the rows: leaving some out would put holes in a row counter.
-    hidden = partial(_hidden_columns, learner, table)
+    whole = table = replace(table, related=related_data(learner))
     table, labels, weights = usable_rows(table, labels, weights)
     if not learner.is_regressor:
         require_repeating_classes(labels, weights)
     target = Target(labels.name, () if learner.is_regressor else labels.classes, labels.reading)
     is_named = labels.name != DEFAULT_NAME
+    relational = _relational_tests(learner, table, labels.name if is_named else None)
+    hidden = partial(_hidden_columns, learner, whole, relational.keys if relational else ())
     prior = Prior(as_list(learner.knowledge), table, target, hidden, is_named, learner.trust)
     pair = two_classes(learner, labels, weights)
     learner = with_positive(learner, labels, weights)
     learner = directed(learner, prior, labels.classes[pair[0]] if pair else None)
     factors = class_factors(learner, labels, weights)
     search_weights, flagging = with_factors(factors, labels, weights), None
+    if relational:
+        withheld = {*table.cells} - {*prior.testable} | {*prior.directed_columns}
+        guide = weights if learner.gives_odds else search_weights
+        found = relational.search(labels, guide, withheld, seeded_generator(learner.random_state))
+        prior.offer([each.cells for each in found], [each.cost for each in found])
     if not learner.gives_odds:
         examples = examples_of(prior, labels, search_weights, prior.rows_left())
     elif pair:
@@ -80,7 +91,9 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
     preference = [labels.classes[index] for index in by_weight]
 
-    program, learned, replay = learn_within_caps(learner, prior, examples, preference, flagging)
+    program, learned, replay = learn_within_caps(
+        learner, prior, examples, preference, flagging, relational
+    )
     if program is None:
         return Trained(None, learned.details)
     if learner.knowledge or target.is_numeric or learned.decided is None:
@@ -97,11 +110,33 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     return Trained(Model(sealed(program)), learned.details, replay)
 
 
-def _hidden_columns(learner: Learner, table: Table, knowledge: Sequence[PrologFile]) -> set[str]:
+def related_data(learner: Learner) -> Any:
+    """The learner's related data, loaded; or None."""
+    if learner.related is not None:
+        return load_related(learner.related, trust=learner.trust)
+    if learner.links or learner.as_of not in (None, "none"):
+        raise OptionError("--link and --as-of speak of related data; give it with --related PATH")
+    return None
+
+
+def _relational_tests(
+    learner: Learner, table: Table, target: str | None
+) -> "RelationalTests | None":
+    if table.related is None:
+        return None
+    from symrules.training.relational import RelationalTests
+
+    return RelationalTests(learner, table, target)
+
+
+def _hidden_columns(
+    learner: Learner, table: Table, keys: Sequence[str], knowledge: Sequence[PrologFile]
+) -> set[str]:
     """The columns that no learned rule may test."""
     ignored = as_list(learner.ignore)
     for name in ignored:
         if name not in table.cells:
             raise OptionError(f"no column {quoted(name)} to ignore{suggestion(name, table.cells)}")
+    ignored += keys
     found = [] if learner.keep_identifiers else leave_out_identifiers(table, ignored, knowledge)
     return {*ignored, *found}

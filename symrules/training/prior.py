@@ -32,6 +32,7 @@ from symrules.rules import (
     Declaration,
     Direction,
     Name,
+    Relation,
     Rule,
     RuleFile,
     Score,
@@ -82,6 +83,7 @@ class Prior:
         self._listed: dict[str, tuple[str, ...]] = {}
         self._statements = self._take_declarations(known)
         self.directions: list[Direction] = []
+        self._offered_costs: dict[str, int] = {}
         if any(isinstance(each, Score) and each.name == self._target.name for each in known):
             raise OptionError(
                 f"the knowledge's score {quoted(self._target.name)} already predicts the target, "
@@ -90,7 +92,7 @@ class Prior:
         self.program = self._program([Rule(ALWAYS, next(iter(target.classes), 0.0))])
         table = self._matching_knowledge(table)
         derived = self._derived_columns(table)
-        self.table = Table.of([*derived, *table.cells.values()], table.n_rows)
+        self.table = _with_first(derived, table)
         self.testable = [name for name in self.table.cells if name not in hidden]
 
     @property
@@ -98,7 +100,21 @@ class Prior:
         file = self.program.file
         names = [name for source in self._knowledge for name in source.concepts]
         names += [name for name, body in file.defines.items() if not isinstance(body, Term)]
-        return {name: file.count_conditions(Concept(name)) for name in names}
+        return {name: file.count_conditions(Concept(name)) for name in names} | self._offered_costs
+
+    @property
+    def directed_columns(self) -> list[str]:
+        return [line.column for line in (*self.program.file.directions, *self.directions)]
+
+    def offer(self, columns: Sequence[Cells], costs: Sequence[int]) -> None:
+        """Let the learner test more columns, each at the cost of so many conditions.
+
+        They come last, so that a plain column or the knowledge wins a tie.
+        """
+        added = {cells.column.name: cells for cells in columns}
+        self._offered_costs = dict(zip(added, costs, strict=True))
+        self.table = replace(self.table, cells=self.table.cells | added)
+        self.testable += added
 
     def hide_readers_of(self, names: Collection[str]) -> None:
         """Keep from the learner every concept and derived value that may read one of these."""
@@ -184,10 +200,13 @@ class Prior:
                 for each in learned
             ]
         declarations = [Declaration(self._target), *map(Declaration, self._columns.values())]
-        statements = [*declarations, Blank(), *self._statements, Blank(), *learned]
+        known = {_signature(each) for each in self._statements if isinstance(each, Relation)}
+        relations = [e for e in learned if isinstance(e, Relation) and _signature(e) not in known]
+        learned = [each for each in learned if not isinstance(each, Relation)]
+        statements = [*declarations, *relations, Blank(), *self._statements, Blank(), *learned]
         statements += [Blank(), *self.directions]
         file = RuleFile(self._target.name, without_spare_blanks(statements), format=FORMAT_VERSION)
-        if self._has_knowledge:
+        if self._has_knowledge or relations:
             return check_file(file, self._knowledge)
         # A learner's own rules are well typed, and checking them would only cost time.
         return Program(file, self._target, self._columns, {})
@@ -220,7 +239,7 @@ class Prior:
             inputs = [column.name for column in program.inputs(list(table.cells))]
             self._require_columns(table)
             extended = runner_for(program).extend(table.select(inputs), offered)
-            table = Table(table.cells | extended.cells, table.n_rows)
+            table = replace(table, cells=table.cells | extended.cells)
         evaluator = Evaluator(program, table)
         concepts = [
             Cells(
@@ -248,6 +267,14 @@ class Prior:
 def inlined(inliner: Inliner, paths: Sequence[str | os.PathLike[str]]) -> Sequence[Statement]:
     """The statements of the knowledge files."""
     return inliner.inline([Use(os.fspath(path)) for path in paths], Path("<knowledge>"))
+
+
+def _with_first(columns: Sequence[Cells], table: Table) -> Table:
+    return replace(table, cells={cells.column.name: cells for cells in columns} | table.cells)
+
+
+def _signature(relation: Relation) -> tuple[str, int]:
+    return relation.name, len(relation.columns)
 
 
 def _unused(name: str, taken: Collection[str]) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from symrules.errors import OptionError, quoted
 from symrules.learners.base import Learned
 from symrules.learners.examples import Examples
-from symrules.learners.scorecard.card import DOUBLING, Scorecard, decode_scorecard
+from symrules.learners.scorecard.card import DOUBLING, LearnedScorecard, Scorecard, decode_scorecard
 from symrules.learners.scorecard.cuts import Cut, HeldOut, choose_cut, possible_cuts
 from symrules.rules import (
     ALWAYS,
@@ -31,10 +31,9 @@ from symrules.training.prior import Prior
 Draft = tuple[tuple[Statement, ...], Learned]
 
 
-def number_score(prior: Prior, examples: Examples, learned: Learned) -> Draft:
+def number_score(prior: Prior, examples: Examples, learned: LearnedScorecard) -> Draft:
     """The score that predicts a numeric target."""
     card, name = learned.card, prior.program.target.name
-    assert card is not None
     low, high = map(Constant, card.bounds)
     score = Score(name, Constant(card.intercept), bounds=(low, high))
     return (score, *_score_rules(examples, card, name)), learned
@@ -53,10 +52,9 @@ class Flagging:
     goal: str | Mapping[str, float] | None
     miss_cost: float
 
-    def draft(self, prior: Prior, examples: Examples, learned: Learned) -> Draft:
+    def draft(self, prior: Prior, examples: Examples, learned: LearnedScorecard) -> Draft:
         """The score and the list that tests it. The details get the `cut`, if one was chosen."""
         card, program = learned.card, prior.program
-        assert card is not None
         if theirs := program.file.odds_score:
             raise OptionError(
                 f"the knowledge's score {quoted(theirs.name)} states odds, as a learned scorecard "

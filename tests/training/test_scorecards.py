@@ -108,7 +108,7 @@ def test_a_learner_without_directions_passes_only_if_proved(write):
 
 
 def test_a_number_gets_a_line_and_steps_within_its_range():
-    price = (2 * X["income"] + 30 * (X["kind"] == "a")).alias("price")
+    price = (2 * X["income"] + 30 * (X["kind"] == "a").cast(int)).alias("price")
     model = ScorecardRegressor(monotone={"income": 1}).fit(X, price).model_
     assert model.n_conditions <= 3 and "rising price with income" in str(model)
     assert parse(str(model)).predict(X) == pytest.approx(price.to_numpy(), abs=1)
@@ -166,6 +166,6 @@ def test_a_number_gets_a_scorecard_unless_an_option_is_of_recla():
 
 
 def test_compare_and_trade_off_use_the_default_for_a_rare_class():
-    rare = X[:300], (X[:300]["late"] >= 2).alias("late_twice")
+    rare = X[:300], (X[:300]["income"] >= 90).alias("is_rich")
     assert compare(*rare, folds=2).scores["scorecard"].error < 0.02
     assert trade_off(*rare, [1.0], folds=2).suggested.model.program.file.odds_score

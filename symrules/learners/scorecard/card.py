@@ -7,8 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from symrules.learners.arrays import Floats
+from symrules.learners.base import Learned
 from symrules.learners.decoding import condition_of
 from symrules.learners.examples import Examples
+from symrules.learners.scorecard.cuts import HeldOut
 from symrules.learners.scorecard.terms import Design, Term
 from symrules.rules import Arithmetic, Condition, Constant, Name
 
@@ -35,6 +37,14 @@ class Scorecard:
         for term, amount in self.amounts.items():
             scores += amount * design.values(term)
         return scores.clip(*self.bounds)
+
+
+@dataclass(frozen=True, kw_only=True)
+class LearnedScorecard(Learned):
+    """With the points of rows that were held out, if a cut is to be chosen."""
+
+    card: Scorecard
+    held_out: HeldOut | None = None
 
 
 class Addition(NamedTuple):

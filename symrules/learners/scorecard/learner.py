@@ -21,6 +21,7 @@ from symrules.learners.base import (
     whole,
 )
 from symrules.learners.examples import Examples
+from symrules.learners.scorecard.card import LearnedScorecard
 from symrules.learners.scorecard.scorecard import (
     Settings,
     learn_amounts,
@@ -95,9 +96,9 @@ class PointsScorecard(ScorecardLearner):
         assert self.positive is not None
         problem = examples, examples.classes.index(self.positive), self._settings(caps), rng
         if self.cut is None:
-            return Learned(None, card=learn_points(*problem))
+            return LearnedScorecard(None, card=learn_points(*problem))
         card, held_out = learn_and_hold_out(*problem)
-        return Learned(None, card=card, held_out=held_out)
+        return LearnedScorecard(None, card=card, held_out=held_out)
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -119,4 +120,4 @@ class AmountsScorecard(ScorecardLearner):
     is_regressor: ClassVar[bool] = True
 
     def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
-        return Learned(None, card=learn_amounts(examples, self._settings(caps), rng))
+        return LearnedScorecard(None, card=learn_amounts(examples, self._settings(caps), rng))
