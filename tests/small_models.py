@@ -8,6 +8,7 @@ import numpy as np
 from symrules import parse
 from symrules.data.conform import conform
 from symrules.engines.numpy.evaluator import Evaluator
+from symrules.rules import Name
 from symrules.schema import Column, Kind
 
 HEADER = """\
@@ -39,6 +40,10 @@ def outcomes(model):
     return np.array([rule.outcome for rule in model.rules])[decided(model)]
 
 
+def values(model, name):
+    return Evaluator(model.program, GRID).cells(Name(name)).array
+
+
 def holds(model, condition):
     return Evaluator(model.program, GRID).holds(condition)
 
@@ -48,11 +53,24 @@ def model_of(rules, *more):
 
 
 class Writer(random.Random):
-    """With `arithmetic`, the grid no longer has every region, so it can only refute a proof."""
+    """With `arithmetic`, the grid no longer has every region, so it can only refute a proof.
 
-    def __init__(self, seed, *, arithmetic=False):
+    With `scores`, tests may name the two scores that `score_lines` declare.
+    """
+
+    def __init__(self, seed, *, arithmetic=False, scores=False):
         super().__init__(seed)
-        self.arithmetic = arithmetic
+        self.arithmetic, self.sums, self.score_lines = arithmetic, [], []
+        for name in ("bonus", "points") if scores else ():
+            self.score_lines += self.score(name, self.choice(["", "", ", from -2 to 4"]))
+            self.sums.append(name)
+
+    def score(self, name, more="", amounts=(1, 2, 2, 3, 4)):
+        lines = [f"score {name} = {self.randint(-2, 2)}{more}"]
+        for _ in range(self.randint(2, 6)):
+            amount = f"{self.choice('+-')}= {self.choice(amounts)}"
+            lines.append(f"if {self.condition(self.randint(0, 1))} then {name} {amount}")
+        return lines
 
     def rules(self, most=5):
         bodies = [self.condition() for _ in range(self.randint(1, most))]
@@ -72,6 +90,11 @@ class Writer(random.Random):
         return f" {shape} ".join(f"({part})" for part in parts)
 
     def test(self):
+        if self.sums and self.random() < 0.25 * len(self.sums):
+            first, last = self.sums[0], self.sums[-1]
+            left = self.choice([first, last, last, f"{first} + {last}"])
+            right = self.choice([-3, -1, 0, 0.5, 2, 4, f"`{first}`"])
+            return f"{left} {self.choice(['<', '<=', '>', '>=', '>=', '=', '!='])} {right}"
         sums = ["n + x", "n - 2 * x", "x / n", "n / (x - 1)", "n * x"] * self.arithmetic
         number, threshold = self.choice(["n", "x", "n", "x", *sums]), self.randint(1, 3)
         comparison = self.choice(["<", "<=", ">", ">=", "=", "!="])

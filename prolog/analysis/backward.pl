@@ -7,16 +7,16 @@
             matters/3,                  % +Module, +Known, ?Column
             matters/4                   % +Module, +Known, ?Column, -Evidence
           ]).
-:- use_module(library(apply), [exclude/3, foldl/4, maplist/3]).
+:- use_module(library(apply), [exclude/3, maplist/3, maplist/4]).
 :- use_module(library(error), [must_be/2]).
-:- use_module(library(lists), [append/3, list_to_set/2, member/2, select/4]).
+:- use_module(library(lists), [append/3, list_to_set/2, member/2]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(sandbox), []).
-:- use_module(library(terms), [mapsubterms/3]).
 :- use_module('../engine/data', [data_column/1]).
 :- use_module('../runtime', [must_be_among/3]).
 :- use_module('../solver/decisions').
 :- use_module('../solver/search').
+:- use_module('../solver/twins').
 :- use_module(box_syntax).
 :- use_module(query_syntax).
 
@@ -38,7 +38,8 @@ it may have any value, or be missing. Users call these predicates without the fi
 %!  offer_questions(+Module, +Vocabulary, +Rules, +Classes:list) is det.
 %
 %   Defines the questions in the module of a model, unless its own predicates have their names.
-%   A model that predicts a number has no Classes.
+%   A model that predicts a number has no Classes. Where a score gives that number, the
+%   default's class is score(Name).
 
 offer_questions(Module, Vocabulary, Rules, Classes) :-
     retractall(model(Module, _, _, _)),
@@ -100,12 +101,20 @@ possible(Module, Known, Class, Evidence) :-
 
 certain(Module, Known, Class) :-
     outcome(Module, Class, Outcome),
-    findall(Possible, possible(Module, Known, Possible), [Outcome]).
+    findall(Possible, possible(Module, Known, Possible), [Outcome]),
+    Outcome \= score(_).
 
 % Outcome is Class as the rules spell it, so that 1 may stand for 1.0.
 outcome(Module, Class, Outcome) :-
     model(Module, _, Rules, Classes),
-    (   number(Class),
+    (   nonvar(Class),
+        memberchk(rule(_, _, score(Name)), Rules)
+    ->  (   Class = score(_)
+        ->  Outcome = Class
+        ;   throw(format("a score gives this number, so ask about it among the conditions, \c
+                          as in possible([~q > 100], Outcome)", [Name]))
+        )
+    ;   number(Class),
         \+ memberchk(Class, Classes),
         member(rule(_, _, Outcome), Rules),
         number(Outcome),
@@ -140,44 +149,44 @@ matters(Module, Known, Name, Evidence) :-
     ),
     named_term(Vocabulary, Name, Term),
     \+ memberchk(Name=_, Known),
-    once(sub_term(Term, Rules)),
+    (   memberchk(rule(_, _, score(Target)), Rules)
+    ->  named_term(Vocabulary, Target, Score)
+    ;   Score = none
+    ),
+    once(sub_term(Term, Rules-Score)),
     setof(Column, sub_term(col(Column), Term), Under),
-    foldl(twin_column, Under, Term-Given, TwinTerm-TwinGiven),
-    replaced(Term, TwinTerm, Rules, TwinRules),
-    findall(Twin, ( member(Column, Under), twin_entry(Columns, Column, Twin) ), Twins),
-    append(Twins, Columns, AllColumns),
-    difference(AllColumns, Rules, TwinRules, [Given, TwinGiven], Answer),
-    (   Answer = case(Both)
-    ->  exclude(is_entry(twin(_)), Both, First),
-        foldl(take_twin, Under, Both, Second),
-        Evidence = [First, Second]
-    ;   Answer = open(_),
-        Evidence = Answer
+    twin(Under, Term-Given, TwinTerm-TwinGiven),
+    replaced(Term, TwinTerm, Rules-Score, TwinRules-TwinScore),
+    with_twin_columns(Under, Columns, AllColumns),
+    difference(AllColumns, Rules, TwinRules, [Given, TwinGiven], ByRules),
+    (   ( ByRules = case(_) ; Score == TwinScore )
+    ->  Answers = [ByRules]
+    ;   score_differs(Rules, Score, TwinScore, Differs),
+        example(AllColumns, [Given, TwinGiven, Differs], ByScore),
+        Answers = [ByScore, ByRules]
+    ),
+    (   memberchk(case(Both), Answers)
+    ->  twin_cases(Under, Both, Evidence)
+    ;   Evidence = open(_),
+        memberchk(Evidence, Answers)
     ).
 
-twin_column(Column, Term, Twin) :-
-    replaced(col(Column), col(twin(Column)), Term, Twin).
+% The default decides, and the scores differ. For that, a rule of theirs must differ and fire.
+score_differs(Rules, Score, Twin, and([not(or(Earlier)), or(Changes), Unequal])) :-
+    append(Proper, [_], Rules),
+    !,
+    maplist(arg(2), Proper, Earlier),
+    maplist(arg(2), [Score, Twin], [Adds, TwinAdds]),
+    maplist(change, Adds, TwinAdds, Changes),
+    Unequal = test(versus(Score, Twin), not_in([0])).
 
-twin_entry(Columns, Column, twin(Column)-Type) :-
-    memberchk(Column-Type, Columns).
-twin_entry(Columns, Column, gaps(twin(Column))-Codes) :-
-    memberchk(gaps(Column)-Codes, Columns).
-
-take_twin(Column, Both, Case) :-
-    exclude(is_entry(Column), Both, Others),
-    (   select(twin(Column)=Value, Others, Column=Value, Case)
-    ->  true
-    ;   Case = Others
+change(adds(Fires, Amount), adds(TwinFires, TwinAmount), Change) :-
+    (   Amount \== TwinAmount
+    ->  Change = or([and([Fires, test(Amount, known)]), and([TwinFires, test(TwinAmount, known)])])
+    ;   Fires \== TwinFires
+    ->  Change = or([and([Fires, not(TwinFires)]), and([TwinFires, not(Fires)])])
+    ;   Change = or([])
     ).
-
-is_entry(Pattern, Name=_) :-
-    subsumes_term(Pattern, Name).
-
-replaced(Old, New, Term, Result) :-
-    mapsubterms(replacement(Old, New), Term, Result).
-
-replacement(Old, New, Term, New) :-
-    Term == Old.
 
 encoded(Module, Known, Space, List, Given) :-
     model(Module, vocabulary(Columns, _), Rules, _),

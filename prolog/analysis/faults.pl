@@ -1,5 +1,6 @@
 :- module(symrules_faults,
-          [ faults/5                    % +Columns, +Rules, +Odds, +Paths, -Faults
+          [ faults/5,                   % +Columns, +Rules, +Odds, +Paths, -Faults
+            lone_faults/4               % +Columns, +Conditions, +Paths, -Faults
           ]).
 :- use_module(library(apply), [include/3, maplist/3, maplist/4]).
 :- use_module(library(lists), [append/3, member/2, nth0/4, reverse/2]).
@@ -38,6 +39,27 @@ faults(Columns, Rules, Odds, Paths, Faults) :-
              redundant_tests(Kept, Search, Tests, [])
            ),
            Faults).
+
+%!  lone_faults(+Columns, +Conditions:list, +Paths:list, -Faults:list) is det.
+%
+%   As faults/5, for Conditions that do not shadow each other, such as those of a score's rules.
+
+lone_faults(Columns, Conditions, Paths, Faults) :-
+    phrase(lone_faults(Conditions, Paths, Columns, 0), Faults).
+
+lone_faults([], [], _, _) --> [].
+lone_faults([Condition|Conditions], [Paths|Later], Columns, Id) -->
+    { encode(Columns, [Condition], Space, [Fires]),
+      search(Space, 1_000_000, 5_000_000, Search),
+      plain_witness(Search, [Fires], Answer),
+      Next is Id + 1
+    },
+    (   { Answer == none }
+    ->  [impossible(Id)]
+    ;   if_open(Answer, Id, impossible),
+        redundant_paths(Paths, Search, Id, Fires, [])
+    ),
+    lone_faults(Conditions, Later, Columns, Next).
 
 with_odds(rule(Id, Fires, Fails, Class), Odds, rule(Id, Fires, Fails, Class-Odds)).
 

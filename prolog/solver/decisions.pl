@@ -2,6 +2,7 @@
           [ encode_lists/6,             % +Columns, +Models, +Conditions, -Space, -Lists, -Formulas
             gives/3,                    % +List, +Wanted, -Formula
             rule_reached/3,             % +List, ?Rule, -Formulas
+            example/3,                  % +Columns, +Conditions, -Answer
             difference/5                % +Columns, +Old, +New, +Conditions, -Answer
           ]).
 :- use_module(library(apply), [maplist/3, maplist/4]).
@@ -67,6 +68,15 @@ rule_reached(List, Rule, Formulas) :-
 rule_reached([Rule|_], Earlier, Rule, Earlier).
 rule_reached([rule(_, _, Fails, _)|Rules], Earlier, Rule, Formulas) :-
     rule_reached(Rules, [Fails|Earlier], Rule, Formulas).
+
+%!  example(+Columns, +Conditions, -Answer) is det.
+%
+%   Answer, as in witness/3, says whether a case meets all of Conditions.
+
+example(Columns, Conditions, Answer) :-
+    encode(Columns, Conditions, Space, Formulas),
+    search(Space, 5_000_000, 15_000_000, Search),   % as for one rule of a difference
+    ordinary_witness(Search, Formulas, Answer).
 
 %!  difference(+Columns, +Old, +New, +Conditions, -Answer) is det.
 %

@@ -2,6 +2,7 @@
           [ derived_type/2,             % +Operand, -Type
             operand_leaf/2,             % +Operand, -Leaf
             is_predicate/1,             % +Operand
+            is_opaque/1,                % +Operand
             is_calculation/1,           % +Operand
             listed_categories/2,        % +Type, -Categories
             with_key/3,                 % +Categories, +Text, -Matches
@@ -9,8 +10,9 @@
             operand_value/3,            % +Operand, +Case, -Value
             plain_value/2               % +Value, -Plain
           ]).
-:- use_module(library(apply), [maplist/3]).
+:- use_module(library(apply), [foldl/4, maplist/3]).
 :- use_module(library(lists), [member/2]).
+:- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(wfs), [call_delays/2]).
 :- use_module('../runtime',
               [calculate/2, category_key/2, known_value/2, must_be_defined/2, same_text/2]).
@@ -25,6 +27,7 @@ An operand is one of these. All but the first are _derived_.
   | same(A, B)                    | Whether two categories have the same key |
   | concept(Closure, Reads)       | Known if the Prolog concept holds, else missing |
   | feature(Closure, Reads, Type) | A Prolog feature |
+  | score(Base, Rules, Bounds)    | Rules are adds(Condition, Amount); bounds(Low, High) or `none` |
 
 Reads has Name=col(Column) for each column that the predicate reads. A case is a list of
 Column=Value without the missing values.
@@ -39,10 +42,10 @@ derived_type(_, number).
 
 %!  operand_leaf(+Operand, -Leaf) is nondet.
 %
-%   The leaves of an operand are the columns and Prolog predicates in it.
+%   The leaves of an operand are the columns and opaque operands in it.
 
 operand_leaf(Operand, Leaf) :-
-    (   ( Operand = col(_) ; is_predicate(Operand) )
+    (   ( Operand = col(_) ; is_opaque(Operand) )
     ->  Leaf = Operand
     ;   compound(Operand),
         arg(_, Operand, Part),
@@ -53,6 +56,15 @@ operand_leaf(Operand, Leaf) :-
 
 is_predicate(concept(_, _)).
 is_predicate(feature(_, _, _)).
+
+%!  is_opaque(+Operand) is semidet.
+%
+%   The solver knows only which columns Operand reads, and its value on a case. A score counts
+%   as such where scores.pl cannot take it apart.
+
+is_opaque(score(_, _, _)) :- !.
+is_opaque(Operand) :-
+    is_predicate(Operand).
 
 %!  is_calculation(+Operand) is semidet.
 
@@ -82,8 +94,9 @@ with_key(Categories, Text, Matches) :-
 operand_input(Operand, Input) :-
     operand_leaf(Operand, Leaf),
     (   Input = Leaf
-    ;   arg(2, Leaf, Reads),
-        member(_=Input, Reads)
+    ;   is_opaque(Leaf),
+        Input = col(_),
+        sub_term(Input, Leaf)
     ).
 
 %!  operand_value(+Operand, +Case, -Value) is semidet.
@@ -114,11 +127,48 @@ operand_value(feature(Closure, Reads, Type), Case, Value) :-
     ->  Value = Category
     ;   Value = Given
     ).
+operand_value(score(Base, Rules, Bounds), Case, Value) :-
+    !,
+    foldl(add_amount(Case), Rules, Base, Sum),
+    (   Bounds = bounds(Low, High)
+    ->  Value is max(Low, min(High, Sum))
+    ;   Value = Sum
+    ).
 operand_value(Operand, Case, Value) :-
     Operand =.. [Operation, Left, Right],
     operand_value(Left, Case, A),
     operand_value(Right, Case, B),
     result(Operation, A, B, Value).
+
+add_amount(Case, adds(Condition, Amount), Sum0, Sum) :-
+    (   is_true(Condition, Case),
+        operand_value(Sum0 + Amount, Case, Larger)
+    ->  Sum = Larger
+    ;   Sum = Sum0
+    ).
+
+is_true(and(Conditions), Case) :-
+    forall(member(Condition, Conditions), is_true(Condition, Case)).
+is_true(or(Conditions), Case) :-
+    member(Condition, Conditions),
+    is_true(Condition, Case).
+is_true(not(Condition), Case) :-
+    \+ is_true(Condition, Case).
+is_true(test(Operand, Test), Case) :-
+    operand_value(Operand, Case, Value),
+    passes(Test, Value).
+
+passes(known, _) :- !.
+passes(in(Values), Value) :-
+    !,
+    plain_value(Value, Plain),
+    memberchk(Plain, Values).
+passes(not_in(Values), Value) :-
+    !,
+    \+ passes(in(Values), Value).
+passes(Test, Value) :-
+    Test =.. [Relation, Number],
+    call(Relation, Value, Number).
 
 result(same, A, B, Value) :-
     !,

@@ -7,12 +7,14 @@
             narrow_to_preferred/3,      % +Space, +Preference, +Box
             narrow_to_preferred_cell/3, % +Preference, +Box, +Index
             within_cap/3,               % +Space, +Preference, +Box
+            within_reach/4,             % +Space, +Preference, +Box, +Sum
             stay_or_change/4            % +Space, +Preference, +Box, +Index
           ]).
-:- use_module(library(apply), [maplist/2, partition/4]).
+:- use_module(library(apply), [exclude/3, maplist/2, partition/4]).
 :- use_module(domains).
 :- use_module(operands).
 :- use_module(spaces).
+:- use_module(sums, [upper_bound_near/6]).
 
 /** <module> Which case a search should prefer
 
@@ -95,6 +97,21 @@ within_cap(Space, preference(Origin, _, Cap), Box) :-
     ;   Count =:= Cap,
         maplist(stay(Origin, Box), Staying)
     ).
+
+%!  within_reach(+Space, +Preference, +Box, +Sum) is semidet.
+%
+%   Fails if the changes that Preference still allows cannot give the points that Sum needs.
+
+within_reach(_, preference(_, _, none), _, _) :-
+    !.
+within_reach(Space, preference(Origin, _, Cap), Box, at_least(Least, Terms)) :-
+    column_axes(Space, Columns),
+    exclude(may_stay(Origin, Box), Columns, Changed),
+    length(Changed, Count),
+    Changes is Cap - Count,
+    derived_axes(Space, Derived),
+    upper_bound_near(Terms, Box, Origin, Derived, Changes, Most),
+    Most >= Least.
 
 may_stay(Origin, Box, Index) :-
     \+ \+ stay(Origin, Box, Index).

@@ -10,8 +10,10 @@
             region/3,                   % +Space, +Formulas, -Box
             satisfies/3                 % +Space, +Case, +Formulas
           ]).
-:- use_module(library(apply), [maplist/2, partition/4]).
-:- use_module(library(lists), [append/3, member/2, selectchk/3]).
+:- use_module(library(apply), [foldl/4, maplist/2, maplist/3, partition/4]).
+:- use_module(library(lists), [append/3, max_member/2, member/2, select/3, selectchk/3]).
+:- use_module(library(occurs), [sub_term/2]).
+:- use_module(library(pairs), [pairs_keys/2]).
 :- use_module(constraints, [load_constraints/0]).
 :- use_module(domains, [ordinary_mask/2]).
 :- use_module(operands, [is_predicate/1]).
@@ -35,6 +37,9 @@ is a proof about the floats that run.
 % A question is left open once this many relaxations were feasible but gave no case. A higher
 % limit settles a few more questions, and makes each open one slower.
 max_failed_relaxations(12).
+
+% Each further axis multiplies the boxes to go through, in place of sums that may cancel.
+max_tangled_axes(5).
 
 %!  search(+Space, +Each, +Total, -Search) is det.
 %
@@ -239,6 +244,10 @@ satisfy(Formulas, Goal, Search, Box) :-
     ;   true
     ).
 
+split(Clause, Clauses, Goal, Search, Box) :-
+    is_tangled(Clause),
+    !,
+    split_on_test(Clause, Clauses, Goal, Search, Box).
 split(or(Alternatives), Clauses, Goal, Search, Box) :-
     Search = search(_, Preference, _, _),
     selectchk(or(Alternatives), Clauses, Rest),
@@ -249,14 +258,117 @@ split(or(Alternatives), Clauses, Goal, Search, Box) :-
         negation(First, NotFirst),
         satisfy([NotFirst, or(Others)|Rest], Goal, Search, Box)
     ).
+split(held(_), Clauses, Goal, Search, Box) :-
+    member(Clause, Clauses),
+    Clause = or(_),
+    brings_sum(Clause),
+    !,
+    split(Clause, Clauses, Goal, Search, Box).
+split(held(Violated), Clauses, Goal, Search, Box) :-
+    (   member(held(Sum), Clauses),
+        brings_sum(held(Sum))
+    ->  true
+    ;   Sum = Violated
+    ),
+    Search = search(_, Preference, _, _),
+    selectchk(held(Sum), Clauses, Rest),
+    (   indispensable(Sum, Needed, Smaller)
+    ->  satisfy([Needed, Smaller|Rest], Goal, Search, Box)
+    ;   Sum = at_least(_, Terms),
+        maplist(ranked(Preference, Box), Terms, Ranked),
+        max_member(_-Wanted, Ranked),
+        split_on_test(Wanted, Clauses, Goal, Search, Box)
+    ).
+
+split_on_test(Formula, Clauses, Goal, Search, Box) :-
+    Search = search(_, Preference, _, _),
+    test_in(Formula, Preference, Box, Test),
+    (   satisfy([Test|Clauses], Goal, Search, Box)
+    ;   may_hold_case(Search, Box),
+        negation(Test, Fails),
+        satisfy([Fails|Clauses], Goal, Search, Box)
+    ).
+
+% A choice among several scores of a few axes is settled sooner by those axes than sum by sum.
+is_tangled(or(Alternatives)) :-
+    findall(Formulas,
+            ( sum_in(or(Alternatives), Terms), pairs_keys(Terms, Formulas) ),
+            Found),
+    sort(Found, Scores),
+    Scores = [_, _|_],
+    setof(Index, Mask^sub_term(in(Index, Mask), Scores), Axes),
+    length(Axes, Count),
+    max_tangled_axes(Most),
+    Count =< Most.
+
+sum_in(at_least(_, Terms), Found) :-
+    (   Found = Terms
+    ;   member(Formula-_, Terms),
+        sum_in(Formula, Found)
+    ).
+sum_in(and(Formulas), Terms) :-
+    member(Formula, Formulas),
+    sum_in(Formula, Terms).
+sum_in(or(Formulas), Terms) :-
+    sum_in(and(Formulas), Terms).
+
+% Splitting on Clause makes another sum held. That comes first, since the two may cancel.
+brings_sum(or(Alternatives)) :-
+    once(sum_in(or(Alternatives), _)).
+brings_sum(held(Sum)) :-
+    indispensable(Sum, Needed, _),
+    once(sum_in(Needed, _)).
+
+% The sum falls short unless Needed holds, whatever its other terms do.
+indispensable(at_least(Least, Terms), Needed, held(at_least(Smaller, Others))) :-
+    foldl(add_gain, Terms, 0, Most),
+    select(Formula-Points, Terms, Others),
+    Most - abs(Points) < Least,
+    !,
+    helpful(Formula-Points, Needed),
+    Smaller is Least - max(0, Points).
+
+add_gain(_-Points, Sum0, Sum) :-
+    Sum is Sum0 + max(0, Points).
+
+helpful(Formula-Points, Helpful) :-
+    (   Points > 0
+    ->  Helpful = Formula
+    ;   negation(Formula, Helpful)
+    ).
+
+% Terms on several axes go first, since the bounds are exact without them. Near a given case, those
+% go first that a change would gain. Then the heaviest does.
+ranked(Preference, Box, Formula-Points, rank(Urgency, Weight)-Helpful) :-
+    helpful(Formula-Points, Helpful),
+    Weight is abs(Points),
+    (   (   Preference = preference(_, [], _)
+        ->  Formula = in(_, _)
+        ;   holds(Helpful, Preference, Box)
+        )
+    ->  Urgency = 0
+    ;   Urgency = 1
+    ).
+
+% A test within a formula; if possible, one that the preferred case fails.
+test_in(in(Index, Mask), _, _, in(Index, Mask)) :- !.
+test_in(at_least(_, [Term|_]), Preference, Box, Test) :-
+    !,
+    helpful(Term, Helpful),
+    test_in(Helpful, Preference, Box, Test).
+test_in(Formula, Preference, Box, Test) :-
+    arg(1, Formula, Parts),
+    partition(holds_at(Preference, Box), Parts, Holding, Failing),
+    append(Failing, Holding, [Part|_]),
+    test_in(Part, Preference, Box, Test).
 
 % Each clause is keyed by its length, since the shortest gives the fewest branches.
 violated([], _, _, []).
 violated([Clause|Clauses], Preference, Box, Violated) :-
     (   holds(Clause, Preference, Box)
     ->  Violated = Rest
-    ;   Clause = or(Alternatives),
-        length(Alternatives, Length),
+    ;   once(( Clause = or(Parts) ; Clause = held(at_least(_, Parts)) )),
+        length(Parts, Length),
         Violated = [Length-Clause|Rest]
     ),
     violated(Clauses, Preference, Box, Rest).
@@ -267,9 +379,20 @@ holds_at(Preference, Box, Formula) :-
 holds(in(Index, Mask), Preference, Box) :-
     preferred_cell(Preference, Box, Index, Cell),
     Cell /\ Mask =\= 0.
+holds(held(Sum), Preference, Box) :-
+    holds(Sum, Preference, Box).
+holds(at_least(Least, Terms), Preference, Box) :-
+    foldl(add_if_holds(Preference, Box), Terms, 0, Points),
+    Points >= Least.
 holds(and(Formulas), Preference, Box) :-
     maplist(holds_at(Preference, Box), Formulas).
 holds(or(Formulas), Preference, Box) :-
     member(Formula, Formulas),
     holds(Formula, Preference, Box),
     !.
+
+add_if_holds(Preference, Box, Formula-Points, Sum0, Sum) :-
+    (   holds(Formula, Preference, Box)
+    ->  Sum is Sum0 + Points
+    ;   Sum = Sum0
+    ).

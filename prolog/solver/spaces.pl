@@ -15,9 +15,11 @@
 :- use_module(library(apply), [foldl/4, foldl/5, maplist/2, maplist/3, partition/4]).
 :- use_module(library(assoc), [get_assoc/3, list_to_assoc/2]).
 :- use_module(library(lists), [member/2]).
-:- use_module(library(pairs), [group_pairs_by_key/2, pairs_values/2]).
+:- use_module(library(pairs), [group_pairs_by_key/2, pairs_keys_values/3, pairs_values/2]).
 :- use_module(domains).
 :- use_module(operands).
+:- use_module(scores).
+:- use_module(sums, [opposite_sum/2]).
 
 /** <module> The space of inputs that some conditions speak of
 
@@ -26,7 +28,8 @@ an operand as in operands.pl and a test as in domains.pl.
 
 A _space_ has an axis for each operand. A _box_ is a term with a mask for each axis. A
 _formula_ is a condition on those axes, without negation: and(Formulas), or(Formulas) or
-in(Index, Mask). It has the shape of its condition, less the `not`s.
+in(Index, Mask). It has the shape of its condition, less the `not`s. A test on whole points
+becomes sums, at_least(Least, Terms), as in sums.pl.
 */
 
 %!  encode(+Columns:list(pair), +Conditions:list, -Space, -Formulas:list) is det.
@@ -65,7 +68,24 @@ formula(or(Conditions), Sense, Formula) -->
 formula(not(Condition), Sense, Formula) -->
     { opposite(Sense, Opposite) },
     formula(Condition, Opposite, Formula).
-formula(test(Operand, Test), Sense, Literal) -->
+formula(at_least(Least, Terms), Sense, Formula) -->
+    { pairs_keys_values(Terms, Conditions, Points) },
+    formulas(Conditions, true, Formulas),
+    { pairs_keys_values(Encoded, Formulas, Points),
+      (   Sense == true
+      ->  Formula = at_least(Least, Encoded)
+      ;   opposite_sum(at_least(Least, Encoded), Formula)
+      )
+    }.
+formula(test(Operand, Test), Sense, Formula) -->
+    (   { Operand \= col(_),
+          sum_condition(Operand, Test, Condition)
+        }
+    ->  formula(Condition, Sense, Formula)
+    ;   literal(Operand, Test, Sense, Formula)
+    ).
+
+literal(Operand, Test, Sense, Literal) -->
     [Operand-use(Test, Sense, Literal)],
     (   { Operand = col(_) }
     ->  []
@@ -126,6 +146,8 @@ is_column_pair(col(_)-_).
 
 negation(in(Index, Mask), in(Index, Complement)) :-
     Complement is \Mask.
+negation(at_least(Least, Terms), Negation) :-
+    opposite_sum(at_least(Least, Terms), Negation).
 negation(and(Formulas), or(Negations)) :-
     maplist(negation, Formulas, Negations).
 negation(or(Formulas), and(Negations)) :-

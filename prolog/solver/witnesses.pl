@@ -106,7 +106,7 @@ constrain_leaf(Arithmetic, Space, Preference, Box, Slots, Leaf-_) :-
     ).
 
 constrain_axis(Arithmetic, Space, Preference, Box, Slots, Operand) :-
-    (   is_predicate(Operand)
+    (   is_opaque(Operand)
     ->  true
     ;   constrain_to_piece(Arithmetic, Space, Preference, Box, Slots, Operand)
     ).
@@ -275,7 +275,7 @@ is_ordinary(_, _).
 
 why_inconclusive(relaxation(_, _, _, Slots), Reason) :-
     (   member(Leaf-_, Slots),
-        Leaf \= col(_)
+        is_predicate(Leaf)
     ->  Reason = knowledge
     ;   Reason = arithmetic
     ).

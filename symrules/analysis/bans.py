@@ -14,6 +14,7 @@ from symrules.analysis.cases import (
     print_case,
     print_rule_name,
 )
+from symrules.analysis.directions import reversals
 from symrules.engines.decider import Decider
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import ConstraintWriter
@@ -70,11 +71,14 @@ def breaches(program: Program) -> list[Breach]:
 
 
 def safe_decider(program: Program) -> Decider:
-    """A decider for rules that keep their bans; else a RuleError, with any counterexample."""
+    """A decider for rules that keep their bans and directions; else a RuleError that shows why."""
     refused = [breach for breach in breaches(program) if breach.is_refused(program)]
     if refused:
         breach = min(refused, key=lambda each: each.case is None)
         raise RuleError(breach.describe(program), program.rules[breach.index].at or breach.ban.at)
+    for reversal in reversals(program):
+        if reversal.is_refuted:
+            raise RuleError(reversal.describe(program), reversal.direction.at)
     return Decider(program)
 
 

@@ -1,7 +1,7 @@
 """The cases that reasoning finds: read from Prolog, classified, and put into words."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
@@ -15,7 +15,7 @@ from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import gap_codes
 from symrules.engines.prolog.engine import Compound
 from symrules.errors import KnowledgeError
-from symrules.language.printer import print_name, print_value
+from symrules.language.printer import print_name, print_rule, print_value
 from symrules.program import Program
 from symrules.rules import DEFAULT_NAME, Constant, Value
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days
@@ -47,8 +47,8 @@ def case_from(entries: list[Compound], columns: Iterable[Column]) -> Case:
     """A Prolog list of Column=Value, as values of the columns' types."""
     given = {_text(name): value for name, value in (entry.arguments for entry in entries)}
     return {
-        column.name: _typed(given[column.name], column.kind) if column.name in given else None
-        for column in columns
+        each.name: typed_value(given[each.name], each.kind) if each.name in given else None
+        for each in columns
     }
 
 
@@ -56,7 +56,7 @@ def _text(atom: str | bool) -> str:
     return Constant(atom).category
 
 
-def _typed(value: Any, kind: Kind) -> Value:
+def typed_value(value: Any, kind: Kind) -> Value:
     if kind is Kind.DATE:
         return from_days(min(max(value, _FIRST_DAY), _LAST_DAY))
     if kind is Kind.TEXT:
@@ -73,30 +73,34 @@ def case_term(case: Case) -> str:
 
 
 def decide_case(program: Program, case: Case, columns: Iterable[Column]) -> Decisions | None:
-    """None if the knowledge fails on the case: the solver made it up, so that is no error."""
-    table = Table.of(
-        (_cells(each, case[each.name], program.column(each.name)) for each in columns), 1
-    )
+    return decide_cases(program, [case], columns)
+
+
+def decide_cases(
+    program: Program, cases: Sequence[Case], columns: Iterable[Column]
+) -> Decisions | None:
+    """None if the knowledge fails on a case: the solver made it up, so that is no error."""
+    cells = (_cells(c, [case[c.name] for case in cases], program.column(c.name)) for c in columns)
     try:
-        return Decider(program).in_numpy(table)
+        return Decider(program).in_numpy(Table.of(cells, len(cases)))
     except KnowledgeError:
         return None
 
 
-def _cells(column: Column, value: Value | None, own: Column) -> Cells:
-    """The value as a program reads it, with the gap codes and categories of its `own` column."""
-    held = to_days(value) if isinstance(value, datetime) else value
-    is_missing = held is None or held in gap_codes(own)
+def _cells(column: Column, values: list[Value | None], own: Column) -> Cells:
+    """The values as a program reads them, with the gap codes and categories of its `own` column."""
+    gaps = {None, *gap_codes(own)}
+    held = [to_days(value) if isinstance(value, datetime) else value for value in values]
     if column.kind.is_ordered:
-        return Cells(column, np.array([np.nan if is_missing else held], np.float64))
-    if is_missing or value is None:
-        return Cells(column, np.array([MISSING_CODE], np.int32))
-    category = Constant(value).category
-    if (listed := categories_of(own.categories).find(category)) is not None:
-        category = own.categories[listed]
-    categories = BOOLEAN_CATEGORIES if column.kind is Kind.BOOLEAN else (category,)
-    code = np.array([categories.index(category)], np.int32)
-    return Cells(Column(column.name, column.kind, categories), code)
+        return Cells(column, np.array([np.nan if each in gaps else each for each in held], float))
+    matcher, known = categories_of(own.categories), {}
+    for value in dict.fromkeys(held):
+        if value is not None and value not in gaps:
+            listed = matcher.find(category := Constant(value).category)
+            known[value] = category if listed is None else own.categories[listed]
+    texts = BOOLEAN_CATEGORIES if column.kind is Kind.BOOLEAN else (*dict.fromkeys(known.values()),)
+    codes = [texts.index(known[each]) if each in known else MISSING_CODE for each in held]
+    return Cells(Column(column.name, column.kind, texts), np.array(codes, np.int32))
 
 
 def print_case(case: Mapping[str, Value | None]) -> str:
@@ -113,6 +117,13 @@ def print_entry(name: str, value: Value | None) -> str:
 
 def print_rule_name(name: str) -> str:
     return "the default" if name == DEFAULT_NAME else f"rule {print_name(name)}"
+
+
+def print_default(program: Program) -> str:
+    """The last rule. That which a target's score implies is not in the file."""
+    if program.file.target_score:
+        return f"otherwise {print_name(program.target.name)} is its score"
+    return print_rule(program.rules[-1], program.target.name)
 
 
 def json_case(case: Mapping[str, Value | None]) -> dict[str, Any]:

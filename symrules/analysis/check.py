@@ -1,6 +1,6 @@
-"""Faults in a rule file: dead rules and tests, stale counts, and broken bans."""
+"""Faults in a rule file: dead rules and tests, stale counts, and broken bans and directions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from symrules.analysis.bans import breaches
 from symrules.analysis.cases import DOUBTS, EXCEPT_ROUNDING, Case, json_case
+from symrules.analysis.directions import reversals
 from symrules.data.table import Table
 from symrules.engines.probabilities import rule_probabilities
 from symrules.engines.prolog import terms
@@ -15,17 +16,21 @@ from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import Compound, ask
 from symrules.errors import Position, SymrulesError, quoted, suggestion
 from symrules.language.fingerprint import has_fresh_counts, is_as_learned
+from symrules.language.lowering import lower
 from symrules.language.printer import print_expression, print_label, print_name
 from symrules.program import Program
-from symrules.rules import And, Between, Condition, Not, Or
+from symrules.rules import And, Between, Condition, Constant, Not, Or, Rule, ScoreRule
 
 _Path = tuple[int, ...]
+_Tests = dict[_Path, Condition]
 _QUESTIONS = {
+    "impossible": "can ever fire",
     "shadowed": "can decide any case",
     "no_effect": "changes any outcome",
     "redundant": "needs all of its tests",
 }
 _ROUGH_ANSWERS = {
+    "impossible": "never fires",
     "shadowed": "decides no case",
     "no_effect": "changes no outcome",
     "redundant": "has a test that it does not need",
@@ -38,9 +43,11 @@ class Finding:
     """A fault or, unless `is_fault`, a note. `case` is a counterexample.
 
     The kinds of fault are "impossible", "shadowed", "no_effect", "redundant_test",
-    "stale_counts", "broken_ban", "unproved_ban", "engines_disagree" and "invalid". The kinds
-    of note are "open", "missing_lifts_ban", "absent_value" and "sql_refuses". One of the first
-    four kinds is a note too, if it `is_excused` for a reason that its message gives.
+    "always_fires", "stale_counts", "broken_ban", "unproved_ban", "broken_direction",
+    "engines_disagree" and "invalid". The kinds of note are "open", "missing_lifts_ban",
+    "absent_value" and "sql_refuses". One of the first six kinds is a note too, if it `is_excused`
+    for a reason that its message gives. A broken direction has a `second_case`, with a larger
+    value of its column.
     """
 
     kind: str
@@ -49,6 +56,7 @@ class Finding:
     rule: str | None = None
     case: Case | None = None
     is_excused: bool = False
+    second_case: Case | None = None
 
     @classmethod
     def of_error(cls, error: SymrulesError) -> "Finding":
@@ -72,12 +80,15 @@ class Finding:
             "line": self.position and self.position.line,
             "rule": self.rule,
             "case": self.case and json_case(self.case),
-        }
+        } | ({"second_case": json_case(self.second_case)} if self.second_case else {})
 
 
 def check(program: Program, table: Table | None = None) -> list[Finding]:
     """The faults, then the notes. A table adds notes on tested values that no row has."""
-    findings = [*_ban_findings(program), *_rule_findings(program), *_count_findings(program)]
+    findings = [*_ban_findings(program), *_direction_findings(program)]
+    idle = [*_score_findings(program), *_rule_findings(program), *_cut_findings(program)]
+    findings += map(_excused, idle) if is_as_learned(program.file) else idle
+    findings += _count_findings(program)
     if table is not None:
         findings += _value_findings(program, table)
     return faults_first(findings)
@@ -111,23 +122,75 @@ def _ban_findings(program: Program) -> Iterator[Finding]:
             yield Finding("missing_lifts_ban", message, ban.at)
 
 
+def _direction_findings(program: Program) -> Iterator[Finding]:
+    for reversal in reversals(program):
+        message, position = reversal.describe(program), reversal.direction.at
+        if reversal.is_refuted:
+            first, second = reversal.cases
+            yield Finding("broken_direction", message, position, case=first, second_case=second)
+        else:
+            yield Finding("open", message, position)
+
+
+def _excused(finding: Finding) -> Finding:
+    message = f"{finding.message}; the file is as learned, so this is no fault"
+    return replace(finding, message=message, is_excused=True) if finding.is_fault else finding
+
+
 def _rule_findings(program: Program) -> Iterator[Finding]:
     writer = ConstraintWriter(program)
     banned = [ban.body for ban in program.file.bans]
     tests = [dict(_tests(rule.body, banned)) for rule in program.rules]
-    paths = terms.listing(str([list(path) for path in each]) for each in tests)
-    rules = writer.statements(program.rules)
-    faults = ask("faults", "faults", writer.columns(), rules, _probability_groups(program), paths)
-    is_learned = is_as_learned(program.file)
+    rules, groups = writer.statements(program.rules), _probability_groups(program)
+    faults = ask("faults", "faults", writer.columns(), rules, groups, _paths(tests))
+    return _findings(program, faults, program.rules, program.file.rule_names, tests)
+
+
+def _score_findings(program: Program) -> Iterator[Finding]:
+    rules, names = program.file.score_rules, program.file.score_rule_names
+    for rule, name in zip(rules, names, strict=True):
+        if isinstance(rule.amount, Constant) and rule.amount.number == 0:
+            yield Finding("no_effect", f"rule {print_name(name)} adds 0", rule.at, name)
+    tests = [dict(_tests(rule.body, [])) for rule in rules]
+    faults = _lone_faults(program, [rule.body for rule in rules], tests)
+    yield from _findings(program, faults, rules, names, tests)
+
+
+def _cut_findings(program: Program) -> Iterator[Finding]:
+    named = zip(program.rules, program.file.rule_names, strict=True)
+    cuts = [(rule, name) for rule, name in named if program.file.is_cut(rule)]
+    for fault in _lone_faults(program, [Not(rule.body) for rule, _ in cuts], [{}] * len(cuts)):
+        if fault.name == "impossible":
+            rule, name = cuts[fault.arguments[0]]
+            message = f"every case has {print_expression(rule.body)}, so no later rule decides any"
+            yield Finding("always_fires", message, rule.at, name)
+
+
+def _lone_faults(program: Program, bodies: list[Condition], tests: list[_Tests]) -> list[Compound]:
+    if not bodies:
+        return []
+    writer, lowered = ConstraintWriter(program), lower(program).condition
+    conditions = terms.listing(writer.constraint(lowered(body)) for body in bodies)
+    return list(ask("faults", "lone_faults", writer.columns(), conditions, _paths(tests)))
+
+
+def _paths(tests: list[_Tests]) -> str:
+    return terms.listing(str([list(path) for path in each]) for each in tests)
+
+
+def _findings(
+    program: Program,
+    faults: list[Compound],
+    rules: Sequence[Rule | ScoreRule],
+    names: Sequence[str],
+    tests: list[_Tests],
+) -> Iterator[Finding]:
+    """In the order of the rules, with at most one open question for each."""
     doubted = set()
     for fault in sorted(faults, key=lambda fault: fault.arguments[0]):
         index = fault.arguments[0]
         if fault.name != "open" or index not in doubted:
-            finding = _rule_finding(program, fault, tests[index])
-            if is_learned and finding.is_fault:
-                message = f"{finding.message}; the file is as learned, so this is no fault"
-                finding = replace(finding, message=message, is_excused=True)
-            yield finding
+            yield _rule_finding(program, fault, rules[index], names, tests[index])
         if fault.name == "open":
             doubted.add(index)
 
@@ -153,18 +216,21 @@ def _tests(
             yield from _tests(part, banned, (*path, position))
 
 
-def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Condition]) -> Finding:
+def _rule_finding(
+    program: Program, fault: Compound, rule: Rule | ScoreRule, names: Sequence[str], tests: _Tests
+) -> Finding:
     index, *details = fault.arguments
-    names, rule = program.file.rule_names, program.rules[index]
     subject, kind, position = f"rule {print_name(names[index])}", fault.name, rule.at
     match kind:
+        case "impossible" if isinstance(rule, Rule) and program.file.is_cut(rule):
+            message = f"{subject} can never fire: no case has {print_expression(rule.body)}"
         case "impossible":
             message = f"{subject} can never fire: no case passes all of its tests"
         case "shadowed":
             culprits = ", ".join(print_name(names[earlier]) for earlier in details[0])
             jointly = " together" * (len(details[0]) > 1)
             message = f"{subject} is shadowed by {culprits}{jointly}, so it decides no case"
-        case "no_effect" | "other_odds":
+        case "no_effect" | "other_odds" if isinstance(rule, Rule):
             later = f"later rules give {print_label(rule.outcome)} to every case that it decides"
             message = f"{subject} changes no outcome: {later}"
             if kind == "other_odds":
@@ -173,9 +239,10 @@ def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Conditio
         case "redundant":
             test = tests[tuple(details[0])]
             kind, position = "redundant_test", test.at or position
+            verb = "decides" if isinstance(rule, Rule) else "fires on"
             message = (
                 f"the test {print_expression(test)} is redundant: "
-                f"{subject} decides the same cases without it"
+                f"{subject} {verb} the same cases without it"
             )
         case _ if details[1] == "rounding":
             message = f"{subject} {_ROUGH_ANSWERS[details[0]]}, {EXCEPT_ROUNDING}"
@@ -186,13 +253,16 @@ def _rule_finding(program: Program, fault: Compound, tests: dict[_Path, Conditio
 
 
 def _count_findings(program: Program) -> Iterator[Finding]:
-    with_counts = [rule for rule in program.rules if rule.counts is not None]
+    rules: list[Rule | ScoreRule] = [*program.file.score_rules, *program.rules]
+    with_counts = [rule for rule in rules if rule.counts is not None]
     if with_counts and not has_fresh_counts(program):
         message = (
             "the counts are stale, since they, the rules or their knowledge were edited after "
             "counting; run `symrules recount MODEL DATA`"
         )
-        yield Finding("stale_counts", message, with_counts[0].at)
+        has_odds = program.file.odds_score is not None
+        message += "; the probabilities come from the odds, so this is no fault" * has_odds
+        yield Finding("stale_counts", message, with_counts[0].at, is_excused=has_odds)
 
 
 def _value_findings(program: Program, table: Table) -> Iterator[Finding]:

@@ -88,7 +88,7 @@ def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator
 
 def columns_held(program: Program, case: Case, fixed: Iterable[str]) -> list[str]:
     """The columns that may not change. To fix a define or a predicate is to fix what it reads."""
-    known = [*(program.columns | case), *program.file.defines, *program.prolog_names]
+    known = [*(program.columns | case), *program.file.definitions, *program.prolog_names]
     names = list(fixed)
     for name in names:
         if name not in known:

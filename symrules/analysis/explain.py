@@ -1,12 +1,13 @@
 """Why a row gets its outcome, why not another, and what would change it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from symrules.analysis.cases import print_rule_name
+from symrules.analysis.cases import print_default, print_rule_name
 from symrules.analysis.counterfactuals import Suggestion, columns_held, suggest
 from symrules.analysis.proofs import Prover, Step
+from symrules.analysis.tallies import Tally, tallies
 from symrules.data.conform import column_names
 from symrules.data.labels import conform_labels
 from symrules.data.table import Table
@@ -16,6 +17,7 @@ from symrules.engines.inputs import input_table
 from symrules.errors import DataError, OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_rule, print_statement
 from symrules.program import Program
+from symrules.rules import Rule
 from symrules.schema import Label, label_key
 from symrules.support.names import is_named_like_an_id
 from symrules.support.wording import counted
@@ -54,6 +56,8 @@ class Explanation:
     `why` is the deciding rule with its proof, and `overridden` the later rules that fire too.
     `why_not` has the bans and the nearest rules for `want` or, without it, for other outcomes.
     No `suggestions` with fewer changes exist, unless `doubt` says why that is left open.
+    `tallies` show how each score adds up. If the outcome `is_a_sum`, almost any change moves it,
+    so changes are suggested only towards a `want`.
     """
 
     target: str
@@ -64,6 +68,8 @@ class Explanation:
     fixed: tuple[str, ...]
     suggestions: tuple[Suggestion, ...]
     doubt: str | None
+    tallies: tuple[Tally, ...] = ()
+    is_a_sum: bool = False
 
     @property
     def outcome(self) -> Label:
@@ -76,9 +82,10 @@ class Explanation:
     def __repr__(self) -> str:
         decision = f"{print_name(self.target)} = {print_label(self.outcome)}"
         other = "another outcome" if self.want is None else print_label(self.want)
-        no_rule = [] if self.why.steps else ["    no other rule fires"]
+        no_rule = [] if self.why.steps or self.is_a_sum else ["    no other rule fires"]
         sections = {
             f"{decision}, by {print_rule_name(self.rule)}": [*self.why.lines(), *no_rule],
+            **{f"The sum of {print_name(each.score)}": [*each.lines()] for each in self.tallies},
             "Later rules that it overrides": _lines(self.overridden),
             f"Why not {other}": _lines(self.why_not),
             self._changes_heading(): [f"  {line}" for line in self._changes()],
@@ -97,7 +104,7 @@ class Explanation:
         elif self.doubt is not None:
             question = "fewer changes would do" if self.suggestions else "any change works"
             yield f"It is left open whether {question}, since {self.doubt}."
-        elif not self.suggestions:
+        elif not self.suggestions and not (self.is_a_sum and self.want is None):
             yield "No permitted change works."
 
     def to_dict(self) -> dict[str, Any]:
@@ -113,7 +120,7 @@ class Explanation:
             "fixed": list(self.fixed),
             "suggestions": [each.to_dict() for each in self.suggestions],
             "doubt": self.doubt,
-        }
+        } | ({"tallies": [each.to_dict() for each in self.tallies]} if self.tallies else {})
 
 
 def explain(
@@ -133,14 +140,27 @@ def explain(
     held = columns_held(program, prover.case, fixed)
     decided, outcome = decisions.rules.item(), decisions.predictions.item()
     rule = program.rules[decided]
-    why = _reason(program, decided, prover.steps(rule.body))
+    why = replace(_reason(program, decided, prover.steps(rule.body)), outcome=outcome)
     later = range(decided + 1, len(program.rules) - 1)
     overridden = tuple(_reason(program, i) for i in later if prover.holds(program.rules[i].body))
-    if want is not None and label_key(want) == label_key(outcome):
-        return Explanation(program.target.name, why, overridden, want, (), fixed, (), None)
+    is_a_sum = rule.is_default and program.file.target_score is not None
+    explanation = Explanation(
+        program.target.name,
+        why,
+        overridden,
+        want,
+        (),
+        fixed,
+        (),
+        None,
+        tallies(decisions),
+        is_a_sum,
+    )
+    if is_a_sum if want is None else label_key(want) == label_key(outcome):
+        return explanation
     why_not = tuple(_why_not(prover, decided, outcome, want))
-    changes = suggest(program, prover.case, outcome, want, held)
-    return Explanation(program.target.name, why, overridden, want, why_not, fixed, *changes)
+    suggestions, doubt = suggest(program, prover.case, outcome, want, held)
+    return replace(explanation, why_not=why_not, suggestions=suggestions, doubt=doubt)
 
 
 def _one_row(table: Table, number: int | None) -> Table:
@@ -178,7 +198,7 @@ def _why_not(prover: Prover, decided: int, outcome: Label, want: Label | None) -
             yield Reason(None, text, ban.outcome, prover.steps(ban.body))
     failing = {
         index: prover.failing(rule.body)
-        for index, rule in enumerate(program.rules)
+        for index, rule in enumerate(_with_fixed_outcome(program))
         if is_wanted(rule.outcome)
     }
     for index in sorted(failing, key=lambda index: len(failing[index]))[:_NEAREST_RULES]:
@@ -190,19 +210,29 @@ def _reason(
     program: Program, index: int, steps: tuple[Step, ...] = (), blocked_by: str | None = None
 ) -> Reason:
     rule, name = program.rules[index], program.file.rule_names[index]
-    label = "" if rule.name or rule.is_default else f"{name}: "
-    text = label + print_rule(rule, program.target.name)
+    label = "" if rule.name else f"{name}: "
+    text = (
+        print_default(program) if rule.is_default else label + print_rule(rule, program.target.name)
+    )
     return Reason(name, text, rule.outcome, steps, blocked_by)
+
+
+def _with_fixed_outcome(program: Program) -> tuple[Rule, ...]:
+    return program.rules[:-1] if program.file.target_score else program.rules
 
 
 def _outcome_named(program: Program, want: Label) -> Label:
     """The outcome that `want` is, or spells."""
-    outcomes = program.target.classes or tuple(rule.outcome for rule in program.rules)
+    outcomes = program.target.classes or tuple(
+        rule.outcome for rule in _with_fixed_outcome(program)
+    )
     labels = conform_labels([want], program.target)
     named = {label_key(labels.classes[index]) for index in labels.indices if index >= 0}
     for outcome in outcomes:
         if label_key(outcome) in named:
             return outcome
+    if program.file.target_score:
+        raise OptionError("a score gives this number, so explain cannot aim at one; drop `want`")
     hint = suggestion(str(want), map(str, dict.fromkeys(outcomes)))
     raise OptionError(f"{quoted(str(want))} is not an outcome of this model{hint}")
 

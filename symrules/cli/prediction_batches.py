@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.reasons import Reasons
 from symrules.data.cells.raw import Coded, Scalar, as_coded
 from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
@@ -32,10 +33,16 @@ class Batch:
 
 
 class Predictions:
-    """The kept columns, and then each row's prediction, rule, confidence, points, probabilities."""
+    """The kept columns; then the prediction, rule, confidence, points, probabilities, reasons."""
 
     def __init__(
-        self, model: Model, source: Source, engine: EngineName, keep: Sequence[str], proba: bool
+        self,
+        model: Model,
+        source: Source,
+        engine: EngineName,
+        keep: Sequence[str],
+        proba: bool,
+        n_reasons: int = 0,
     ) -> None:
         self.model, self._source, self._engine, self._proba = model, source, engine, proba
         self._wanted = input_columns(model.program, source.names)
@@ -47,6 +54,9 @@ class Predictions:
             # If the model has no probabilities, this raises the error before any output.
             model.predict_proba(conform([], self._wanted), engine=engine)
             self.answer_names += [f"p_{label_text(label)}" for label in model.classes]
+        self.reason_names = [f"reason_{rank}" for rank in range(1, n_reasons + 1)]
+        self._reasons = Reasons(model.program, n_reasons) if n_reasons else None
+        self.answer_names += self.reason_names
         if clashes := [name for name in keep if name in self.answer_names]:
             raise OptionError(f"cannot keep {quoted(clashes[0])}: the output has such a column")
 
@@ -66,6 +76,15 @@ class Predictions:
     def _answers(self, decisions: Decisions) -> tuple[NDArray[np.intp], list[list[Scalar]]]:
         """Each row's position among the different answers, and those answers."""
         distinct, codes = decisions.distinct()
+        reasons: list[NDArray[np.object_]] = []
+        if self._reasons:
+            found = self._reasons.codes(decisions)
+            texts = np.array([*self._reasons.texts, None], np.object_)
+            for ranked in found.T:
+                keys = codes * len(texts) + ranked
+                _, rows, codes = np.unique(keys, return_index=True, return_inverse=True)
+            distinct, reasons = decisions.take(rows), [*texts[found[rows].T]]
+            reasons += [np.full(len(rows), None)] * (len(self.reason_names) - len(reasons))
         confidence = distinct.confidence
         columns = [distinct.predictions, distinct.rule_names]
         columns.append(np.full(len(distinct.rules), None) if confidence is None else confidence)
@@ -73,6 +92,7 @@ class Predictions:
             columns.append(distinct.points)
         if self._proba and distinct.probabilities is not None:
             columns += [*distinct.probabilities.T]
+        columns += reasons
         return codes, [list(each) for each in zip(*(c.tolist() for c in columns), strict=True)]
 
 

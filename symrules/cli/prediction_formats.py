@@ -66,7 +66,7 @@ def csv_text(predictions: Predictions) -> Iterator[str]:
 
 def _csv_field(name: str, value: Scalar) -> str:
     """Probabilities are rounded; all else is exact."""
-    if name in ("prediction", "rule", "points"):
+    if isinstance(value, str) or name in ("prediction", "points"):
         return label_text(value)
     return "" if value is None else f"{value:.6g}"
 
@@ -108,6 +108,7 @@ def write_parquet(predictions: Predictions, stream: BinaryIO) -> None:
     outcomes = _series("", model.classes or [rule.outcome for rule in model.rules]).dtype
     types = [outcomes, pl.String(), *[pl.Float64()] * (len(predictions.answer_names) - 2)]
     schema = dict(zip(predictions.answer_names, types, strict=True))
+    schema |= dict.fromkeys(predictions.reason_names, pl.String())
     if "points" in schema and not model.program.file.target_score:
         schema["points"] = pl.Int64()
     parts = [pl.LazyFrame(schema=dict.fromkeys(predictions.kept_names, pl.Null()) | schema)]

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from small_models import CASES, DOMAINS, Writer, decided, holds, model_of, outcomes
+from small_models import CASES, DOMAINS, HEADER, Writer, decided, holds, model_of, outcomes, values
 
+from symrules import parse
 from symrules.analysis.bans import meet_bans, safe_decider
 from symrules.errors import RuleError
 from symrules.language.printer import print_rule
@@ -16,6 +17,10 @@ from symrules.rules import And, all_of, conjuncts
 
 # Set SYMRULES_SEEDS for a longer run.
 each_seed = pytest.mark.parametrize("seed", range(int(os.environ.get("SYMRULES_SEEDS", 40))))
+with_and_without_scores = pytest.mark.parametrize("scores", [False, True])
+each_kind = pytest.mark.parametrize(
+    ("arithmetic", "scores"), [(False, False), (True, False), (False, True)]
+)
 pytestmark = pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
 
 
@@ -29,17 +34,26 @@ def without(model, *indices):
 
 
 def flagged(model, findings, *kinds):
-    return {model.program.file.rule_names.index(f.rule) for f in findings if f.kind in kinds}
+    names = model.program.file.rule_names
+    return {names.index(f.rule) for f in findings if f.kind in kinds and f.rule in names}
 
 
 @each_seed
-def test_check_finds_exactly_the_rules_that_decide_nothing(seed):
-    model = model_of(Writer(seed).rules(7))
-    findings, proper = model.check(), set(range(model.n_rules))
+@with_and_without_scores
+def test_check_finds_exactly_the_rules_that_decide_nothing(seed, scores):
+    writer = Writer(seed, scores=scores)
+    model = model_of(writer.rules(7), *writer.score_lines)
+    findings, proper = model.check(), set(range(len(model.rules) - 1))
     impossible = {i for i in proper if not holds(model, model.rules[i].body).any()}
     assert flagged(model, findings, "impossible") == impossible
-    assert flagged(model, findings, "shadowed") == proper - set(decided(model)) - impossible
-    assert not flagged(model, findings, "open")
+    left_open = flagged(model, findings, "open")
+    shadowed, found = (
+        proper - set(decided(model)) - impossible,
+        flagged(model, findings, "shadowed"),
+    )
+    assert shadowed - left_open <= found <= shadowed
+    # A sum of two bounded scores, one of which tests the other, can use up a question's budget.
+    assert not left_open or "".join(writer.score_lines).count(", from") == 2
 
 
 @each_seed
@@ -69,14 +83,17 @@ def test_a_model_that_check_passes_has_nothing_to_spare(seed):
 
 
 @each_seed
-@pytest.mark.parametrize("arithmetic", [False, True])
-def test_equivalence_is_agreement_on_every_case(seed, arithmetic):
-    writer = Writer(seed, arithmetic=arithmetic)
+@each_kind
+def test_equivalence_is_agreement_on_every_case(seed, arithmetic, scores):
+    writer = Writer(seed, arithmetic=arithmetic, scores=scores)
     rules = writer.rules()
     edited = rules[:-1]
     edited.insert(writer.randint(0, len(edited)), writer.choice([*edited, writer.rules(1)[0]]))
     edited.pop(writer.randrange(len(edited)))
-    old, new = model_of(rules), model_of(edited, rules[-1])
+    old, new = (
+        model_of(rules, *writer.score_lines),
+        model_of(edited, rules[-1], *writer.score_lines),
+    )
     meaning, agree = old.diff(new).meaning, (outcomes(old) == outcomes(new)).all()
     if not arithmetic:
         assert meaning.equivalent == agree
@@ -92,9 +109,10 @@ def is_broken(model):
 
 
 @each_seed
-def test_a_model_is_refused_just_when_it_can_break_a_ban(seed):
-    writer = Writer(seed)
-    model = model_of(writer.rules(), writer.ban())
+@with_and_without_scores
+def test_a_model_is_refused_just_when_it_can_break_a_ban(seed, scores):
+    writer = Writer(seed, scores=scores)
+    model = model_of(writer.rules(), *writer.score_lines, writer.ban())
     if is_broken(model):
         with pytest.raises(RuleError, match="breaks"):
             safe_decider(model.program)
@@ -103,10 +121,11 @@ def test_a_model_is_refused_just_when_it_can_break_a_ban(seed):
 
 
 @each_seed
-def test_amended_rules_keep_the_bans_and_every_permitted_outcome(seed):
-    writer = Writer(seed)
+@with_and_without_scores
+def test_amended_rules_keep_the_bans_and_every_permitted_outcome(seed, scores):
+    writer = Writer(seed, scores=scores)
     bans = [writer.ban() for _ in range(writer.randint(1, 4))]
-    model = model_of(writer.rules(), *bans)
+    model = model_of(writer.rules(), *writer.score_lines, *bans)
     banned = {label: np.zeros(len(CASES), bool) for label in "abc"}
     for ban in model.program.file.bans:
         banned[ban.outcome] |= holds(model, ban.body)
@@ -114,7 +133,9 @@ def test_amended_rules_keep_the_bans_and_every_permitted_outcome(seed):
         with pytest.raises(RuleError, match="leave no class"):
             meet_bans(model.program, 0, "cab")
         return
-    amended = model_of([print_rule(r, "y") for r in meet_bans(model.program, 0, "cab")], *bans)
+    amended = model_of(
+        [print_rule(r, "y") for r in meet_bans(model.program, 0, "cab")], *writer.score_lines, *bans
+    )
     assert not is_broken(amended)
     permitted = ~np.any([(outcomes(model) == label) & banned[label] for label in banned], axis=0)
     assert (outcomes(amended) == outcomes(model))[permitted].all()
@@ -129,10 +150,10 @@ PERMITTED = {
 
 
 @each_seed
-@pytest.mark.parametrize("arithmetic", [False, True])
-def test_suggestions_make_the_fewest_changes(seed, arithmetic):
-    writer = Writer(seed, arithmetic=arithmetic)
-    model = model_of(writer.rules(7))
+@each_kind
+def test_suggestions_make_the_fewest_changes(seed, arithmetic, scores):
+    writer = Writer(seed, arithmetic=arithmetic, scores=scores)
+    model = model_of(writer.rules(7), *writer.score_lines)
     row = {name: writer.choice([None, 0, 1, 2, 3, 4]) for name in "nx"}
     row |= {name: writer.choice(DOMAINS[name]) for name in ("home", "flag")}
     fixed = writer.sample(list(row), writer.randint(0, 1))
@@ -179,9 +200,10 @@ def meets(case, phrase):
 
 
 @each_seed
-def test_each_case_meets_one_solution_of_leads_to(seed):
-    writer = Writer(seed)
-    model = model_of(writer.rules(4))
+@with_and_without_scores
+def test_each_case_meets_one_solution_of_leads_to(seed, scores):
+    writer = Writer(seed, scores=scores)
+    model = model_of(writer.rules(4), *writer.score_lines)
     regions, names = model.query("leads_to(Class, Rule, If)"), model.program.file.rule_names
     for case, index in writer.sample([*zip(CASES, decided(model), strict=True)], 150):
         met = [r for r in regions if all(meets(case, phrase) for phrase in r["If"])]
@@ -191,9 +213,10 @@ def test_each_case_meets_one_solution_of_leads_to(seed):
 
 
 @each_seed
-def test_partial_queries_range_over_every_completion(seed):
-    writer = Writer(seed)
-    model = model_of(writer.rules())
+@with_and_without_scores
+def test_partial_queries_range_over_every_completion(seed, scores):
+    writer = Writer(seed, scores=scores)
+    model = model_of(writer.rules(), *writer.score_lines)
     choices = {
         "n": [None, 1, 2],
         "x": [None, 2, 3],
@@ -214,3 +237,71 @@ def test_partial_queries_range_over_every_completion(seed):
     assert answers("possible") == set(cube.flat)
     assert answers("certain") == (set() if varying else set(cube.flat))
     assert answers("matters") == varying
+
+
+@each_seed
+def test_check_finds_exactly_the_score_rules_and_cuts_that_never_vary(seed):
+    writer = Writer(seed, scores=True)
+    cuts = [f"if points >= {writer.randint(-8, 8)} then y = a", "otherwise y = b"]
+    model = model_of(cuts, *writer.score_lines)
+    file, findings = model.program.file, model.check()
+    named = zip(("r1", *file.score_rule_names), (file.rules[0], *file.score_rules), strict=True)
+    never = {name for name, rule in named if not holds(model, rule.body).any()}
+    assert {f.rule for f in findings if f.kind == "impossible"} == never
+    assert any(f.kind == "always_fires" for f in findings) == (decided(model) == 0).all()
+
+
+def goes_against(numbers, sign):
+    """Whether numbers on the grid move against `sign` as a known x grows."""
+    cube = numbers.astype(float).reshape([len(each) for each in DOMAINS.values()])
+    return (sign * np.diff(cube[:, 1:], axis=1) < 0).any()
+
+
+@each_seed
+@pytest.mark.parametrize("kind", ["list", "sums", "odds", "numbers", "amounts"])
+def test_a_direction_is_broken_just_when_two_cases_go_against_it(seed, kind):
+    writer = Writer(seed, scores=kind == "sums")
+    sign, word = writer.choice([(1, "rising"), (-1, "falling")])
+    header = HEADER.replace("a, b, c", "number")
+    if kind == "amounts":
+        lines = writer.score("y", writer.choice(["", ", from -2 to 1.5"]), (0.5, 1, 2.25))
+        model = parse(header + "\n".join([*lines, f"{word} y with x"]))
+        measures = [values(model, "y")]
+    elif kind == "numbers":
+        lines = [rule[:-1] + str("abc".index(rule[-1])) for rule in writer.rules(3)]
+        model = parse(header + "\n".join([*lines, f"{word} y with x"]))
+        measures = [outcomes(model)]
+    elif kind == "odds":
+        lines = writer.score("points", ", odds of a double every 2")
+        model = model_of(
+            ["if points > 0 then y = a", "otherwise y = b"], *lines, f"{word} b with x"
+        )
+        measures = [-values(model, "points")]
+    else:
+        model = model_of(writer.rules(3), *writer.score_lines, f"{word} a with x")
+        measures = [outcomes(model) == "a"]
+    found = [f for f in model.check() if word in f.message]
+    is_broken = any(goes_against(each, sign) for each in measures)
+    assert [f.kind for f in found] == ["broken_direction"] * is_broken
+    for finding in found:
+        first, second = finding.case, finding.second_case
+        assert first["x"] < second["x"] and first | {"x": second["x"]} == second
+
+
+@each_seed
+def test_a_change_to_a_sum_is_found_in_the_number_and_in_the_odds(seed):
+    writer = Writer(seed)
+    lines = writer.score("y", writer.choice(["", ", from -2 to 1"]))
+    edited = [*lines[1:], *writer.score("y")[1 : writer.randint(1, 2)]]
+    edited = [lines[0], *writer.sample(edited, len(edited) - writer.randint(0, 1))]
+    old, new = (parse(HEADER.replace("a, b, c", "number") + "\n".join(t)) for t in (lines, edited))
+    agree = (values(old, "y") == values(new, "y")).all()
+    assert old.diff(new).equivalent == agree
+
+    def with_odds(first, *rest):
+        texts = [f"{first}, odds of a double every 5", *rest]
+        return model_of([t.replace(" y ", " points ") for t in texts], "otherwise y = b")
+
+    meaning = with_odds(*lines).diff(with_odds(*edited)).meaning
+    assert meaning.equivalent
+    assert meaning.odds is None if agree else meaning.odds.startswith("The probabilities differ")

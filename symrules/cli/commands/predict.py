@@ -16,11 +16,19 @@ if TYPE_CHECKING:
     from symrules.data.files.reader import Source
     from symrules.model import EngineName, Model
 
+MOST_REASONS = 100  # Each is a column, whether or not a row has so many.
+
 
 @click.command("predict")
 @model_argument
 @click.argument("data")
 @click.option("--proba", is_flag=True, help="Add a column with each class's probability.")
+@click.option(
+    "--reasons",
+    type=click.IntRange(1, MOST_REASONS),
+    metavar="N",
+    help="Add columns with the N rules that weighed most towards each outcome.",
+)
 @click.option("--keep", multiple=True, metavar="COL", help="Copy this column to the output.")
 @engine_option
 @json_option
@@ -30,6 +38,7 @@ def command(
     model: Model,
     data: Source,
     proba: bool,
+    reasons: int | None,
     keep: tuple[str, ...],
     engine: EngineName,
     as_json: bool,
@@ -47,7 +56,7 @@ def command(
     if as_json and suffix == ".parquet":
         raise OptionError(f"--json would put JSON in {output}; drop it, or name another file")
     with writing(output, model, data) as stream:
-        predictions = Predictions(model, data, engine, keep, proba)
+        predictions = Predictions(model, data, engine, keep, proba, reasons or 0)
         if suffix == ".parquet":
             write_parquet(predictions, stream)
             return

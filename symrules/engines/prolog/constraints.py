@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
@@ -76,9 +76,14 @@ class ConstraintWriter:
     def statements(self, statements: Iterable[Rule | Ban]) -> str:
         lowered = lower(self.program).condition
         return terms.listing(
-            f"rule({position},{self.constraint(lowered(each.body))},{self.outcome(each.outcome)})"
+            f"rule({position},{self.constraint(lowered(each.body))},{self._class_of(each)})"
             for position, each in enumerate(statements)
         )
+
+    def _class_of(self, statement: Rule | Ban) -> int | str:
+        is_default = isinstance(statement, Rule) and statement.is_default
+        is_scored = is_default and self.program.file.target_score
+        return "score" if is_scored else self.outcome(statement.outcome)
 
     def outcome(self, label: Label) -> int:
         return self._class_numbers.setdefault(label_key(label), len(self._class_numbers))
@@ -117,6 +122,14 @@ class ConstraintWriter:
                 return self.term(body)
             case core.Arithmetic(left, operation, right):
                 return _calculation(self.term(left), operation, self.term(right))
+            case core.Score(_, base, rules, bounds):
+                amounts = [(rule, self.term(rule.amount)) for rule in rules]
+                adds = [
+                    (self._unless_gap(self.constraint(rule.body), rule.amount), _text(amount))
+                    for rule, amount in amounts
+                    if amount is not None
+                ]
+                return score_operand(base, adds, bounds)
 
     def _comparison(self, test: core.Compare) -> str:
         left, comparison, right = self.term(test.left), test.comparison, self.term(test.right)
@@ -159,7 +172,7 @@ class ConstraintWriter:
 
     def _unless_gap(self, test: str, tested: core.Node) -> str:
         """Make a test fail on the gap codes that only this program has."""
-        nodes = core.walk(tested) if self._own_gaps else ()
+        nodes = _outside_scores(tested) if self._own_gaps else ()
         names = dict.fromkeys(node.name for node in nodes if isinstance(node, core.Column))
         guards = [self._own_gaps[name] for name in names if name in self._own_gaps]
         return f"and({terms.listing([test, *guards])})" if guards else test
@@ -184,17 +197,36 @@ class ConstraintWriter:
         return terms.listing(f"'='({atom},col({atom}))" for atom in atoms)
 
 
+def score_operand(
+    base: float, adds: Iterable[tuple[str, object]], bounds: tuple[float, float] | None = None
+) -> Operand:
+    """A score, from the constraint and the amount of each of its rules."""
+    rules = terms.listing(f"adds({condition},{amount})" for condition, amount in adds)
+    limits = f"bounds({','.join(map(terms.number, bounds))})" if bounds else "none"
+    return Operand(f"score({terms.number(base)},{rules},{limits})")
+
+
+def _outside_scores(node: core.Node) -> Iterator[core.Node]:
+    """The nodes that make a test fail by being missing, which nothing inside a score does."""
+    yield (node := core.definition(node))
+    for child in core.children(node):
+        yield from _outside_scores(child)
+
+
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
     writer = ConstraintWriter(program, [*map(program.column, program.columns), *program.inputs()])
     lowered, names = lower(program), program.file.rule_names
     meanings = terms.listing(
         f"'-'({terms.atom(name)},{_meaning(writer, lowered.meaning(name))})"
-        for name in (*program.file.defines, *program.prolog_names)
+        for name in (*program.file.definitions, *program.prolog_names)
     )
+    outcomes = [terms.label(rule.outcome) for rule in program.rules]
+    if program.file.target_score:
+        outcomes[-1] = f"score({terms.atom(program.target.name)})"
     rules = terms.listing(
-        f"rule({terms.atom(name)},{writer.constraint(body)},{terms.label(rule.outcome)})"
-        for name, rule, body in zip(names, program.rules, lowered.rules, strict=True)
+        f"rule({terms.atom(name)},{writer.constraint(body)},{outcome})"
+        for name, body, outcome in zip(names, lowered.rules, outcomes, strict=True)
     )
     module, vocabulary = runner_for(program).module, f"vocabulary({writer.columns()},{meanings})"
     classes = terms.listing(map(terms.label, program.target.classes))
