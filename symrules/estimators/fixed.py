@@ -13,7 +13,6 @@ class FixedRules(ModelHolder):
         self.model = model
         self.related = related
         self.engine = engine
-        self.related = related
 
     @property
     def model_(self) -> Model:  # type: ignore[override]
