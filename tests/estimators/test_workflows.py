@@ -182,7 +182,7 @@ def test_the_numpy_engine_predicts_alike_and_an_unknown_one_is_refused():
 
 
 def test_a_continuous_target_is_sent_to_the_regressor():
-    with pytest.raises(DataError, match="ReclaRegressor"):
+    with pytest.raises(DataError, match="ScorecardRegressor"):
         RipperClassifier().fit(X, X["bill_length_mm"])
 
 
