@@ -1,5 +1,6 @@
 """A checked rule file with its types and knowledge: all that is needed to run it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from symrules.rules import (
     Field,
     Member,
     Name,
+    Relation,
     Rule,
     RuleFile,
     children,
@@ -130,6 +132,12 @@ class Program:
     @property
     def knowledge_reads_any(self) -> bool:
         return any(source.reads_any for source in self.knowledge)
+
+    @cached_property
+    def relations_in_knowledge(self) -> list[Relation]:
+        """The declared relations that Prolog knowledge calls."""
+        called = {name for each in self.knowledge for name in re.findall(r"(\w+)\(", each.text)}
+        return [each for each in self.file.statements_of(Relation) if each.name in called]
 
     def read_by_knowledge(self, available: Iterable[str] = ()) -> dict[str, None]:
         """The columns that Prolog files name; and all those `available`, if one computes names."""

@@ -9,6 +9,7 @@ from symrules.data.table import Table
 from symrules.errors import DataError, listed
 from symrules.language.lowering import lower
 from symrules.program import Program
+from symrules.relations.query import is_derived
 from symrules.rules import Relation
 
 if TYPE_CHECKING:
@@ -62,8 +63,12 @@ def ready(program: Program, table: Table) -> Program:
     if not program.file.relations:
         return program
     program = with_related(program, table.related)
-    if (found := lower(program).atoms) and program.related is None:
-        names = listed(dict.fromkeys(atom.relation for atom in found))
+    if program.related is None and (
+        read := [
+            each.name for each, columns in _columns_read(program).items() if columns is not None
+        ]
+    ):
+        names = listed(name for name in read if not is_derived(name))
         raise DataError(
             f"the rules read related data ({names}), but none was given; "
             "add --related PATH (related=...)"
@@ -87,7 +92,6 @@ def _columns_read(program: Program) -> dict[Relation, set[str] | None]:
     for atom in lower(program).atoms:
         relation = lower(program).relation(atom)
         read[relation] = {*(read[relation] or ()), *lower(program).terms(atom)}
-    for relation in declared:
-        if any(relation.name in source.text for source in program.knowledge):
-            read[relation] = {column.name for column in relation.columns}
+    for relation in program.relations_in_knowledge:
+        read[relation] = {column.name for column in relation.columns}
     return read

@@ -85,7 +85,9 @@ def _as_declared(
 ) -> Relation:
     names = [column.name for column in declared.columns]
     if found.is_facts:
-        places = {name: at for at, name in enumerate(names) if whole or name in needed}
+        places = {
+            name: at for at, name in enumerate(names) if whole or found.is_derived or name in needed
+        }
     else:
         read = [name for name in names if name in needed or (whole and name in found.columns)]
         where = f"the relation {quoted(found.name)}"

@@ -14,7 +14,7 @@ import numpy as np
 
 from symrules.data.table import Cells, Table
 from symrules.errors import DataError, Position
-from symrules.relations.relation import FUNCTOR, MEMBER
+from symrules.relations.query import FUNCTOR, MEMBER
 from symrules.schema import Column, Kind, to_days
 
 MAX_DEPTH = 100  # of nested terms; far more than data needs, and well within Python's stack

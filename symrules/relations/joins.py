@@ -165,7 +165,7 @@ class Joiner:
             case Difference():
                 left, right = self.keys(operand.left, bindings), self.keys(operand.right, bindings)
                 with np.errstate(invalid="ignore", over="ignore"):
-                    return number_keys(numbers(left) - numbers(right))
+                    return number_keys(_finite(numbers(left) - numbers(right)))
         if operand not in self._keys:
             if isinstance(operand, Query):
                 self._keys[operand] = number_keys(self._aggregate(operand))
@@ -289,7 +289,12 @@ class Joiner:
                 order = np.argsort(values)[: np.count_nonzero(~np.isnan(values))]
                 np.add.at(sums, cases[order], values[order])
                 np.add.at(counts, cases[order], 1.0)
-            return sums if query.aggregate == "sum" else sums / counts
+            return _finite(sums if query.aggregate == "sum" else sums / counts)
+
+
+def _finite(values: Floats) -> Floats:
+    """As in a rule's arithmetic, a result that overflows is missing."""
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def _spans(starts: Rows, sizes: Rows) -> Iterator[tuple[Rows, Rows]]:

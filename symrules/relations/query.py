@@ -11,6 +11,14 @@ from symrules.errors import DataError, quoted
 Operator = Choice["=", "!=", "<", "<=", ">", ">="]
 Aggregate = Choice["count", "sum", "mean", "min", "max"]
 
+# Relations derived from the terms in facts, whose first column Prolog must know beforehand.
+MEMBER = "[member]"  # [member](List, X) is member(X, List).
+FUNCTOR = "="  # =f(Term, A, B) is Term = f(A, B).
+
+
+def is_derived(relation: str) -> bool:
+    return relation == MEMBER or relation.startswith(FUNCTOR)
+
 
 @dataclass(frozen=True, slots=True)
 class Variable:
@@ -62,6 +70,10 @@ class Atom:
     terms: tuple[Term | None, ...]
     columns: tuple[str, ...] | None = None
     is_closure: bool = False
+
+    @property
+    def is_derived(self) -> bool:
+        return is_derived(self.relation)
 
     def __str__(self) -> str:
         shown = ["_" if term is None else str(term) for term in self.terms]
@@ -229,13 +241,15 @@ def ordered(body: Body, bound: Iterable[Variable] = ()) -> Body:
     def delay(literal: Literal) -> int:
         if isinstance(literal, Atom):
             keys = (isinstance(term, CaseColumn) or term in known for term in literal.terms)
+            if literal.is_derived:
+                return 1 if next(keys) else 3
             return 1 if any(keys) else 2
         needed = variables([literal])
-        return 0 if (needed & outer if isinstance(literal, Not) else needed) <= known else 3
+        return 0 if (needed & outer if isinstance(literal, Not) else needed) <= known else 4
 
     while waiting:
         literal = min(waiting, key=delay)
-        if delay(literal) == 3:
+        if delay(literal) == 4:
             unsafe = min(map(str, variables([literal]) - known))
             raise DataError(f"{unsafe} is tested in {literal}, but no relation gives it a value")
         waiting.remove(literal)

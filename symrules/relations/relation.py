@@ -11,14 +11,10 @@ from symrules.data.cells.matching import positions
 from symrules.data.table import Table
 from symrules.errors import DataError, quoted, suggestion
 from symrules.relations.keys import GAP, Flags, Keys, Rows, Texts, distinct, find, run_starts
-from symrules.relations.query import Atom, Term
+from symrules.relations.query import Atom, Term, is_derived
 from symrules.schema import Kind, Reading
 from symrules.support.kernels import kernel
 from symrules.support.wording import counted
-
-# Relations derived from the terms in facts, whose first column Prolog must know beforehand.
-MEMBER = "[member]"  # [member](List, X) is member(X, List).
-FUNCTOR = "="  # =f(Term, A, B) is Term = f(A, B).
 
 
 class Index:
@@ -143,7 +139,7 @@ class Relation:
 
     @property
     def is_derived(self) -> bool:
-        return self.is_facts and (self.name == MEMBER or self.name.startswith(FUNCTOR))
+        return self.is_facts and is_derived(self.name)
 
     def index(self, columns: tuple[int, ...]) -> Index:
         if columns not in self._indexes:

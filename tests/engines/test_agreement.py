@@ -14,8 +14,8 @@ from symrules import Model, parse
 from symrules.engines.inputs import input_table, whole_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.clauses import predicate_for
 from symrules.engines.prolog.jobs import TREE_ROWS, Job
+from symrules.engines.prolog.predicates import predicate_for
 from symrules.engines.prolog.runner import runner_for
 from symrules.schema import Kind
 

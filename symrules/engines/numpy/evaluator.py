@@ -4,7 +4,7 @@ import operator
 from collections import deque
 from collections.abc import Iterator
 from functools import cached_property, reduce
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -103,12 +103,6 @@ class Evaluator:
 
         return Joiner(ready(self.program, self._table).related, self._table)
 
-    def _aggregate(self, term: core.Aggregate) -> Cells:
-        values: NDArray[Any] = self._joiner.column(term.query)
-        if term.query.aggregate in ("sum", "mean"):  # As in arithmetic, an overflow is missing.
-            values[np.isinf(values)] = np.nan
-        return Cells(Column("", term.kind), values)
-
     def _mask(self, condition: core.Condition) -> Mask:
         return np.unpackbits(self._bits(condition), count=self.n_rows).view(np.bool_)
 
@@ -126,7 +120,9 @@ class Evaluator:
                 return self._scores[name]
             case core.Aggregate():
                 if term not in self._aggregates:
-                    self._aggregates[term] = self._aggregate(term)
+                    self._aggregates[term] = Cells(
+                        Column("", term.kind), self._joiner.column(term.query)
+                    )
                 return self._aggregates[term]
             case core.Constant(value, kind):
                 if isinstance(value, float):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache, partial
-from textwrap import indent
+from functools import cache, cached_property, partial
 
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.categories import categories_for, spelling
+from symrules.engines.prolog.goals import GoalWriter
+from symrules.engines.prolog.layout import COMPARISONS, clause, disjunction, negation
+from symrules.engines.prolog.predicates import predicate_for
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.language.printer import print_statement, print_value
@@ -14,26 +16,8 @@ from symrules.program import Program
 from symrules.rules import Define
 from symrules.schema import Kind, from_days
 
-_COMPARISONS = {"=": "=:=", "!=": "=\\=", "<": "<", "<=": "=<", ">": ">", ">=": ">="}
 _ATOM_COMPARISONS = {"=": "==", "!=": "\\=="}
-# Names that a define cannot have: built-in predicates of one or two arguments, and the runtime's.
-_TAKEN = re.compile(
-    r"abolish|acyclic_term|append|assert[az]?|at_end_of_stream|atom(_\w+|ic)?"
-    r"|call(able)?|calculate|case"
-    r"|char_\w+|classify|clause|close|compound|concept|copy_term|current_\w+|discontiguous"
-    r"|dynamic|epoch_days|feature|float|flush_output|(get|peek|put)_(byte|char|code)|ground|halt"
-    r"|initialization|integer|is|keysort|known_value|last|length|list|member(chk)?|message_\w+"
-    r"|multifile|mutex_\w+|never|nl|nonvar|number(_\w+)?|once|phrase|predicate_property|read"
-    r"|read_term|retract(all)?|set_\w+|sort|stream_property|subsumes_term|term_variables"
-    r"|thread_\w+|throw|unify_with_occurs_check|var|with_mutex|write\w*|\W*"
-    r"|call_delays|forall|is_list|symrules_\w+"
-)
 _MAY_BE_UNDEFINED = re.compile(r"\b(tnot|not_exists|undefined)\b")
-
-
-def predicate_for(define: str) -> str:
-    """The name of a define's or a score's predicate: its own, unless Prolog has taken that."""
-    return f"defined {define}" if _TAKEN.fullmatch(define) else define
 
 
 def rule_clauses(program: Program) -> Iterator[str]:
@@ -43,7 +27,7 @@ def rule_clauses(program: Program) -> Iterator[str]:
         goals, outcome = writer.body(body), terms.label(rule.outcome)
         if rule.is_default and program.file.target_score:
             outcome = writer.operand(lower(program).scores[program.target.name], goals, {})
-        yield _clause(f"fires({terms.atom(name)}, {writer.case}, {outcome})", goals)
+        yield clause(f"fires({terms.atom(name)}, {writer.case}, {outcome})", goals)
 
 
 def score_rule_clauses(program: Program) -> Iterator[str]:
@@ -56,7 +40,7 @@ def score_rule_clauses(program: Program) -> Iterator[str]:
         goals = writer.body(rule.body, bound)
         amount = writer.operand(rule.amount, goals, bound, "amount")
         head = f"adds({terms.atom(score)}, {terms.atom(rule.name)}, {writer.case}, {amount})"
-        yield _clause(head, goals)
+        yield clause(head, goals)
 
 
 def score_clauses(program: Program) -> Iterator[str]:
@@ -70,15 +54,15 @@ def score_clauses(program: Program) -> Iterator[str]:
         ]
         if score.bounds:
             goals.append("Points is max({}, min({}, Sum))".format(*map(number, score.bounds)))
-        clause = _clause(f"{terms.atom(predicate_for(name))}(Case, Points)", goals)
-        yield f"{terms.comment(print_statement(statement, ''))}\n{clause}"
+        text = clause(f"{terms.atom(predicate_for(name))}(Case, Points)", goals)
+        yield f"{terms.comment(print_statement(statement, ''))}\n{text}"
 
 
 def ban_clauses(program: Program) -> Iterator[str]:
     writer = _ClauseWriter(program)
     for ban, body in zip(program.file.bans, lower(program).bans, strict=True):
         goals = writer.body(body)
-        yield _clause(f"never({writer.case}, {terms.label(ban.outcome)})", goals)
+        yield clause(f"never({writer.case}, {terms.label(ban.outcome)})", goals)
 
 
 def define_clauses(program: Program) -> Iterator[str]:
@@ -94,31 +78,14 @@ def define_clauses(program: Program) -> Iterator[str]:
             goals = writer.body(core.And(()))
             result = writer.operand(node.body, goals, {}, define.name)
             head = f"{name}({writer.case}, {result})"
-        yield f"{terms.comment(print_statement(define, ''))}\n{_clause(head, goals)}"
+        yield f"{terms.comment(print_statement(define, ''))}\n{clause(head, goals)}"
 
 
-def _clause(head: str, goals: list[str]) -> str:
-    return f"{head} :-\n{indent(_conjunction(goals), '    ')}." if goals else f"{head}."
-
-
-def _conjunction(goals: list[str]) -> str:
-    return ",\n".join(goals)
-
-
-def _nested(prefix: str, text: str) -> str:
-    return prefix + text.replace("\n", "\n" + " " * len(prefix))
-
-
-def _negation(goals: list[str]) -> str:
-    if len(goals) == 1:
-        return _nested("\\+ ", goals[0])
-    return _nested("\\+ ( ", _conjunction(goals)) + "\n   )"
-
-
-def _disjunction(branches: list[list[str]]) -> str:
-    """As a conditional, so that a rule fires once even if several branches hold."""
-    parts = [_nested("    ", _conjunction(goals))[4:] for goals in branches]
-    return "(   " + "\n->  true\n;   ".join(parts) + "\n)"
+def edge_clauses(program: Program) -> Iterator[str]:
+    """A clause of `symrules_edge/3` for each closure."""
+    writer = _ClauseWriter(program)
+    writer.body(core.And(()))
+    return writer.joins.edge_clauses()
 
 
 class _ClauseWriter:
@@ -129,9 +96,14 @@ class _ClauseWriter:
     """
 
     def __init__(self, program: Program) -> None:
+        self.program = program
         self.spelling = cache(partial(spelling, program))
         self.categories = cache(partial(categories_for, program))
         self.may_be_undefined = any(_MAY_BE_UNDEFINED.search(k.text) for k in program.knowledge)
+
+    @cached_property
+    def joins(self) -> GoalWriter:
+        return GoalWriter(self.program, self._variable, self._call)
 
     def body(self, condition: core.Condition, bound: dict[str, str] | None = None) -> list[str]:
         """Start a clause, with fresh variables."""
@@ -147,12 +119,16 @@ class _ClauseWriter:
             case core.Member():
                 return self._membership(condition, bound)
             case core.Or(operands):
-                return [_disjunction([self._goals(operand, dict(bound)) for operand in operands])]
+                return [disjunction([self._goals(operand, dict(bound)) for operand in operands])]
+            case core.Exists(query):
+                return self.joins.exists(query, bound, once=True)
+            case core.Not(core.Exists(query)):
+                return [negation(self.joins.exists(query, dict(bound), once=False))]
             case core.Not(operand):
-                return [_negation(self._goals(operand, dict(bound)))]
+                return [negation(self._goals(operand, dict(bound)))]
             case core.Missing(term, negated):
                 goals = self._fetch(term, "_", dict(bound))
-                return goals if negated else [_negation(goals)]
+                return goals if negated else [negation(goals)]
             case core.DefinedConcept(name):
                 return [self._call(predicate_for(name))]
             case core.PrologConcept(name):
@@ -170,6 +146,10 @@ class _ClauseWriter:
         if isinstance(term, core.Arithmetic):
             expression = self._arithmetic(term, goals, bound)
             goals.append(f"calculate({expression}, {(result := self._variable(hint))})")
+            return result
+        if isinstance(term, core.Aggregate):
+            result = self._variable(str(term.query.aggregate))
+            goals += self.joins.aggregate(term.query, result)
             return result
         if term.name not in bound:
             bound[term.name] = self._variable(term.name)
@@ -189,6 +169,8 @@ class _ClauseWriter:
                 goals: list[str] = []
                 goals.append(f"calculate({self._arithmetic(term, goals, bound)}, {result})")
                 return goals
+            case core.Aggregate(query):
+                return self.joins.aggregate(query, result)
             case core.Constant():  # Only `is missing` asks for one.
                 return ["true"]
 
@@ -228,8 +210,8 @@ class _ClauseWriter:
         left, right = (self.operand(side, goals, bound) for side in (test.left, test.right))
         if test.left.kind is Kind.TEXT:
             same = f"symrules_same_text({left}, {right})"
-            return [*goals, same if test.comparison == "=" else _negation([same])]
-        symbols = _COMPARISONS if test.left.kind.is_ordered else _ATOM_COMPARISONS
+            return [*goals, same if test.comparison == "=" else negation([same])]
+        symbols = COMPARISONS if test.left.kind.is_ordered else _ATOM_COMPARISONS
         return [*goals, f"{left} {symbols[test.comparison]} {right}"]
 
     def _membership(self, test: core.Member, bound: dict[str, str]) -> list[str]:
@@ -244,10 +226,10 @@ class _ClauseWriter:
             goal = (
                 f"{'number_member' if is_ordered else 'memberchk'}({item}, [{', '.join(values)}])"
             )
-            return [*goals, _negation([goal]) if test.negated else goal]
+            return [*goals, negation([goal]) if test.negated else goal]
         if is_ordered:
             number = self.operand(test.values[0], goals, bound)
-            return [*goals, f"{item} {_COMPARISONS[comparison]} {number}"]
+            return [*goals, f"{item} {COMPARISONS[comparison]} {number}"]
         return [*goals, f"{item} {_ATOM_COMPARISONS[comparison]} {terms.operand(values[0])}"]
 
     def _constant(self, constant: core.Constant, term: core.Node) -> str:

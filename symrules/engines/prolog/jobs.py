@@ -44,7 +44,10 @@ class RowError(PrologError):
 
 @dataclass
 class Job:
-    """A question of `prolog/engine/rows.pl`, compiled as `name`; `guarded` if user code runs."""
+    """A question of `prolog/engine/rows.pl`, compiled as `name`; `guarded` if user code runs.
+
+    One that `joins` related data may take any time on a row, so it must be open to Ctrl-C.
+    """
 
     module: str
     name: str
@@ -52,6 +55,7 @@ class Job:
     layout: str
     guarded: bool
     rule_indices: dict[str, int]
+    joins: bool = False
     tree: str | None = field(default=None, init=False)  # Answers as `name` does, but sooner.
     _rows_met: int = field(default=0, init=False)
     _next_growth: float = field(default=TREE_ROWS, init=False)
@@ -65,13 +69,13 @@ class Job:
         n_rows = rows.table.n_rows
         self._rows_met += n_rows
         # A tree would skip calls of a user's code, and with them its errors and side effects.
-        may_branch = self.question == "rules" and not self.guarded
+        may_branch = self.question == "rules" and not (self.guarded or self.joins)
         if may_branch and self._rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS:
             self._grow_tree(rows)
         n_threads = min(n_rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
         run = _Run(self, rows)
-        if self.guarded:
-            interruptibly(run.work, MAX_SECONDS)
+        if self.guarded or self.joins:
+            interruptibly(run.work, MAX_SECONDS if self.guarded else None)
         elif n_threads > 1:
             with ThreadPoolExecutor(n_threads - 1) as pool:
                 helpers = [pool.submit(run.work_on_own_engine) for _ in range(n_threads - 1)]

@@ -1,7 +1,10 @@
 """A user's Prolog goal, put to a program and its data."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from symrules.data.table import Table
 from symrules.engines.prolog import terms
@@ -9,8 +12,10 @@ from symrules.engines.prolog.constraints import QUERY_LIBRARY, query_clauses
 from symrules.engines.prolog.engine import Compound, Engine, interruptibly, own_engine
 from symrules.engines.prolog.jobs import CHUNK_ROWS
 from symrules.engines.prolog.knowledge import MAX_BRACKETS, is_too_deep
+from symrules.engines.prolog.probabilities import probability_clauses
 from symrules.engines.prolog.runner import runner_for
 from symrules.errors import PrologError, quoted
+from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.schema import Kind, from_days
 
@@ -22,6 +27,7 @@ _DATA_CLAUSES = """\
 case(N, Case) :- symrules_data:case(N, Case).
 symrules_column(Column, unread, []) :- symrules_data:data_column(Column).
 """
+_queue_numbers = count(1)
 
 
 def solutions(
@@ -33,27 +39,80 @@ def solutions(
     trust: bool = False,
 ) -> list[dict[str, Any]]:
     """The goal's variables in each solution, as Python values."""
-    found = _answers(program, goal, table, limit, trust, as_text=False)
-    dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
-    return [{name: _plain(value, dates) for name, value in solution} for solution in found]
+    solve = _solver(program, goal, table, limit, trust, as_text=False)
+    with _naming(goal):
+        found = interruptibly(lambda engine: solve(engine, "solutions"))
+    return _as_dicts(program, found)
 
 
-def solution_lines(
+def stream_solutions(
     program: Program,
     goal: str,
+    receive: Callable[[list[Any]], None],
     table: Table | None = None,
     *,
     limit: int | None = None,
     trust: bool = False,
-) -> list[str]:
-    """Each solution as Prolog text, such as `X = (a, Y), dif(Y, b)`."""
-    return [line or "true" for line in _answers(program, goal, table, limit, trust, as_text=True)]
+    as_text: bool = False,
+) -> None:
+    """Give the solutions to `receive` as they are found, several at a time.
+
+    They are as `solutions` gives them or, `as_text`, lines such as `X = (a, Y), dif(Y, b)`.
+    """
+    solve = _solver(program, goal, table, limit, trust, as_text)
+    queue = f"solutions_{next(_queue_numbers)}"
+
+    def ask(predicate: str) -> Any:
+        with own_engine() as engine:
+            return engine.ask("query", predicate, queue)
+
+    def deliver() -> None:
+        while found := ask("take_solutions"):
+            receive([line or "true" for line in found] if as_text else _as_dicts(program, found))
+
+    ask("open_queue")
+    try:
+        with _naming(goal):
+            try:
+                interruptibly(lambda engine: solve(engine, "send_solutions", queue), None, deliver)
+            except PrologError:
+                deliver()  # the solutions that came before the error
+                raise
+            deliver()
+    finally:
+        ask("close_queue")
 
 
-def _answers(
+class GoalState(NamedTuple):
+    """How a text reads so far. With only comments in it, it `is_blank`."""
+
+    has_full_stop: bool
+    is_valid: bool
+    is_blank: bool
+
+
+def goal_state(program: Program, text: str) -> GoalState:
+    if _is_too_large(text):
+        return GoalState(True, False, False)
+    module = runner_for(program).module
+    with own_engine() as engine:
+        ending, reading = engine.ask("query", "goal_state", module, _string(text))
+    return GoalState(ending == "stopped", reading == "goal", reading == "blank")
+
+
+def _is_too_large(goal: str) -> bool:
+    return len(goal) > MAX_GOAL_LENGTH or is_too_deep(goal)
+
+
+def _string(goal: str) -> str:
+    return terms.string(goal.encode(errors="replace").decode())
+
+
+def _solver(
     program: Program, goal: str, table: Table | None, limit: int | None, trust: bool, as_text: bool
-) -> list[Any]:
-    if len(goal) > MAX_GOAL_LENGTH or is_too_deep(goal):
+) -> Callable[..., Any]:
+    """Work for an engine: to load the data, and put the goal to a predicate of query.pl."""
+    if _is_too_large(goal):
         raise PrologError(
             f"a goal may have {MAX_GOAL_LENGTH:,} characters, in {MAX_BRACKETS:,} brackets"
         )
@@ -61,7 +120,9 @@ def _answers(
     with own_engine() as engine:
         engine.load(QUERY_LIBRARY)
     runner.admit_lists()
-    runner.install("queries", lambda: _DATA_CLAUSES + query_clauses(program))
+    runner.install("data", lambda: _DATA_CLAUSES + probability_clauses(program))
+    if not lower(program).queries:  # The solver knows no relational tests.
+        runner.install("queries", lambda: query_clauses(program))
     trust = trust or any(source.trusted for source in program.knowledge)
     inferences = MAX_INFERENCES
     if table is not None:
@@ -71,7 +132,7 @@ def _answers(
     options = f"options({terms.label(trust)},{most},{inferences},{terms.label(as_text)})"
     rows = None if table is None else runner.rows(table)
 
-    def solve(engine: Engine) -> list[Any]:
+    def solve(engine: Engine, predicate: str, *more: str) -> Any:
         if rows is not None:
             columns = terms.listing(map(terms.atom, rows.table.cells))
             numbers = rows.table.row_numbers
@@ -79,13 +140,22 @@ def _answers(
                 chunk = terms.listing(rows.texts(start, start + CHUNK_ROWS))
                 labels = str(numbers[start : start + CHUNK_ROWS].tolist())
                 engine.ask("data", "add_cases", columns, labels, chunk)
-        text = terms.string(goal.encode(errors="replace").decode())
-        return engine.ask("query", "solutions", runner.module, text, options)
+        return engine.ask("query", predicate, runner.module, _string(goal), options, *more)
 
+    return solve
+
+
+@contextmanager
+def _naming(goal: str) -> Iterator[None]:
     try:
-        return interruptibly(solve)
+        yield
     except PrologError as error:
         raise PrologError(f"cannot answer {quoted(goal.strip()[:200])}: {error}") from None
+
+
+def _as_dicts(program: Program, found: list[Any]) -> list[dict[str, Any]]:
+    dates = {name for name, column in program.columns.items() if column.kind is Kind.DATE}
+    return [{name: _plain(value, dates) for name, value in solution} for solution in found]
 
 
 def _plain(value: Any, dates: set[str]) -> Any:

@@ -47,12 +47,24 @@ def with_concepts(program: Program, table: Table) -> Table:
     return runner_for(program).extend(table) if program.knowledge else table
 
 
+def _module_for(program: Program) -> Module:
+    """A module with the program's clauses, and the facts of any related data that it holds."""
+    if not (program.file.relations or program.related):
+        return Module(program_clauses(program))
+    from symrules.engines.prolog.facts import embedded_clauses, load_facts
+
+    module = Module(embedded_clauses(program) + program_clauses(program))
+    if program.related:
+        load_facts(program, module.name)
+    return module
+
+
 class Runner:
     """Answers questions about rows by running a program's clauses in a private module."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self._module = Module(program_clauses(program))
+        self._module = _module_for(program)
         self.module = self._module.name
         self._layouts: dict[tuple[str, ...], str] = {}
         self._jobs: dict[tuple[str, str, bool], Job] = {}
@@ -184,7 +196,13 @@ class Runner:
                     )
                     guarded = not (question == "rules" or is_scored) or bool(self._used())
                     self._jobs[key] = Job(
-                        self.module, name, question, layout, guarded, self._rule_indices
+                        self.module,
+                        name,
+                        question,
+                        layout,
+                        guarded,
+                        self._rule_indices,
+                        joins=bool(self.program.file.relations),
                     )
         return self._jobs[key]
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.clauses import predicate_for
+from symrules.engines.prolog.predicates import predicate_for
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program

@@ -9,16 +9,19 @@ from symrules.engines.prolog import terms
 from symrules.engines.prolog.clauses import (
     ban_clauses,
     define_clauses,
+    edge_clauses,
     rule_clauses,
     score_clauses,
     score_rule_clauses,
 )
 from symrules.engines.prolog.declarations import declaration_clauses
+from symrules.engines.prolog.probabilities import probability_clauses
 from symrules.language.printer import print_statement
 from symrules.program import Program
-from symrules.rules import Blank, Comment, Declaration, Rule, ScoreRule
+from symrules.rules import Blank, Comment, Declaration, Relation, Rule, ScoreRule
 from symrules.schema import Column, Kind, Target
 
+ENCODING = ":- encoding(utf8).\n\n"
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
 _MODULE_HEADER = re.compile(r"^\s*:-\s*module\(.*?\]\s*\)\s*\.", re.MULTILINE | re.DOTALL)
 _CLAUSE_HEAD = re.compile(r"^\w+(?=\()", re.MULTILINE)
@@ -31,6 +34,7 @@ _OPTIONAL = (
     "symrules_must_be_defined",
     "symrules_same_text",
 )
+_DECIDING = "    fires(First, checked(Case), Outcome),"  # the line of classify/3
 _FACTS_TO_COME = ":- dynamic symrules_column/3, symrules_category/3, symrules_names/2.\n"
 _HEADER = """\
 Rules for {target}, written by symrules. Edit the rule file, not this one.
@@ -56,15 +60,20 @@ _NEVER = """\
 
 
 def to_prolog(program: Program) -> str:
-    clauses = program_clauses(program)
+    clauses = f"{program_clauses(program)}\n\n{probability_clauses(program)}"
     parts = [_header(program), clauses, declaration_clauses(program), runtime(clauses)]
+    if program.file.relations:
+        from symrules.engines.prolog.facts import exported_clauses
+
+        parts[-1] = parts[-1].replace(_DECIDING, f"    symrules_check_facts,\n{_DECIDING}")
+        parts += exported_clauses(program)
     if program.knowledge:
         parts.append(":- discontiguous(concept/1).\n:- discontiguous(feature/1).")
     for source in program.knowledge:
         heading = terms.comment(f"Knowledge from {source.path.name}")
         parts.append(f"{heading}\n\n{_MODULE_HEADER.sub('', source.text).strip()}")
     text = "\n\n\n".join(part.strip() for part in parts) + "\n"
-    return text if text.isascii() else f":- encoding(utf8).\n\n{text}"
+    return text if text.isascii() else ENCODING + text
 
 
 def program_clauses(program: Program) -> str:
@@ -75,6 +84,7 @@ def program_clauses(program: Program) -> str:
         *_scores(program),
         f"{_NEVER}\n{bans}",
         "\n\n".join(define_clauses(program)),
+        "\n".join(edge_clauses(program)),
     ]
     return "\n\n".join(filter(None, sections))
 
@@ -106,6 +116,9 @@ def _header(program: Program) -> str:
         lines.append("A date is date(Year, Month, Day), or a number of days since 1970.")
     subjects: list[Column | Target] = [program.target, *program.columns.values()]
     lines += ["", *(f"    {print_statement(Declaration(each), '')}" for each in subjects)]
+    lines += (f"    {print_statement(each, '')}" for each in program.file.statements_of(Relation))
+    if program.file.relations and program.related is None:
+        lines += ["", "The relations are not in this file: swipl THIS_FILE facts.pl"]
     return terms.comment("\n".join(lines))
 
 
