@@ -49,7 +49,7 @@ def make_learner(name: str, regression: bool = False, /, **options: Any) -> Lear
     valid = sorted(option_names(name, regression))
     for option in options:
         if option == "cut" and option not in valid:
-            raise OptionError("only a scorecard of two classes has a cut: --learner scorecard")
+            raise OptionError("a cut needs a target of two classes, and --learner scorecard")
         if option not in valid:
             raise OptionError(
                 f"{name} has no option {quoted(option)}; its options are {', '.join(valid)}"

@@ -11,6 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from numpy.typing import NDArray
 
+from symrules.analysis.identifiers import identifiers, leave_out_identifiers
 from symrules.analysis.labelled import positive_index, predictions_of
 from symrules.analysis.metric_tables import baseline_name
 from symrules.analysis.metrics import Baseline
@@ -20,6 +21,7 @@ from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import EngineName
+from symrules.engines.related import load_related
 from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.language.printer import print_label
 from symrules.learners.base import Learner, whole
@@ -32,7 +34,6 @@ from symrules.support.wording import aligned, counted
 from symrules.training import train
 from symrules.training.classes import with_positive
 from symrules.training.fit import related_data
-from symrules.training.identifiers import identifiers, leave_out_identifiers
 from symrules.training.rows import class_factors
 from symrules.training.task import (
     REGRESSOR,
@@ -172,6 +173,8 @@ def named_learners(
     if not all(isinstance(name, str) for name in names):
         raise OptionError('give estimators in a dict, such as {"mine": RipperClassifier()}')
     regression = is_regression_task(labels, task, *names)
+    if options.get("related") is not None:
+        options["related"] = load_related(options["related"], trust=options.get("trust", False))
     if names:
         return {name: choose_learner(name, options, regression) for name in names}
     usual = [SCORECARD, REGRESSOR] if regression else [*USUAL_CLASSIFIERS]
@@ -251,7 +254,8 @@ def folds_for(
 def _for_folds(learner: Learner, table: Table) -> Learner:
     """A copy that does on a part of the table, and in any working folder, what it would here."""
     learner, ignored = copy.copy(learner), as_list(learner.ignore)
-    if not learner.keep_identifiers:
+    # With related data an identifier may be a key, which only the links of a fit can tell.
+    if not learner.keep_identifiers and learner.related is None:
         learner.ignore = [*ignored, *leave_out_identifiers(table, ignored)]
     learner.knowledge = [Path(path).absolute() for path in as_list(learner.knowledge)] or None
     learner.related = related_data(learner)
