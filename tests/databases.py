@@ -5,17 +5,28 @@ import pwd
 import secrets
 import shutil
 import socket
+import sqlite3
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
 from datetime import time
 from pathlib import Path
 from time import sleep
 
+import duckdb
+import numpy as np
 import psycopg
 import pymysql
+import pytest
 from generated import to_rows
+from hypothesis import assume
 
+from symrules import Model
+from symrules.data.table import Table
+from symrules.export.sql.dialects import dialect_named
+from symrules.export.sql.expression import case_expression
+from symrules.rules import Direction
 from symrules.schema import Kind
 
 TYPES = {
@@ -55,7 +66,7 @@ def fill(connection, columns, table="cases"):
     mark = "%s" if is_mysql or isinstance(connection, psycopg.Connection) else "?"
     marks = f"({', '.join([mark] * (len(columns) + 1))})"
     connection.execute(f"DROP TABLE IF EXISTS {named(table)}")
-    connection.execute(f"CREATE TEMPORARY TABLE {named(table)} (n INTEGER, {', '.join(types)})")
+    connection.execute(f"CREATE TABLE {named(table)} (n INTEGER, {', '.join(types)})")
     if rows:
         connection.execute(
             f"INSERT INTO {named(table)} VALUES {', '.join([marks] * len(rows))}",
@@ -149,3 +160,74 @@ def _server_folder():
 def _free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
+
+
+CONNECT = {
+    "sqlite": lambda: closing(sqlite3.connect(":memory:")),
+    "duckdb": lambda: duckdb.connect(config={"threads": 1}),
+    "postgresql": postgresql,
+    "mysql": mariadb,
+}
+SERVERS = ("postgresql", "mysql")
+FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error, pymysql.Error)
+
+
+@dataclass
+class Target:
+    """A database, and the dialect in which it is given the rules."""
+
+    connection: object
+    name: str
+    dialect: str | None
+
+    def execute(self, query):
+        return self.connection.execute(query)
+
+    def sql(self, model, column="prediction", **options):
+        return model.to_sql(column, self.dialect, **options)
+
+    def by_rule(self, program):
+        return case_expression(program, range(len(program.rules)), dialect_named(self.dialect))
+
+    def select(self, expression, table):
+        return select(self.connection, expression, table)
+
+    def select_from(self, expression, columns):
+        return select_from(self.connection, expression, columns)
+
+    def skip_if_mysql(self, lack):
+        if self.name == "mysql":
+            pytest.skip(f"MySQL has no {lack}")
+
+
+def storable(database, case):
+    """The case, if the database can name its columns; MySQL gets gaps in place of infinities."""
+    program, table = case
+    assume(not {"age", "Age"} <= table.cells.keys())
+    if database.name != "mysql":
+        return case
+    assume("🙂" not in {*table.cells, *program.file.scores})
+    finite = (
+        replace(c, array=np.where(np.isinf(c.array), np.nan, c.array))
+        if c.column.kind.is_ordered
+        else c
+        for c in table.cells.values()
+    )
+    return program, Table.of(finite, table.n_rows)
+
+
+def assert_agreement(case, values_of):
+    """`values_of` gives a column on each row of the table, as a database works it out."""
+    program, table = case
+    # Generated directions need not hold, and a model that breaks one does not run.
+    kept = tuple(each for each in program.file.statements if not isinstance(each, Direction))
+    model = Model(replace(program, file=replace(program.file, statements=kept)))
+    assert values_of("rule") == [program.file.rule_names[index] for index in model.decide(table)]
+    outcomes = model.predict(table).tolist()
+    predictions = values_of("prediction")
+    assert [type(o)(p) for o, p in zip(outcomes, predictions, strict=True)] == outcomes
+    if program.file.scores:
+        assert values_of("points") == model.points(table).tolist()
+    if program.file.odds_score:
+        expected = model.predict_proba(table)[:, program.odds_classes[0]]
+        assert values_of("probability") == pytest.approx(expected.tolist())

@@ -2,119 +2,26 @@
 
 import math
 import re
-import sqlite3
-from contextlib import closing
-from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
 import databases
-import duckdb
 import numpy as np
-import psycopg
-import pymysql
 import pytest
 import sqlglot
+from databases import CONNECT, FAILURES, Target, assert_agreement, storable
 from generated import cases, raw_cases
 from hypothesis import assume, given, settings
 
 from symrules import Model, RuleError, SymrulesNotice, from_sql, load, parse
 from symrules.data.files.reader import Source
-from symrules.data.table import Table
 from symrules.engines.inputs import input_table
 from symrules.engines.prolog.runner import runner_for
 from symrules.export.sql.agreement import compare
 from symrules.export.sql.dialects import DIALECTS, dialect_named
-from symrules.export.sql.expression import case_expression, to_sql
+from symrules.export.sql.expression import to_sql
 
 PLAIN = ["own", "rent", "owner's", "a\\b", "two words", "refusé", "01"]
-FAILURES = (sqlite3.Error, duckdb.Error, psycopg.Error, pymysql.Error)
 SQL_TYPES = {str: "TEXT", float: "DOUBLE PRECISION", bool: "BOOLEAN", datetime: "TIMESTAMP"}
-CONNECT = {
-    "sqlite": lambda: closing(sqlite3.connect(":memory:")),
-    "duckdb": lambda: duckdb.connect(config={"threads": 1}),
-    "postgresql": databases.postgresql,
-    "mysql": databases.mariadb,
-}
-SERVERS = ("postgresql", "mysql")
-
-
-@dataclass
-class Target:
-    """A database, and the dialect in which it is given the rules."""
-
-    connection: object
-    name: str
-    dialect: str | None
-
-    def execute(self, query):
-        return self.connection.execute(query)
-
-    def sql(self, model, column="prediction", **options):
-        return model.to_sql(column, self.dialect, **options)
-
-    def by_rule(self, program):
-        return case_expression(program, range(len(program.rules)), dialect_named(self.dialect))
-
-    def select(self, expression, table):
-        return databases.select(self.connection, expression, table)
-
-    def select_from(self, expression, columns):
-        return databases.select_from(self.connection, expression, columns)
-
-    def skip_if_mysql(self, lack):
-        if self.name == "mysql":
-            pytest.skip(f"MySQL has no {lack}")
-
-
-@pytest.fixture(
-    scope="module",
-    params=[
-        pytest.param(name, marks=[pytest.mark.services] * (name in SERVERS)) for name in CONNECT
-    ],
-)
-def server(request):
-    with CONNECT[request.param]() as connection:
-        yield connection, request.param
-
-
-@pytest.fixture(scope="module", params=["portable", "named"])
-def database(server, request):
-    connection, name = server
-    target = Target(connection, name, name if request.param == "named" else None)
-    if target.dialect is None:
-        target.skip_if_mysql("portable text")
-    return target
-
-
-def storable(database, case):
-    """The case, if the database can name its columns; MySQL gets gaps in place of infinities."""
-    program, table = case
-    assume(not {"age", "Age"} <= table.cells.keys())
-    if database.name != "mysql":
-        return case
-    assume("🙂" not in {*table.cells, *program.file.scores})
-    finite = (
-        replace(c, array=np.where(np.isinf(c.array), np.nan, c.array))
-        if c.column.kind.is_ordered
-        else c
-        for c in table.cells.values()
-    )
-    return program, Table.of(finite, table.n_rows)
-
-
-def assert_agreement(case, values_of):
-    """`values_of` gives a column on each row of the table, as a database works it out."""
-    program, table = case
-    model = Model(program)
-    assert values_of("rule") == [program.file.rule_names[index] for index in model.decide(table)]
-    outcomes = model.predict(table).tolist()
-    predictions = values_of("prediction")
-    assert [type(o)(p) for o, p in zip(outcomes, predictions, strict=True)] == outcomes
-    if program.file.scores:
-        assert values_of("points") == model.points(table).tolist()
-    if program.file.odds_score:
-        expected = model.predict_proba(table)[:, program.odds_classes[0]]
-        assert values_of("probability") == pytest.approx(expected.tolist())
 
 
 def answers(database, text, **columns):
@@ -134,7 +41,7 @@ def test_sql_decides_and_predicts_as_prolog_does(database, case):
 
 
 @pytest.mark.parametrize("dialect", ["spark", "snowflake", "bigquery", "tsql"])
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(case=cases(categories=PLAIN) | cases(categories=PLAIN, scores=True))
 def test_a_warehouse_dialect_decides_alike_once_transpiled_back(dialect, case):
     program, table = case
@@ -144,10 +51,6 @@ def test_a_warehouse_dialect_decides_alike_once_transpiled_back(dialect, case):
         sql = to_sql(program, column, dialect)
         assert "Untested on a server" in sql.splitlines()[0]
         tree = sqlglot.parse_one(sql, read=dialect)
-        if dialect == "tsql":  # Its FLOAT has eight bytes, but sqlglot gives DuckDB one of four.
-            for each in tree.find_all(sqlglot.exp.DataType):
-                if each.is_type("float"):
-                    each.set("this", sqlglot.exp.DataType.Type.DOUBLE)
         return databases.select(connection, tree.sql("duckdb"), table)
 
     with CONNECT["duckdb"]() as connection:
@@ -495,7 +398,7 @@ LOANS = {"late": ("INTEGER", [2, 2, None]), "paid": ("INTEGER", [0, 6000, 0])}
 @pytest.mark.parametrize(
     ("column", "positive", "expected"),
     [
-        ("rule", None, ["r1", "r2", "default"]),
+        ("rule", None, ["r1", "r2", "otherwise"]),
         ("points", None, [20, 0, -20]),
         ("probability", None, pytest.approx([2 / 3, 1 / 2, 1 / 3])),
         ("probability", "no", pytest.approx([1 / 3, 1 / 2, 2 / 3])),

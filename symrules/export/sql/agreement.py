@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -13,13 +14,19 @@ from numpy.typing import NDArray
 from symrules.analysis.check import Finding, check, faults_first
 from symrules.data.cells.conversion import shown
 from symrules.data.cells.raw import Raw, Scalar, as_coded
+from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import raw_columns
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import declared_names, input_table
+from symrules.engines.related import ready
 from symrules.errors import RuleError, quoted
+from symrules.export.sql.dialects import PORTABLE
 from symrules.export.sql.expression import case_expression, points_expression
+from symrules.export.sql.relations import table_name
 from symrules.program import Program
+from symrules.relations.keys import GAP, Keys, Texts
+from symrules.schema import Kind, from_days
 from symrules.support.wording import counted
 
 _Answer = tuple[int, float]  # a rule's index, and the points
@@ -54,6 +61,7 @@ def check_with_sql(program: Program, data: Any, run: Decisions | None = None) ->
 
 def _engine_findings(decisions: Decisions, data: Any) -> Iterator[Finding]:
     program, table, decided = decisions.program, decisions.inputs, decisions.rules
+    program = ready(program, table)
     try:
         agreement = compare(program, data, decided, decisions.points)
     except RuleError as error:
@@ -93,6 +101,7 @@ def compare(
     cells = ", ".join(f"? AS {alias}" for alias in aliases.values()) or "NULL"
     query = f"SELECT {rule}, {score} FROM (SELECT {cells})"
     with closing(sqlite3.connect(":memory:")) as database:
+        _store_related(database, program)
 
         def answer(row: Sequence[Scalar]) -> _Answer:
             try:
@@ -113,6 +122,43 @@ def compare(
             return Agreement(differing, refused)
         row = [column[refused[0]] for column in columns]
         return Agreement(differing, refused, _culprit(names, row, answer))
+
+
+def _store_related(database: sqlite3.Connection, program: Program) -> None:
+    """The related rows as symrules has read them, with an index on each column."""
+    for declared in (each for group in program.file.relations.values() for each in group):
+        names = tuple(column.name for column in declared.columns)
+        loaded = program.related.relations if program.related else ()
+        found = next((r for r in loaded if (r.name, r.columns) == (declared.name, names)), None)
+        if found is None:
+            continue
+        table = table_name(program, declared)
+        types = ("TEXT" if (keys > GAP).any() else "NUMERIC" for keys in found.keys)
+        columns = ", ".join(map("{} {}".format, map(PORTABLE.identifier, names), types))
+        cells = map(partial(_related_cells, program.related.texts), found.keys, found.kinds)
+        name, marks = PORTABLE.identifier(table), ", ".join("?" * len(names))
+        try:
+            database.execute(f"CREATE TABLE {name} ({columns})")
+            database.executemany(f"INSERT INTO {name} VALUES ({marks})", zip(*cells, strict=True))
+            for column in names:
+                index = PORTABLE.identifier(f"{table} by {column}")
+                database.execute(f"CREATE INDEX {index} ON {name} ({PORTABLE.identifier(column)})")
+        except (sqlite3.Error, UnicodeEncodeError) as error:
+            raise RuleError(f"SQLite cannot hold the relation {quoted(table)}: {error}") from None
+
+
+def _related_cells(texts: Texts, keys: Keys, kind: Kind) -> list[Scalar]:
+    def cell(key: int) -> Scalar:
+        if key == GAP:
+            return None
+        value = texts.value(key)
+        if isinstance(value, str):
+            return value
+        if kind is Kind.DATE:
+            return str(from_days(value))
+        return value if kind.is_ordered else plain_text(value)
+
+    return list(map(cache(cell), keys.tolist()))
 
 
 def _culprit(names: list[str], row: list[Scalar], answer: Callable[[list[Scalar]], _Answer]) -> str:

@@ -79,7 +79,12 @@ def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[st
             f"SQL Server cannot tell {quoted(twins[0])} from another category of "
             f"{quoted(column.name)} that differs only in case or spacing; merge them"
         )
-    key = read_key(cell, [*keys.values()], uses.compared)
+    named = [*keys.values()]
+    if uses.compared is not None:
+        # Without steps, so many calls would nest too deeply.
+        common = "" if cell.sql.naming == "none" else "".join(map(chr, chain(*_COMMON_LETTERS)))
+        named = [*_BEFORE_LOWER, *map(category_key, (common, *uses.compared))]
+    key = _key(cell, named, is_compared=uses.compared is not None)
     branches = (
         _absence(cell, column, name) + _gaps(cell, column, uses) + _numbers(cell, column, uses)
     )
@@ -92,21 +97,21 @@ def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[st
     return spell.case(branches, cell.text), key
 
 
-def read_key(cell: Cell, keys: list[str], compared: Collection[str] | None) -> str:
+def read_entity(cell: Cell, column: Column, texts: Iterable[str]) -> str:
+    """The key by which a cell is joined, or matched with one of the `texts`; NULL for a gap."""
+    key = _key(cell, [*map(category_key, texts)], is_compared=True)
+    return spell.case(_gaps(cell, column, Uses(tells_gaps=True)), key)
+
+
+def _key(cell: Cell, keys: list[str], is_compared: bool) -> str:
     """`category_key`, as far as is needed to tell whether it is one of `keys`, or another key."""
     sql = cell.sql
     text = sql.without_white_space(cell.text, cell.steps.white_space)
-    if compared is None:
-        replacements = _replacements(keys)
-    else:
-        # Without steps, so many calls would nest too deeply.
-        common = "" if sql.naming == "none" else "".join(map(chr, chain(*_COMMON_LETTERS)))
-        replacements = _replacements([*_BEFORE_LOWER, *map(category_key, (common, *compared))])
-    for index, (letter, replacement) in enumerate(replacements.items()):
+    for index, (letter, replacement) in enumerate(_replacements(keys).items()):
         if index % sql.nested_calls == sql.nested_calls // 2:
             text = cell.named(f"part{index // sql.nested_calls + 1}", text)
         text = f"REPLACE({text}, {cell.sql.string(letter)}, {cell.sql.string(replacement)})"
-    if compared is None and not any(key.lstrip("-").isdigit() for key in keys):
+    if not is_compared and not any(key.lstrip("-").isdigit() for key in keys):
         return cell.named("key", f"LOWER({text})")
     lower = cell.named("lower", f"LOWER({text})")
     digits = sql.ltrim(lower, "'-'")

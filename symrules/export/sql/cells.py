@@ -35,7 +35,7 @@ def read_value(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
 def _typed_value(cell: Cell, column: Column) -> str:
     sql = cell.sql
     if column.kind is Kind.BOOLEAN:
-        return f"CAST({cell.stored} AS BOOLEAN)"
+        return sql.as_boolean(cell.stored)
     if column.kind is Kind.DATE:
         assert sql.milliseconds
         since = sql.milliseconds(f"CAST({cell.stored} AS TIMESTAMP)")

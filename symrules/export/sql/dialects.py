@@ -17,8 +17,6 @@ Template = Callable[..., str]
 # A return goes just before the line feed, where a terminal shows it harmlessly.
 _BLANKS = "".join(sorted(WHITE_SPACE, key=lambda blank: (blank in "\r\n", blank == "\n")))
 _BLANK_CODES = [*map(ord, _BLANKS)]
-# sqlglot's parser goes down through some 25 calls for each level of nesting.
-_PARSER_CALLS = 6000
 LARGEST = f"{sys.float_info.max:.17g}"
 
 
@@ -68,10 +66,13 @@ class Dialect:
     infinity: str = "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)"
     # More makes fewer steps, but SQLite parses only some 25 calls inside one another.
     nested_calls: int = 10
+    joins_by_index: bool = True  # or else by hashing, which serves any expression
+    inlined_view: str = "NOT MATERIALIZED "  # so that the table's indexes still serve
     absent_column_is_text: str | None = "CAST('1970-01-01' AS DATE) < '1970-01-01'"
 
     as_double: Template = "CAST({} AS DOUBLE PRECISION)".format
     as_integer: Template = "CAST({} AS BIGINT)".format
+    as_boolean: Template = "CAST({} AS BOOLEAN)".format
     # MySQL and MariaDB refuse this cast. They must, since to them a quoted name is a string.
     as_text: Template = "CAST({} AS TEXT)".format
     as_iso_text: Template | None = None  # where the text of a date follows the session's style
@@ -125,7 +126,7 @@ SQLITE = Dialect(
     white_space=f"CHAR({', '.join(map(str, _BLANK_CODES))})",
     without_white_space=lambda text, _: _without(text, map("CHAR({})".format, _BLANK_CODES)),
     # The comparison turns text into a number only if all of it is one.
-    is_number="CAST({0} AS REAL) = {0}".format,
+    is_number="CAST({0} AS NUMERIC) = {0}".format,
     milliseconds="ROUND((JULIANDAY({}) - 2440587.5) * 86400000)".format,
     stop="JSON_EXTRACT('0', '{1}: ' || {0})".format,
 )
@@ -133,6 +134,7 @@ DUCKDB = Dialect(
     heading="For DuckDB.",
     infinity="CAST('Infinity' AS DOUBLE)",
     nested_calls=50,
+    joins_by_index=False,
     absent_column_is_text=None,
     as_double="CAST({} AS DOUBLE)".format,
     clip="LEAST(GREATEST({}, {}), {})".format,
@@ -145,6 +147,7 @@ DUCKDB = Dialect(
 POSTGRESQL = replace(
     DUCKDB,
     heading="For PostgreSQL.",
+    joins_by_index=True,
     infinity="CAST('Infinity' AS FLOAT8)",
     as_double="CAST({} AS FLOAT8)".format,
     as_iso_text="(TO_JSON({}) #>> '{{}}')".format,
@@ -155,6 +158,8 @@ MYSQL = replace(
     DUCKDB,
     heading="For MySQL and MariaDB.",
     naming="json",
+    joins_by_index=True,
+    inlined_view="",
     quote="`",
     string=_mysql_string,
     infinity=LARGEST,
@@ -191,6 +196,7 @@ def _warehouse(title: str, transpiled_to: str) -> Dialect:
 SQL_SERVER = replace(
     _warehouse("SQL Server", "tsql"),
     truth=("0", "1"),
+    as_boolean="CAST({} AS INTEGER)".format,
     infinity=LARGEST,
     fails="CASE WHEN {} THEN 1 ELSE 0 END = 0".format,
     without_white_space=lambda text, _: _without(text, map(_string, _BLANKS)),
@@ -219,30 +225,3 @@ def dialect_named(name: str | None) -> Dialect:
     if dialect := DIALECTS.get(_OTHER_NAMES.get(key, key)):
         return dialect
     raise RuleError(f"there is no SQL dialect {quoted(key)}; use one of {', '.join(DIALECTS)}")
-
-
-def transpiled(expression: str, dialect: Dialect) -> str:
-    """The expression as the database wants it, if sqlglot is to write that."""
-    if dialect.transpiled_to is None:
-        return expression
-    from sqlglot import ErrorLevel, exp, parse_one
-    from sqlglot.errors import SqlglotError
-
-    limit = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(limit, _PARSER_CALLS))
-    try:
-        tree = parse_one(expression, read="duckdb")
-        for quotient in tree.find_all(exp.Div):
-            quotient.set("safe", False)  # Each divisor has its NULLIF already.
-        if dialect is SQL_SERVER:
-            # Its plain DATEDIFF overflows, and its plain strings keep only one code page.
-            for difference in tree.find_all(exp.DateDiff):
-                difference.set("big_int", True)
-            for literal in [each for each in tree.find_all(exp.Literal) if not each.name.isascii()]:
-                literal.replace(exp.National(this=literal.name))
-        return tree.sql(dialect.transpiled_to, pretty=True, unsupported_level=ErrorLevel.RAISE)
-    except (SqlglotError, RecursionError) as error:
-        reason = str(error).partition("\n")[0]
-        raise RuleError(f"sqlglot cannot write these rules in that dialect: {reason}") from None
-    finally:
-        sys.setrecursionlimit(limit)

@@ -9,7 +9,7 @@ from symrules.engines.bans import unproved_bans
 from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export.sql.declarations import write_declarations
-from symrules.export.sql.dialects import PORTABLE, POSTGRESQL, Dialect, dialect_named, transpiled
+from symrules.export.sql.dialects import PORTABLE, POSTGRESQL, Dialect, dialect_named
 from symrules.export.sql.writer import Writer
 from symrules.language import core
 from symrules.language.lowering import lower
@@ -46,11 +46,16 @@ def to_sql(
         case _:
             known = ", ".join(COLUMNS)
             raise RuleError(f"SQL gives no column {quoted(str(column))}; use one of {known}")
+    if sql.transpiled_to:
+        from symrules.export.sql.transpiling import transpiled
+
+        expression = transpiled(expression, sql.transpiled_to)
     if sql is not POSTGRESQL:
         _notice_twins(program)
-    can_be_imported = column == "prediction" and sql.naming == "with" and not program.file.scores
+    is_plain_list = not (program.file.scores or program.file.relations)
+    can_be_imported = column == "prediction" and sql.naming == "with" and is_plain_list
     declarations = write_declarations(program) if can_be_imported else ""
-    return f"/* {sql.heading} */\n{transpiled(expression, sql)}\n{declarations}"
+    return f"/* {sql.heading} */\n{expression}\n{declarations}"
 
 
 def case_expression(

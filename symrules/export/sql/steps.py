@@ -36,6 +36,7 @@ class Steps:
         self._steps: list[list[_Value]] = []
         self._results: list[_Value] = []
         self._scores: list[_Value] = []
+        self._views: list[str] = []
         self.white_space = self.add(0, dialect.white_space, "white_space")
 
     @cached_property
@@ -47,6 +48,19 @@ class Steps:
     def free(self, name: str) -> str:
         """The name, lengthened until no column has it."""
         return next(free for n in count() if (free := name + "_" * n).lower() not in self._taken)
+
+    def reserve(self, names: Iterable[str]) -> None:
+        self._taken.update(name.lower() for name in names)
+
+    def unique(self, name: str) -> str:
+        """A free name, which is then taken."""
+        self.reserve([name := self.free(name)])
+        return name
+
+    def view(self, select: str, name: str) -> str:
+        """Define a table at the top, out of the way of the rules."""
+        self._views.append(f"  {name} AS {self.dialect.inlined_view}({select})")
+        return name
 
     def add(self, step: int, expression: str, name: str) -> str:
         """Work out a value in this step. The result is the name by which later steps know it."""
@@ -60,8 +74,7 @@ class Steps:
 
     def derive(self, expression: str, name: str) -> str:
         """Work out a number from the values given, and from the numbers derived before it."""
-        self._taken.add((name := self.free(name)).lower())
-        value = _Value(f"({expression})", self.dialect.identifier(name), _NUMBER)
+        value = _Value(f"({expression})", self.dialect.identifier(self.unique(name)), _NUMBER)
         return self._named(self._scores, value)
 
     def _named(self, step: list[_Value], value: _Value) -> str:
@@ -72,8 +85,17 @@ class Steps:
         """The expression, with all the steps that it needs."""
         if self.dialect.naming == "none":
             return expression
-        source = self._json_tables() if self.dialect.naming == "json" else self._subquery()
-        return f"(SELECT {expression}\n{_READING}\nFROM {source})"
+        is_json = self.dialect.naming == "json"
+        source = self._json_tables() if is_json else f"{self._subquery()} AS cells"
+        views = "WITH\n{}\n".format(",\n".join(self._views)) if self._views else ""
+        return f"({views}SELECT {expression}\n{_READING}\nFROM {source})"
+
+    def alone(self, expression: str, is_text: bool) -> str:
+        """One value with its steps, in as few levels of nesting as can be."""
+        name = self.give(expression, "result", is_text)
+        if self.dialect.naming == "json":
+            return f"(SELECT {name} FROM {self._json_tables()})"
+        return self._subquery() if self.dialect.naming == "with" else expression
 
     def _subquery(self) -> str:
         """LIMIT keeps a planner from copying a step's expressions into each of their uses."""
@@ -86,7 +108,7 @@ class Steps:
             f"  step{n + 1} AS ({select}\n    {f'FROM step{n} ' * bool(n)}LIMIT 1)"
             for n, select in enumerate(selects[:-1])
         )
-        return f"(WITH\n{steps}\n  {selects[-1]}\n  FROM step{len(selects) - 1} LIMIT 1) AS cells"
+        return f"(WITH\n{steps}\n  {selects[-1]}\n  FROM step{len(selects) - 1} LIMIT 1)"
 
     def _json_tables(self) -> str:
         """MariaDB lets no subquery in FROM see the row outside, but a JSON_TABLE may."""

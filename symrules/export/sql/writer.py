@@ -5,7 +5,7 @@ what the rules mean too. Only NOT needs its operand's NULL turned into false fir
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from symrules.data.cells.spelling import TRUTH, plain_text
 from symrules.errors import RuleError, quoted
@@ -13,6 +13,7 @@ from symrules.export.sql import values as spell
 from symrules.export.sql.categories import read_category, text_column, text_uses
 from symrules.export.sql.cells import read_value
 from symrules.export.sql.dialects import LARGEST, Dialect
+from symrules.export.sql.relations import QueryWriter
 from symrules.export.sql.steps import Cell, Steps
 from symrules.language import core
 from symrules.program import Program
@@ -52,6 +53,8 @@ class Writer:
         self.concept = cache(lambda concept: self.operand(concept.body))
         self.derived = cache(lambda value: self.calculation(value.body))
         self.score = cache(self.total)
+        self.exists = cache(lambda query: self.queries.exists(query.body))
+        self.aggregate = cache(lambda query: self.queries.aggregate(query))
         # In SQLite, a column of either name hides the constant.
         hidden = any(name.lower() in TRUTH for name in program.columns)
         is_sqlite = dialect.absent_column_is_text
@@ -62,6 +65,10 @@ class Writer:
         nodes = list(core.walk(*roots))
         self.refuse_prolog(nodes)
         self.read_columns(nodes)
+
+    @cached_property
+    def queries(self) -> QueryWriter:
+        return QueryWriter(self.program, self.steps, self.values, self.identifier, self.truth)
 
     def refuse_prolog(self, nodes: list[core.Node]) -> None:
         for node in nodes:
@@ -113,7 +120,7 @@ class Writer:
         total = _joined("\n      + ", parts)
         if score.bounds:
             total = self.steps.derive(total, f"{name} unbounded")
-            total = self.sql.clip(total, *map(self.sql.number, score.bounds))
+            total = self.sql.as_double(self.sql.clip(total, *map(self.sql.number, score.bounds)))
         return self.steps.derive(total, name)
 
     def amount(self, rule: core.ScoreRule) -> str:
@@ -141,6 +148,10 @@ class Writer:
                 return self.chain(" AND ", [each for group in groups for each in group])
             case core.Or(operands):
                 return self.chain(" OR ", operands)
+            case core.Not(core.Exists(query)) if self.exists(query).startswith("EXISTS"):
+                return f"NOT {self.exists(query)}"
+            case core.Exists(query):
+                return self.exists(query)
             case core.Not(operand):
                 return self.sql.fails(self.condition(operand), self.truth[False])
             case core.Compare(left, comparison, right):
@@ -184,6 +195,8 @@ class Writer:
         match term:
             case core.Column(name):
                 return self.values[name]
+            case core.Aggregate(query):
+                return self.aggregate(query)
             case core.Score():
                 return self.score(term)
             case core.DerivedValue():

@@ -1,0 +1,1 @@
+"""A model as a module for SWI-Prolog, and the solver that it may carry."""
