@@ -36,6 +36,23 @@ class Position:
         return f"  {visible(line[start : start + _EXCERPT_WIDTH])}\n  {' ' * indent}^"
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Span(Position):
+    """A stretch of a text. It ends just before `end_column`."""
+
+    end_line: int
+    end_column: int
+
+
+@dataclass(frozen=True, slots=True)
+class Fix:
+    """An edit that mends a fault: `text` takes the place of `span`."""
+
+    title: str
+    span: Span
+    text: str
+
+
 class SymrulesError(ValueError):
     """Bad input of any kind. The message says where, what, and how to mend it."""
 
@@ -52,9 +69,19 @@ class SymrulesError(ValueError):
 
 
 class RuleError(SymrulesError):
-    """A fault in a rule file. If the text did parse, `faults` has this one and any others."""
+    """A fault in a rule file. `faults` has this one and any others that were found with it."""
 
     faults: tuple["RuleError", ...] = ()
+
+    def __init__(
+        self, message: str, position: Position | None = None, fix: Fix | None = None
+    ) -> None:
+        super().__init__(message, position)
+        self.fix = fix
+
+
+class ParseError(RuleError):
+    """Text that is not in the rule language, so that its names and types cannot be checked."""
 
 
 class KnowledgeError(RuleError):
@@ -109,3 +136,9 @@ def suggestion(name: str, known: Iterable[str]) -> str:
     if nearest := difflib.get_close_matches(name.casefold()[:200], by_folded, n=1):
         return f"; did you mean {quoted(by_folded[nearest[0]])}?"
     return f"; choose from {listed(known)}" if known else ""
+
+
+def suggested(message: str) -> str | None:
+    """The name that a message offers in its `suggestion`."""
+    found = re.search(r'; did you mean ("(?:[^"\\]|\\.)*+")\?$', message)
+    return found and json.loads(found[1])

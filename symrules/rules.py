@@ -375,6 +375,7 @@ class ScoreRule(Node):
     name: str | None = None
     counts: tuple[tuple[Label, float], ...] | None = None
     wrapped: bool = field(default=False, compare=False, repr=False)
+    score_at: Position | None = field(default=None, compare=False, repr=False, kw_only=True)
 
 
 @dataclass(frozen=True, slots=True)

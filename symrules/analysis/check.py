@@ -14,8 +14,9 @@ from symrules.engines.probabilities import rule_probabilities
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import Compound, ask
-from symrules.errors import Position, SymrulesError, quoted, suggestion
+from symrules.errors import Fix, Position, RuleError, Span, quoted, suggestion
 from symrules.language.fingerprint import has_fresh_counts, is_as_learned
+from symrules.language.fixes import fix_for, span_of
 from symrules.language.lowering import lower
 from symrules.language.printer import print_expression, print_label, print_name
 from symrules.program import Program
@@ -57,10 +58,11 @@ class Finding:
     case: Case | None = None
     is_excused: bool = False
     second_case: Case | None = None
+    fix: Fix | None = None
 
     @classmethod
-    def of_error(cls, error: SymrulesError) -> "Finding":
-        return cls("invalid", error.message, error.position)
+    def of_error(cls, error: RuleError) -> "Finding":
+        return cls("invalid", error.message, error.position, fix=fix_for(error))
 
     @property
     def is_fault(self) -> bool:
@@ -72,15 +74,21 @@ class Finding:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
+        fix = self.fix
         return {
             "kind": self.kind,
             "is_fault": self.is_fault,
             "message": self.message,
             "file": self.position and self.position.source,
-            "line": self.position and self.position.line,
+            **_json_span(span_of(self.position) if self.position else None),
+            "fix": fix and {"title": fix.title, **_json_span(fix.span), "text": fix.text},
             "rule": self.rule,
             "case": self.case and json_case(self.case),
         } | ({"second_case": json_case(self.second_case)} if self.second_case else {})
+
+
+def _json_span(span: Span | None) -> dict[str, int | None]:
+    return {key: getattr(span, key, None) for key in ("line", "column", "end_line", "end_column")}
 
 
 def check(program: Program, table: Table | None = None) -> list[Finding]:

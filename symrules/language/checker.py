@@ -12,6 +12,7 @@ from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
 from symrules.language.relation_names import type_clues, with_fields
+from symrules.language.recovery import MAX_FAULTS
 from symrules.language.scope import Scope
 from symrules.language.score_checks import (
     check_direction,
@@ -49,7 +50,6 @@ from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, lab
 from symrules.support.collector import collector_paused
 
 MAX_SIZE = 100_000
-MAX_FAULTS = 100
 _RESERVED_RULE_NAME = re.compile(f"r[0-9]+|{DEFAULT_NAME}")
 # Kept only in a file with scores, since files without them have always been free to use these.
 _SCORE_RULE_NAME = re.compile("s[0-9]+")

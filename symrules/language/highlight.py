@@ -5,7 +5,9 @@ from collections.abc import Iterator
 
 from symrules.language.words import KEYWORDS
 
-_PIECE = re.compile(
+QUOTED = r"""(?:"(?:\\.|[^"\\\n])*+"|`(?:\\.|[^`\\\n])*+`)"""
+NAME = r"(?:[^\W\d]\w*+|`(?:\\.|[^`\\\n])*+`)"
+PIECE = re.compile(
     rf"""
       (?P<comment> \#.* )
     | (?P<value> "(?:\\.|[^"\\\n])*+" | (?:true|false)\b )
@@ -18,7 +20,7 @@ _PIECE = re.compile(
 
 
 # Words that are keywords only on the lines that start so, and there only at these places.
-_LITERAL = r"""(?:"(?:\\.|[^"\\\n])*+"|`(?:\\.|[^`\\\n])*+`|[\w.+-]++)"""
+_LITERAL = rf"(?:{QUOTED}|[\w.+-]++)"
 _SOFT_KEYWORDS = re.compile(
     rf"""
       ^(rising|falling) \ {_LITERAL} \ (with) \b
@@ -34,8 +36,8 @@ _SOFT_KEYWORDS = re.compile(
 
 
 def spans(text: str) -> Iterator[tuple[str, str]]:
-    """Pieces that join up to the text, each with its role: a group name of `_PIECE`."""
+    """Pieces that join up to the text, each with its role: a group name of `PIECE`."""
     groups = range(1, _SOFT_KEYWORDS.groups + 1)
     keywords = {line.start(group) for line in _SOFT_KEYWORDS.finditer(text) for group in groups}
-    for match in _PIECE.finditer(text):
+    for match in PIECE.finditer(text):
         yield match[0], "keyword" if match.start() in keywords else match.lastgroup or "plain"

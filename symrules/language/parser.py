@@ -3,22 +3,23 @@
 import math
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark import Lark, Token, Tree
 
-from symrules.errors import Position, RuleError, quoted, suggestion
-from symrules.language import syntax_errors
-from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
+from symrules.errors import ParseError, Position, RuleError, quoted, suggestion
+from symrules.language.expressions import ExpressionReader, Syntax, first_token
+from symrules.language.fixes import span_of
+from symrules.language.recovery import MAX_FAULTS, StatementParser
 from symrules.language.score_syntax import read_score
 from symrules.language.words import CONVENTIONS
 from symrules.rules import (
     ALWAYS,
     FORMAT_VERSION,
-    MAX_DEPTH,
     Ban,
     Blank,
     Comment,
@@ -38,18 +39,43 @@ from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Reading, Ta
 from symrules.support.collector import collector_paused
 
 MAX_TESTS = 2_000
-# Well past MAX_DEPTH, since spare brackets add no depth to an expression.
-_MAX_OPEN_BRACKETS = 8 * MAX_DEPTH
-_BRACKETS = {"(": 1, ")": -1}
 _CONVENTIONS_OF = {Kind.NUMBER: (".", ","), Kind.INTEGER: (".", ","), Kind.DATE: ("dmy", "mdy")}
 _FORMAT_LINE = re.compile(r"^format[ \t]+([0-9]{1,9})\b", re.MULTILINE)
 
 
-@collector_paused()
+class Written(NamedTuple):
+    statement: Statement
+    tokens: list[Any]
+
+
+class Parsed(NamedTuple):
+    """A text's sound statements, as a file and one by one, and the faults of the others."""
+
+    file: RuleFile
+    written: list[Written]
+    faults: tuple[ParseError, ...]
+
+
 def parse_file(text: str, source: str = "<text>") -> RuleFile:
-    """Parse a rule file without checking its names or types. `source` names it in errors."""
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
-    return _FileReader(text, source).read()
+    """Parse a rule file without checking its names or types. `source` names it in errors.
+
+    Raises the first fault, with all of them in `faults`.
+    """
+    file, _, faults = parse_leniently(text, source)
+    if faults:
+        faults[0].faults = faults
+        raise faults[0]
+    return file
+
+
+@collector_paused()
+def parse_leniently(text: str, source: str) -> Parsed:
+    return _FileReader(plain_text(text), source).read()
+
+
+def plain_text(text: str) -> str:
+    """The text whose lines and columns positions count."""
+    return re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
 
 
 @cache
@@ -65,45 +91,37 @@ class _FileReader(ExpressionReader):
         self.whole_text = text
         self.tokens: list[Any] = []
         self.target_name: str | None = None
+        self.written: list[Written] = []
+        self.faults: list[ParseError] = []
+        self.other_targets: set[str] = set()
 
-    def read(self) -> RuleFile:
-        version = self._format()
-        parts: list[Any] = self._parse().children
+    def read(self) -> Parsed:
+        try:
+            version = self._format()
+        except ParseError as fault:
+            return Parsed(RuleFile("", ()), [], (fault,))
+        parser = StatementParser(_lark(), self, self.whole_text)
+        parts: list[Any] = parser.parts
+        self.tokens = parser.tokens
         statements = without_spare_blanks(self._statements(parts))
         digests = [part.split()[1] for part in parts if getattr(part, "type", "") == "FINGERPRINT"]
         fingerprint, _, seal = (digests or [""])[-1].partition("-")
         name = self.target_name or ""
-        return RuleFile(name, statements, fingerprint or None, seal or None, version)
+        file = RuleFile(name, statements, fingerprint or None, seal or None, version)
+        faults = sorted(parser.faults + self.faults, key=_line_of)
+        return Parsed(file, self.written, tuple(faults[:MAX_FAULTS]))
 
     def _format(self) -> int:
         """Read before parsing, since a later format may not parse at all."""
         version = FORMAT_VERSION
         for found in _FORMAT_LINE.finditer(self.whole_text):
             if not 1 <= (version := int(found[1])) <= FORMAT_VERSION:
-                raise RuleError(
+                raise ParseError(
                     f"this file is in format {version}, but this symrules reads formats 1 to "
                     f"{FORMAT_VERSION}; upgrade symrules",
                     self.position(self.whole_text.count("\n", 0, found.start()) + 1, 1),
                 )
         return version
-
-    def _parse(self) -> Tree[Any]:
-        parser = _lark().parse_interactive(self.whole_text)
-        open_brackets = 0
-        try:
-            for token in parser.iter_parse():  # Each token comes just before it is parsed.
-                self.tokens.append(token)
-                open_brackets += _BRACKETS.get(token.value, 0)
-                if open_brackets > _MAX_OPEN_BRACKETS:
-                    raise RuleError(TOO_DEEP, self.at(token))
-            return parser.feed_eof(self.tokens[-1] if self.tokens else None)
-        except UnexpectedCharacters as error:
-            message = syntax_errors.unexpected_character(error.char)
-            raise RuleError(message, self.position(error.line, error.column)) from None
-        except UnexpectedToken as error:
-            before = [token for token in self.tokens if token is not error.token]
-            message, culprit = syntax_errors.unexpected_token(error.token, before, parser.accepts())
-            raise RuleError(message, self.at(culprit)) from None
 
     def _statements(self, parts: list[Syntax]) -> Iterator[Statement]:
         """Statements with what lies between; a comment inside a statement moves above it."""
@@ -119,12 +137,24 @@ class _FileReader(ExpressionReader):
             for line in range(first, last):
                 yield from self._comment(line, last_column.get(line, 1))
             if isinstance(part, Tree):
-                _refuse_too_many_tests(self.tokens[start:end], self.at(part))
-                yield self._statement(part, wrapped=first < last)
+                yield from self._if_sound(part, self.tokens[start:end])
             if end == len(offsets) or self.tokens[end].line > last:
                 yield from self._comment(last, last_column[last], trailing=isinstance(part, Tree))
             done = last
         yield from self._gap(done, len(self.lines))
+
+    def _if_sound(self, tree: Tree[Any], tokens: list[Any]) -> list[Statement]:
+        try:
+            _refuse_too_many_tests(tokens, self.at(tree))
+            statement = self._statement(tree, wrapped=tokens[0].line < tokens[-1].line)
+        except RuleError as fault:
+            if len(self.faults) < MAX_FAULTS:
+                self.faults.append(
+                    ParseError(fault.message, span_of(fault.position or self.at(tree)))
+                )
+            return []
+        self.written.append(Written(statement, tokens))
+        return [statement]
 
     def _gap(self, after: int, through: int) -> Iterator[Statement]:
         for line in range(after + 1, through + 1):
@@ -158,6 +188,7 @@ class _FileReader(ExpressionReader):
                     None if name is None else self.text(name),
                     self._counts(counts),
                     wrapped,
+                    score_at=self.at(score),
                     at=self.at(tree),
                 )
             case "direction":
@@ -180,15 +211,18 @@ class _FileReader(ExpressionReader):
                 return Use(self.text(parts[1]), at=self.at(parts[1]))
             case "relation":
                 return self._relation(*parts[1:])
-            case "target":
-                return Declaration(self._target(*parts[1:]), at=self.at(parts[1]))
-        return Declaration(self._column(*parts[1:]), at=self.at(parts[1]))
+        subject = (self._target if tree.data == "target" else self._column)(*parts[1:-1])
+        if counts := self._counts(parts[-1], str):
+            subject = replace(subject, counts=counts)
+        return Declaration(subject, at=self.at(parts[1]))
 
     def _name_target(self, token: Token) -> str:
         name = self.text(token)
         if self.target_name is None:
             self.target_name = name
-        elif name != self.target_name:
+        elif name != self.target_name and name not in self.other_targets:
+            # Each is reported once, since it may be the first that is misspelt.
+            self.other_targets.add(name)
             hint = suggestion(name, [self.target_name])
             raise RuleError(f"{quoted(name)} is not the target{hint}", self.at(token))
         return name
@@ -198,11 +232,14 @@ class _FileReader(ExpressionReader):
             self._name_target(target)
         return {"outcome": self.label(label), "outcome_at": self.at(label), "at": self.at(tree)}
 
-    def _counts(self, tree: Tree[Any] | None) -> tuple[tuple[Label, float], ...] | None:
+    def _counts(
+        self, tree: Tree[Any] | None, read: Callable[[Any], Label] | None = None
+    ) -> tuple[tuple[Label, float], ...] | None:
         if tree is None:
             return None
         parts: list[Any] = tree.children
-        counts = tuple(zip(map(self.label, parts[::2]), map(float, parts[1::2]), strict=True))
+        keys = map(read or self.label, parts[::2])
+        counts = tuple(zip(keys, map(float, parts[1::2]), strict=True))
         if not math.isfinite(2 * sum(count for _, count in counts)):
             raise RuleError("these counts are too large; delete them", self.at(tree))
         return counts
@@ -262,6 +299,10 @@ class _FileReader(ExpressionReader):
             else:
                 convention = choices[words]
         return Reading(tuple(dict.fromkeys(gaps)), convention)
+
+
+def _line_of(fault: ParseError) -> int:
+    return fault.position.line if fault.position else 0
 
 
 def _refuse_too_many_tests(tokens: list[Token], at: Position) -> None:

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 from itertools import dropwhile, takewhile
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
-from symrules.errors import ParseError, Position, Span, quoted
+from symrules.errors import ParseError, Span, quoted
 from symrules.language import syntax_errors
 from symrules.language.expressions import TOO_DEEP, ExpressionReader, Syntax, first_token
 from symrules.language.fixes import replacement, span_of
@@ -128,7 +129,7 @@ class StatementParser:
         if culprit.type == "TOO_DEEP":
             return ParseError(TOO_DEEP, self._span(culprit))
         is_stray = len(statement) == 1 and statement[0].type in ("WORD", "QUOTED_NAME")
-        suspects = [statement[0]] * is_stray + [culprit]
+        suspects = [*statement, culprit] if is_stray else [culprit]
         if statement and not is_stray and statement[-1].line == culprit.line:
             suspects.append(statement[-1])
         for suspect in suspects:
@@ -151,16 +152,20 @@ class StatementParser:
             label = culprit
         else:
             return None
-        named = next((found[1] or found[2] for found in _TARGET.finditer(self.text)), None)
+        named = self._target
         outcome, span = f"{named or 'TARGET'} = {label}", self._span(label)
         if label == named:
             return ParseError(f'expected "=" and an outcome after {quoted(label[:40])}', span)
         message = f"an outcome names its target; write {outcome[:120]}"
         return ParseError(message, span, replacement(span, outcome) if named else None)
 
+    @cached_property
+    def _target(self) -> str | None:
+        """The target's name as it is written, wherever in the text that is."""
+        return next((found[1] or found[2] for found in _TARGET.finditer(self.text)), None)
+
     def _span(self, token: Token) -> Span:
-        position: Position = self.reader.at(token)
-        return span_of(position, len(token))
+        return span_of(self.reader.at(token), len(token))
 
     def _next_opening(self, line: int) -> int:
         later = range(line + 1, len(self.lines))

@@ -2,7 +2,8 @@
 
 import math
 
-from symrules.errors import RuleError, quoted, suggestion
+from symrules.errors import Fix, RuleError, quoted, suggestion
+from symrules.language.fixes import span_of
 from symrules.language.printer import print_expression, print_name
 from symrules.language.scope import Scope
 from symrules.program import Program
@@ -39,7 +40,7 @@ def check_odds_have_two_classes(program: Program) -> None:
 
 def check_score_rule(rule: ScoreRule, file: RuleFile, target: Target, scope: Scope) -> None:
     if rule.score not in file.scores:
-        raise RuleError(_not_a_score(rule.score, file, target, scope), rule.at)
+        raise _not_a_score(rule, file, target)
     if scope.kind(rule.amount) is not Kind.NUMBER:
         raise RuleError(f"{print_expression(rule.amount)} is not a number", rule.amount.at)
     _check_amount(rule.amount, is_whole=rule.score != target.name)
@@ -69,14 +70,20 @@ def _check_amount(amount: Term, is_whole: bool) -> None:
         raise RuleError(message, amount.at)
 
 
-def _not_a_score(name: str, file: RuleFile, target: Target, scope: Scope) -> str:
+def _not_a_score(rule: ScoreRule, file: RuleFile, target: Target) -> RuleError:
+    name, at = rule.score, rule.score_at or rule.at
     if name == target.name and not target.is_numeric:
-        return (
+        message = (
             f"{quoted(name)} is a class, so nothing adds to it; "
             'start "score points = 0", add to that, and test it in a rule'
         )
-    if name in file.defines or name in scope.values:
+        return RuleError(message, at)
+    # Only a declaration makes it a column: a rule that tests the name may mean the score.
+    if name in file.defines or (name != target.name and name in (c.name for c in file.declared)):
         role = "defined" if name in file.defines else "a column"
-        return f"{quoted(name)} is {role}, and only a score can be added to"
-    hint = suggestion(name, file.scores) if file.scores else ""
-    return f"no score {quoted(name)}" + (hint or f'; start it with "score {print_name(name)} = 0"')
+        return RuleError(f"{quoted(name)} is {role}, and only a score can be added to", at)
+    if file.scores:
+        return RuleError(f"no score {quoted(name)}{suggestion(name, file.scores)}", at)
+    start = f"score {print_name(name)} = 0"
+    fix = Fix(f"Add {start}", span_of(rule.at, 0), f"{start}\n") if rule.at else None
+    return RuleError(f'no score {quoted(name)}; start it with "{start}"', at, fix)

@@ -10,8 +10,8 @@ from symrules.language.highlight import NAME, QUOTED
 
 # Only this much of a line on each side of an error is searched, so a long line costs no more.
 _REACH = 300
-_TERM = rf"""(?:{QUOTED}|-?[\w.](?:[\w.:]|-(?=\d))*+|\([^()]*+\))"""
-_SUM = rf"(?<![\w.]){_TERM}(?:\s*[-+*/]\s*{_TERM})*+"
+_TERM = rf"""(?!(?:if|and|or|not|as)\b)(?:{QUOTED}|-?[\w.](?:[\w.:]|-(?=\d))*+|\([^()]*+\))"""
+_SUM = rf"(?<![\w.?])\??{_TERM}(?:\s*[-+*/]\s*{_TERM})*+"
 _LINE_END = r"(?=\s*(?:#.*)?$)"
 _COMPARISONS = 'the comparisons are "=", "!=", "<", "<=", ">" and ">="'
 
@@ -105,10 +105,10 @@ _SLIPS = [
     ),
 ]
 _FOREIGN = {
-    r"(?i)\s*(select\s.*\b(case|from)\b|select\s*$|case\s*$|(case\s.*)?when\s.*\bthen\b)": (
+    r"(?i)\s*(select\s.*\b(case|from)\b|(select|case(\s\w+)?)\s*$|case\swhen\b|when\s.*\bthen\b)": (
         "this looks like SQL; put its CASE in a file, and run `symrules import FILE --from sql`"
     ),
-    r"\s*(JRIP rules:|PART decision list|(\(.*\)\s*)?=>\s*[^=]+=.*\([\d.]+(/[\d.]+)?\)\s*$)": (
+    r"\s*(JRIP rules:|PART decision list|(?>.*(=>|: )).*\(\d+\.\d+(/[\d.]+)?\)\s*$)": (
         "this looks like Weka's rules; put them in a file, "
         "and run `symrules import FILE --from weka`"
     ),

@@ -14,6 +14,11 @@ KEYWORDS = frozenset(
     {"and", "as", "column", "define", "false", "if", "in", "is", "missing", "never", "not"}
     | {"or", "otherwise", "target", "then", "true", "use"}
 )
+# These are keywords only in their own statements.
+SOFT_KEYWORDS = frozenset(
+    {"score", "odds", "of", "against", "double", "every", "from", "to", "rising", "falling", "with"}
+    | {"relation", "count", "sum", "mean", "min", "max"}
+)
 CONVENTIONS = {".": "decimal point", ",": "decimal comma", "dmy": "day first", "mdy": "month first"}
 HOLDS = {
     Kind.NUMBER: "a number",

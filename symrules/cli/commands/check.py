@@ -17,12 +17,13 @@ from symrules.cli.options import (
 )
 from symrules.cli.output import emit, emit_json
 from symrules.cli.source import source_options
-from symrules.errors import RuleError, visible
+from symrules.errors import ParseError, RuleError, visible
 
 if TYPE_CHECKING:
     from symrules.data.files.reader import Source
 
 FINDINGS = 1
+DOES_NOT_PARSE = 2
 
 
 @click.command("check")
@@ -45,13 +46,15 @@ def command(
     from symrules.analysis.check import Finding
     from symrules.support.wording import counted
 
-    loaded = None
+    loaded, status = None, FINDINGS
     try:
         loaded = load_model(model, related, trust)
     except RuleError as error:
         if not error.faults:
             raise
         findings = [Finding.of_error(fault) for fault in error.faults]
+        if isinstance(error, ParseError):
+            status = DOES_NOT_PARSE
     else:
         findings = loaded.check(data)
     n_faults = sum(finding.is_fault for finding in findings)
@@ -63,4 +66,4 @@ def command(
         lines = [visible(str(finding)) for finding in findings]
         emit("\n".join([*lines, summary]), output, loaded, data)
     if n_faults:
-        raise click.exceptions.Exit(FINDINGS)
+        raise click.exceptions.Exit(status)
