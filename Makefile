@@ -21,7 +21,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest
 
 test-services: .venv/installed-dev
-	@$(NEED) swipl chromium postgres mariadbd
+	@$(NEED) swipl chromium nvim postgres mariadbd
 	$(BIN)/pytest -m services
 
 test-install: .venv/installed-dev
@@ -38,6 +38,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.files $(DATA)
 	$(BIN)/python -m benchmarks.reasoning $(DATA)
 	$(BIN)/python -m benchmarks.reading
+	$(BIN)/python -m benchmarks.editor
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix .

@@ -11,7 +11,7 @@ ROOT = Path(__file__).parents[1]
 PACKAGE = ROOT / "symrules"
 LAYERS = [
     {"__main__"},
-    {"cli"},
+    {"cli", "editor"},
     {"estimators"},
     {"selection"},
     {"training"},

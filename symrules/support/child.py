@@ -44,6 +44,10 @@ class Child:
             raise reply
         return reply
 
+    def kill(self) -> None:
+        """For any thread to call; a `send` that is waiting then raises `ChildProcessError`."""
+        self._process.kill()
+
 
 def _stop(process: subprocess.Popen[bytes]) -> None:
     with suppress(BrokenPipeError), process:

@@ -1,0 +1,12 @@
+"""`symrules lsp`."""
+
+import click
+
+
+@click.command("lsp")
+@click.option("--stdio", is_flag=True, expose_value=False, hidden=True)  # Some editors add this.
+def command() -> None:
+    """Serve an editor: errors and fixes as you type."""
+    from symrules.editor.server import serve
+
+    serve()
