@@ -19,7 +19,6 @@ from symrules.engines.decider import EngineName as EngineName
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import whole_table
 from symrules.engines.prolog.knowledge import read_knowledge
-from symrules.engines.prolog.standalone import to_prolog
 from symrules.engines.related import with_related
 from symrules.errors import quoted
 from symrules.language.loader import load_program, parse_program
@@ -36,6 +35,7 @@ if TYPE_CHECKING:
     from symrules.analysis.diff import Difference
     from symrules.analysis.evaluation import Evaluation
     from symrules.analysis.explain import Explanation
+    from symrules.analysis.moves import Monitoring
 
 
 def load(path: str | os.PathLike[str], *, trust: bool = False) -> Model:
@@ -384,6 +384,24 @@ class Model:
         """
         return Model(recounted(self.with_related(related).program, X, y, sample_weight))
 
+    def monitor(
+        self, X: Any, y: Any = None, *, sample_weight: Any = None, related: Any = None
+    ) -> Monitoring:
+        """Whether new rows differ from those that were counted (`has_moved`), and where.
+
+        Parameters
+        ----------
+        X, related
+            As for `predict`.
+        y : array-like, optional
+            The targets that are known, to compare hit rates too.
+        sample_weight
+            As for `evaluate`. Give it if the counts were weighted.
+        """
+        from symrules.analysis.monitor import monitor
+
+        return monitor(self.with_related(related).program, X, y, sample_weight)
+
     def with_related(self, related: Any) -> Model:
         """This model, reading this related data in every call. It is neither saved nor pickled.
 
@@ -410,15 +428,23 @@ class Model:
         """
         save_program(self.program, Path(path))
 
-    def to_prolog(self, *, related: Any = None) -> str:
+    def to_prolog(
+        self, module: str | None = None, reasoning: bool = False, *, related: Any = None
+    ) -> str:
         """A Prolog file that stands alone, with the clauses that `predict` runs.
 
         Parameters
         ----------
+        module : str, optional
+            Make the file a module of this name, so that several models load side by side.
+        reasoning : bool, default False
+            Add `leads_to`, `possible`, `certain` and `matters`, for SWI-Prolog.
         related : optional
             Data to write into the file as facts. Without it, the file only calls the relations.
         """
-        return to_prolog(self.with_related(related)._decider.program)
+        from symrules.export.prolog.module import export_prolog
+
+        return export_prolog(self.with_related(related)._decider.program, module, reasoning)
 
     def to_sql(
         self, column: str = "prediction", dialect: str | None = None, positive: Any = None

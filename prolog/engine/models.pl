@@ -2,6 +2,7 @@
           [ create_model/3,             % +Module, +Text, -Done
             add_clauses/3,              % +Module, +Text, -Done
             drop_model/2,               % +Module, -Done
+            is_library/2,               % +Name, -Truth
             add_clause/2                % +Module, +Clause
           ]).
 
@@ -52,6 +53,20 @@ add_clause(Module, Clause) :-
             dynamic(Module:Indicator),
             assertz(Module:Clause)
           )).
+
+%!  is_library(+Name, -Truth) is det.
+%
+%   Truth is 1 if Prolog or one of its libraries has a module called Name, and else 0.
+
+is_library(Name, Truth) :-
+    (   (   current_module(Name),
+            module_property(Name, class(Class)),
+            memberchk(Class, [system, library, development])
+        ;   catch(exists_source(library(Name)), error(_, _), fail)
+        )
+    ->  Truth = 1
+    ;   Truth = 0
+    ).
 
 %!  drop_model(+Module, -Done) is det.
 %

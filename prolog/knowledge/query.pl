@@ -1,10 +1,15 @@
 :- module(symrules_query,
-          [ solutions/4                 % +Module, +Text, +Options, -Solutions
+          [ solutions/4,                % +Module, +Text, +Options, -Solutions
+            send_solutions/5,           % +Module, +Text, +Options, +Queue, -Done
+            open_queue/2,               % +Queue, -Done
+            take_solutions/2,           % +Queue, -Solutions
+            close_queue/2,              % +Queue, -Done
+            goal_state/3                % +Module, +Text, -State
           ]).
 
 /** <module> A user's goal, put to a model and its data */
 
-:- use_module(library(apply), [exclude/3]).
+:- use_module(library(apply), [exclude/3, maplist/2]).
 :- use_module(library(lists), [member/2]).
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module(library(terms), [mapsubterms/3]).
@@ -24,9 +29,77 @@
 %   options(Trust, MaxSolutions, MaxInferences, AsText).
 
 solutions(Module, Text, Options, Solutions) :-
-    catch(solve(Module, Text, Options, Solutions), Error, throw_plainly(Module, Error)).
+    solve(Module, Text, Options, Solution, Goal, findall(Solution, Goal, Solutions)).
 
-solve(Module, Text, options(Trust, Most, Limit, AsText), Solutions) :-
+%!  send_solutions(+Module, +Text, +Options, +Queue, -Done) is det.
+%
+%   As solutions/4, but each answer goes to Queue as soon as it is found.
+
+send_solutions(Module, Text, Options, Queue, true) :-
+    solve(Module, Text, Options, Solution, Goal,
+          forall(Goal, thread_send_message(Queue, Solution))).
+
+%!  open_queue(+Queue:atom, -Done) is det.
+%!  close_queue(+Queue, -Done) is det.
+%
+%   The queue is short, so that a goal waits for a slow reader.
+
+open_queue(Queue, true) :-
+    message_queue_create(_, [alias(Queue), max_size(1000)]).
+
+close_queue(Queue, true) :-
+    message_queue_destroy(Queue).
+
+%!  take_solutions(+Queue, -Solutions) is det.
+%
+%   Solutions are those in Queue. If it is empty, wait a moment for one.
+
+take_solutions(Queue, Solutions) :-
+    (   thread_get_message(Queue, First, [timeout(0.01)])
+    ->  message_queue_property(Queue, size(Size)),
+        length(Others, Size),
+        maplist(thread_get_message(Queue), Others),
+        Solutions = [First|Others]
+    ;   Solutions = []
+    ).
+
+%!  goal_state(+Module, +Text, -State) is det.
+%
+%   State is [Ending, Reading]. Ending is `stopped` if Text has a full stop, and else `open`.
+%   Reading is `goal`, `invalid`, or `blank` if Text has only comments.
+
+goal_state(Module, Text, [Ending, Reading]) :-
+    catch(first_term(Module, Text, Term, _, _), error(Formal, _), true),
+    (   (   Term == end_of_file
+        ;   nonvar(Formal),
+            Formal = syntax_error(Fault),
+            functor(Fault, Name, _),
+            sub_atom(Name, 0, _, _, end_of_file)
+        )
+    ->  Ending = open
+    ;   Ending = stopped
+    ),
+    (   Term == end_of_file
+    ->  Reading = blank
+    ;   string_concat(Text, "\n.", Ended),
+        catch(first_term(Module, Ended, _, _, _), error(_, _), fail)
+    ->  Reading = goal
+    ;   Reading = invalid
+    ).
+
+%   solve(+Module, +Text, +Options, -Solution, -Goal, +Gather) is det.
+%
+%   Call Gather, once Goal is a goal that binds Solution to each answer in turn.
+
+solve(Module, Text, Options, Solution, Goal, Gather) :-
+    Options = options(_, _, Limit, _),
+    catch(( answering_goal(Module, Text, Options, Solution, Goal),
+            within_limit(Gather, Limit)
+          ),
+          Error,
+          throw_plainly(Module, Error)).
+
+answering_goal(Module, Text, options(Trust, Most, _, AsText), Solution, Answering) :-
     read_goal(Module, Text, Written, Bindings),
     (   Trust == true
     ->  true
@@ -37,25 +110,14 @@ solve(Module, Text, options(Trust, Most, Limit, AsText), Solutions) :-
     mapsubterms(with_known_names(Module), Written, Goal),
     instrumented_query(Module, Trust, Goal, Checked),
     exclude(is_hidden, Bindings, Shown),
-    within_limit(findall(Solution,
-                         ( limit(Most, Module:Checked),
-                           answer(Module, AsText, Bindings, Shown, Solution)
-                         ),
-                         Solutions),
-                 Limit).
+    Answering = ( limit(Most, Module:Checked), answer(Module, AsText, Bindings, Shown, Solution) ).
 
 is_hidden(Name=_) :-
     sub_atom(Name, 0, _, _, '_').
 
 read_goal(Module, Text, Goal, Bindings) :-
     string_concat(Text, "\n.", Ended),
-    setup_call_cleanup(
-        open_string(Ended, Stream),
-        ( read_term(Stream, Term,
-                    [module(Module), variable_names(Bindings), quasi_quotations([])]),
-          read_string(Stream, _, Rest)
-        ),
-        close(Stream)),
+    first_term(Module, Ended, Term, Bindings, Rest),
     (   split_string(Rest, "", " \t\n.", [""])
     ->  true
     ;   throw(format("there is more after its full stop; join goals with commas", []))
@@ -65,6 +127,15 @@ read_goal(Module, Text, Goal, Bindings) :-
     ->  true
     ;   Goal = Term
     ).
+
+first_term(Module, Text, Term, Bindings, Rest) :-
+    setup_call_cleanup(
+        open_string(Text, Stream),
+        ( read_term(Stream, Term,
+                    [module(Module), variable_names(Bindings), quasi_quotations([])]),
+          read_string(Stream, _, Rest)
+        ),
+        close(Stream)).
 
 check_columns(Goal) :-
     (   findall(Known, data_column(Known), Columns),

@@ -12,6 +12,7 @@ from symrules.engines.bans import enforce, unproved_bans
 from symrules.engines.decisions import Decisions, RuleAnswers
 from symrules.engines.inputs import declared_names, input_columns, input_table
 from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.probabilities import why_no_probabilities
 from symrules.engines.prolog.runner import runner_for, with_concepts
 from symrules.engines.related import check_keys, ready
 from symrules.errors import OptionError, RuleError
@@ -73,13 +74,8 @@ class Decider:
 
     def probabilities(self, X: Any, engine: EngineName = "prolog") -> NDArray[np.float64]:
         """Those of a run, or an error that says why the program has none."""
-        if self.program.target.is_numeric:
-            raise RuleError("this model predicts a number, so it has no probabilities")
-        if self.answers.probabilities is None and not self.program.file.odds_score:
-            raise RuleError(
-                "the rules have no counts, or were edited since they were counted; "
-                "run `symrules recount MODEL DATA` or model.recount(X, y)"
-            )
+        if self.answers.probabilities is None and (reason := why_no_probabilities(self.program)):
+            raise RuleError(reason)
         probabilities = self.run(X, engine).probabilities
         assert probabilities is not None
         return probabilities

@@ -10,10 +10,11 @@ from symrules.program import Program
 from symrules.schema import label_key
 
 
-def noted_counts(program: Program) -> NDArray[np.float64]:
+def noted_counts(program: Program, of_scores: bool = False) -> NDArray[np.float64]:
     """The counts, of shape (n_rules, n_classes); for a numeric target, (n_rules, 1)."""
-    table = np.zeros((len(program.rules), len(program.target.classes) or 1))
-    for row, rule in zip(table, program.rules, strict=True):
+    rules = program.file.score_rules if of_scores else program.rules
+    table = np.zeros((len(rules), len(program.target.classes) or 1))
+    for row, rule in zip(table, rules, strict=True):
         for label, count in rule.counts or ():
             row[program.class_indices.get(label_key(label), 0)] += count
     return table
@@ -41,3 +42,14 @@ def rule_probabilities(program: Program) -> NDArray[np.float64] | None:
         return None
     table = noted_counts(program) + 1
     return table / table.sum(axis=1, keepdims=True)
+
+
+def why_no_probabilities(program: Program) -> str | None:
+    if program.target.is_numeric:
+        return "this model predicts a number, so it has no probabilities"
+    if program.file.odds_score or has_fresh_counts(program):
+        return None
+    return (
+        "the rules have no counts, or were edited since they were counted; "
+        "run `symrules recount MODEL DATA` or model.recount(X, y)"
+    )

@@ -135,7 +135,7 @@ def test_modules_find_related_facts_in_user(write, order):
     export(parse(TRAINS), "a")
     export(parse('use "cars.pl"\n' + TRAINS.replace("if ", "if any and ")), "b")
     goal = "forall((member(M, [a, b]), member(T, [t1, t2]), M:classify([train=T], C)), writeln(C))"
-    assert swipl(goal, *order) == ["east", "west"] * 2
+    assert swipl(f"consult(b), {goal}", *order) == ["east", "west"] * 2
 
 
 def test_facts_in_a_module_are_its_own(write):

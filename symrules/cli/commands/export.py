@@ -39,10 +39,26 @@ if TYPE_CHECKING:
     metavar="LABEL",
     help="The class of the probability; by default that of the score's odds, or else the rarer.",
 )
+@click.option("--module", metavar="NAME", help="Make the Prolog file a module of this name.")
+@click.option(
+    "--reasoning",
+    is_flag=True,
+    help="Add leads_to, possible, certain and matters to the Prolog file, for SWI-Prolog.",
+)
 @output_option
-def command(model: Model, language: str, output: Path | None, **options: str | None) -> None:
+def command(
+    model: Model,
+    language: str,
+    module: str | None,
+    reasoning: bool,
+    output: Path | None,
+    **options: str | None,
+) -> None:
     """Write the rules as Prolog or SQL."""
     given = {name: value for name, value in options.items() if value is not None}
     if given and language != "sql":
         raise click.UsageError(f"--{next(iter(given))} is only for --to sql")
-    emit(model.to_sql(**given) if language == "sql" else model.to_prolog(), output, model)
+    if language == "sql" and (module is not None or reasoning):
+        raise click.UsageError("--module and --reasoning are only for --to prolog")
+    text = model.to_sql(**given) if language == "sql" else model.to_prolog(module, reasoning)
+    emit(text, output, model)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
-from collections.abc import Callable
-from contextlib import suppress
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
 
@@ -20,9 +20,10 @@ from symrules.cli.options import (
     related_option,
     trust_option,
 )
-from symrules.cli.output import emit, emit_json
+from symrules.cli.output import writing
+from symrules.cli.prompt import prompt
 from symrules.cli.source import source_options
-from symrules.errors import PrologError, visible
+from symrules.errors import visible
 
 if TYPE_CHECKING:
     from symrules.data.files.reader import Source
@@ -50,24 +51,49 @@ def command(
 ) -> None:
     """Give the solutions of a Prolog goal, or open a prompt."""
     from symrules.engines.inputs import whole_table
-    from symrules.engines.prolog.query import solution_lines, solutions
+    from symrules.engines.prolog.query import goal_state, stream_solutions
 
+    if goal is None and (output or as_json):
+        raise click.UsageError("--json and --output need a GOAL")
     loaded = load_model(model, related, trust, whole=True)
     table = None if data is None else whole_table(loaded.program, data)
-    solve = partial(solution_lines, loaded.program, table=table, limit=limit, trust=trust)
+
+    def answer(goal: str) -> None:
+        with writing(output, loaded, data) as stream, _printing(stream, as_json) as receive:
+            stream_solutions(
+                loaded.program, goal, receive, table, limit=limit, trust=trust, as_text=not as_json
+            )
+
     if goal is None:
-        if output or as_json:
-            raise click.UsageError("--json and --output need a GOAL")
-        _prompt(solve)
-    elif as_json:
-        found = solutions(loaded.program, goal, table, limit=limit, trust=trust)
-        emit_json(_jsonable(found), output, loaded, data)
+        prompt(answer, partial(goal_state, loaded.program))
     else:
-        emit(_lines(solve(goal)), output, loaded, data)
+        answer(goal)
 
 
-def _lines(found: list[str]) -> str:
-    return "\n".join(map(visible, found)) or "false"
+@contextmanager
+def _printing(stream: BinaryIO, as_json: bool) -> Iterator[Callable[[list[Any]], None]]:
+    """Gives a function that writes solutions at once. A JSON list is closed after an error too."""
+    has_begun = False
+
+    def receive(solutions: list[Any]) -> None:
+        nonlocal has_begun
+        if as_json:
+            items = json.dumps(_jsonable(solutions), indent=2, default=str)[1:-2]
+            text = ("," if has_begun else "[") + items
+        else:
+            text = "".join(f"{visible(line)}\n" for line in solutions)
+        has_begun = True
+        stream.write(text.encode())
+        stream.flush()
+
+    try:
+        yield receive
+    finally:
+        if as_json and has_begun:
+            stream.write(b"\n]\n")
+            stream.flush()
+    if not has_begun:
+        stream.write(b"[]\n" if as_json else b"false\n")
 
 
 def _jsonable(value: Any) -> Any:
@@ -82,27 +108,3 @@ def _jsonable(value: Any) -> Any:
     if isinstance(value, float) and value - value != 0:
         return str(value)  # JSON has no infinity
     return float(value) if isinstance(value, Fraction) else value
-
-
-def _prompt(solve: Callable[[str], list[str]]) -> None:
-    """A goal on each line. An error or Ctrl-C ends the goal, not the prompt."""
-    is_terminal = sys.stdin.isatty()
-    if is_terminal:
-        with suppress(ImportError):
-            import readline  # noqa: F401 - importing it gives input() a history
-        click.echo("Type a goal, such as classify([], Class, Rule). Ctrl-D leaves.", err=True)
-    while True:
-        try:
-            goal = input("?- " if is_terminal else "").strip()
-            if goal.rstrip(".") == "halt":
-                return
-            if goal:
-                click.echo(_lines(solve(goal)))
-        except EOFError:
-            return
-        except PrologError as error:
-            click.echo(f"error: {error}", err=True)
-        except KeyboardInterrupt:
-            if not is_terminal:
-                raise
-            click.echo("\ninterrupted", err=True)

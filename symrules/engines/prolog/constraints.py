@@ -43,7 +43,7 @@ class ConstraintWriter:
     """Writes a program's statements, with defines written out and constants folded.
 
     Rules are known by their positions, and classes by numbers. `inputs` give the values that a
-    case may have.
+    case may have. Knowledge is called in `module`, by default that of the program's runner.
 
     To compare two programs, make the second writer `beside` the first. It then numbers classes
     alike and, if the knowledge is the same, calls the same predicates. Give both the same
@@ -55,8 +55,9 @@ class ConstraintWriter:
         program: Program,
         inputs: Iterable[Column] | None = None,
         beside: ConstraintWriter | None = None,
+        module: str | None = None,
     ) -> None:
-        self.program = program
+        self.program, self._module = program, module
         inputs = program.inputs(list(program.columns)) if inputs is None else inputs
         self.inputs = {column.name: _apart_from_gaps(column) for column in inputs}
         self._class_numbers: dict[tuple[type, Label], int] = beside._class_numbers if beside else {}
@@ -188,7 +189,8 @@ class ConstraintWriter:
         return guards
 
     def _predicate(self, name: str) -> str:
-        return f"':'({runner_for(self._host).module},{terms.atom(name)}),{self._reads}"
+        module = self._module or runner_for(self._host).module
+        return f"':'({module},{terms.atom(name)}),{self._reads}"
 
     @cached_property
     def _reads(self) -> str:
@@ -215,7 +217,13 @@ def _outside_scores(node: core.Node) -> Iterator[core.Node]:
 
 def query_clauses(program: Program) -> str:
     """What gives a program's module the predicates of `QUERY_LIBRARY`."""
-    writer = ConstraintWriter(program, [*map(program.column, program.columns), *program.inputs()])
+    return f":- symrules_{QUERY_LIBRARY}:{question_offer(program, runner_for(program).module)}.\n"
+
+
+def question_offer(program: Program, module: str) -> str:
+    """The goal of `QUERY_LIBRARY` that defines its questions in the module of a program."""
+    inputs = [*map(program.column, program.columns), *program.inputs()]
+    writer = ConstraintWriter(program, inputs, module=module)
     lowered, names = lower(program), program.file.rule_names
     meanings = terms.listing(
         f"'-'({terms.atom(name)},{_meaning(writer, lowered.meaning(name))})"
@@ -228,10 +236,9 @@ def query_clauses(program: Program) -> str:
         f"rule({terms.atom(name)},{writer.constraint(body)},{outcome})"
         for name, body, outcome in zip(names, lowered.rules, outcomes, strict=True)
     )
-    module, vocabulary = runner_for(program).module, f"vocabulary({writer.columns()},{meanings})"
+    vocabulary = f"vocabulary({writer.columns()},{meanings})"
     classes = terms.listing(map(terms.label, program.target.classes))
-    offer = f"offer_questions({module},{vocabulary},{rules},{classes})"
-    return f":- symrules_{QUERY_LIBRARY}:{offer}.\n"
+    return f"offer_questions({module},{vocabulary},{rules},{classes})"
 
 
 def gap_codes(column: Column) -> tuple[float | str, ...]:

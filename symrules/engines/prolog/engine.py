@@ -277,11 +277,16 @@ def own_engine() -> Engine:
         return _this_thread.engine
 
 
-def interruptibly(work: Callable[[Engine], _T], patience: float | None = None) -> _T:
+def interruptibly(
+    work: Callable[[Engine], _T],
+    patience: float | None = None,
+    meanwhile: Callable[[], None] = lambda: None,
+) -> _T:
     """Run work on a new thread, since Ctrl-C cannot reach a thread that is in Prolog.
 
     Work is stopped `patience` seconds after it last called `start_clock`. Whatever it leaves in
-    its engine, such as tables and thread-local facts, goes with the thread.
+    its engine, such as tables and thread-local facts, goes with the thread. This thread calls
+    `meanwhile` as it waits, and an error there stops the work.
     """
     own_engine()  # So that Prolog starts on this thread, and a failure to start is raised here.
     started: Future[Engine] = Future()
@@ -299,6 +304,7 @@ def interruptibly(work: Callable[[Engine], _T], patience: float | None = None) -
     worker.start()
     try:
         while not wait([outcome], 0.1).done:
+            meanwhile()
             since = started.result().busy_since if started.done() else None
             if patience and since and time.monotonic() - since > patience:
                 raise TimeLimitError(f"it had not finished after {patience:g} seconds")

@@ -38,3 +38,9 @@ def relation_predicate(program: Program, name: str, arity: int) -> str:
         name in k.predicates for k in program.knowledge
     )
     return f"relation {name}" if is_taken or is_own else name
+
+
+def is_in_knowledge(program: Program, name: str) -> bool:
+    """Whether knowledge defines, declares or calls a predicate of this name, of any arity."""
+    mention = re.compile(rf"^[^%\n]*(?<!\w){re.escape(name)}'?(\(|//?\d)", re.MULTILINE)
+    return any(mention.search(source.text) for source in program.knowledge)

@@ -8,7 +8,7 @@ from contextlib import suppress
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import question_offer
 from symrules.engines.prolog.engine import ask
-from symrules.engines.prolog.predicates import relation_predicate
+from symrules.engines.prolog.predicates import is_in_knowledge, relation_predicate
 from symrules.engines.prolog.probabilities import offers_probability
 from symrules.engines.prolog.standalone import ENCODING, to_prolog
 from symrules.errors import OptionError, PrologError, quoted
@@ -42,11 +42,17 @@ _DECLARATION = """\
 
 % No predicate of the program that loads this file stands in for one of the model's.
 :- set_module(base(system))."""
-_RELATIONS = "% The relations are those of the module user, loaded before or after this file."
-_FROM_USER = ":- user:export({0}), import(user:{0})."
+_FORGETTING = """\
+% When this file is loaded again, undo the imports of relations, which knowledge may declare.
+:- maplist(abolish, [{}])."""
+_IMPORTING = """\
+% The relations are those of the module user, loaded before or after this file. They replace any
+% that knowledge has declared here.
+:- forall(lists:member(Relation, [{}]),
+          ( abolish(Relation), user:export(Relation), import(user:Relation) ))."""
 _OFFER = """\
 :- prolog_load_context(module, Module),
-   {questions}:{offer}."""
+   initialization({questions}:{offer})."""
 
 
 def export_prolog(program: Program, module: str | None = None, reasoning: bool = False) -> str:
@@ -61,11 +67,13 @@ def export_prolog(program: Program, module: str | None = None, reasoning: bool =
     header, *parts = text.removeprefix(ENCODING).split("\n\n\n", 1)
     if module is not None:
         _check_name(module)
+        if relations := ", ".join(_relations_to_come(program)):
+            parts = [_FORGETTING.format(relations), *parts, _IMPORTING.format(relations)]
         parts.insert(0, _declaration(program, module, reasoning))
     if reasoning:
         owner = module or hashlib.sha256(text.encode()).hexdigest()[:12]
         offer = question_offer(program, "Module")
-        parts += solver_text(owner), _OFFER.format(questions=questions_module(owner), offer=offer)
+        parts += _OFFER.format(questions=questions_module(owner), offer=offer), solver_text(owner)
     text = "\n\n\n".join(part.strip() for part in (header, *parts)) + "\n"
     return text if text.isascii() else ENCODING + text
 
@@ -87,10 +95,9 @@ def _check_name(module: str) -> None:
 def _declaration(program: Program, module: str, reasoning: bool) -> str:
     offered = _CLASSIFY + _PROBABILITY * offers_probability(program) + _QUESTIONS * bool(reasoning)
     own = {*program.file.definitions, *program.file.relations}
-    own.update(*(source.predicates for source in program.knowledge))
     indicators, forwards = [], []
     for name, modes in offered:
-        if (export := f"{module}_{name}") in own:
+        if (export := f"{module}_{name}") in own or is_in_knowledge(program, export):
             raise OptionError(
                 f"the module {quoted(module)} would export {quoted(export)}, which the model "
                 "defines itself; give the module another name"
@@ -104,11 +111,9 @@ def _declaration(program: Program, module: str, reasoning: bool) -> str:
         f"{indicator:{width}}  % {modes}"
         for indicator, (_, modes) in zip(indicators, offered, strict=True)
     )
-    declaration = _DECLARATION.format(
+    return _DECLARATION.format(
         module=terms.atom(module), exports=f"\n{'':12}".join(lines), forwards="\n".join(forwards)
     )
-    imports = "\n".join(map(_FROM_USER.format, _relations_to_come(program)))
-    return f"{declaration}\n\n{_RELATIONS}\n{imports}" if imports else declaration
 
 
 def _relations_to_come(program: Program) -> Iterator[str]:
@@ -116,4 +121,5 @@ def _relations_to_come(program: Program) -> Iterator[str]:
     for relation in program.file.statements_of(Relation) if program.related is None else ():
         if not is_derived(relation.name):
             arity = len(relation.columns)
-            yield f"{terms.operand(terms.atom(relation_predicate(program, relation.name, arity)))}/{arity}"
+            name = terms.atom(relation_predicate(program, relation.name, arity))
+            yield f"{terms.operand(name)}/{arity}"

@@ -1,7 +1,6 @@
 """The solver's source files, joined so that they load from within an exported file.
 
-Each stays a module, so its names cannot meet another's, or those of the model. A directive loads
-it from the stream that is being read, as far as its `end_of_file`.
+Each stays a module, so its names cannot meet another's, or those of the model.
 """
 
 import posixpath
@@ -19,17 +18,18 @@ _LOCAL_IMPORT = re.compile(
 )
 _INDICATOR = re.compile(r"\w+//?\d+")
 _COMMENT = re.compile("%.*")
-_HEADING = """\
-% The rest of this file is the solver of symrules. Each of its modules is loaded from here, as far
-% as the next end_of_file, and under a name that no other export uses."""
 # The engine loads the solver optimised too, and a search is limited by a count of inferences.
-_SECTION = """\
-:- prolog_load_context(stream, Stream),
-   load_files({name}, [stream(Stream), imports([]), optimise(true)]).
+_HEADING = """\
+% The rest of this file is the solver of symrules, in modules whose names no other export has.
+:- set_prolog_flag(optimise, true)."""
+# module/2 may only start a file. This is how it, and library(plunit), enter a module. Loading each
+# from the open stream instead would abort SWI-Prolog 9.0 when the file is consulted again.
+_OPENING = """\
+% {path}.pl
 
-{text}
-
-end_of_file.
+:- '$set_source_module'({module}).
+:- set_module(base(system)).
+{exports}
 """
 
 
@@ -49,15 +49,9 @@ def solver_text(owner: str) -> str:
     """The backward queries, and all that they import, with `owner` in each module's name."""
     sources = _with_imports(_questions(), set())
     modules = "|".join(source.module for source in sources)
-    mention = re.compile(rf"(?<=module\()(?:{modules})\b|\b(?:{modules})(?=:)")
-    sections = (
-        _SECTION.format(
-            name=_renamed(source.module, owner),
-            text=mention.sub(lambda found: _renamed(found[0], owner), _detached(source)).strip(),
-        )
-        for source in sources
-    )
-    return "\n\n".join([_HEADING, *sections])
+    mention = re.compile(rf"(?<=module'\()(?:{modules})\b|\b(?:{modules})(?=:)")
+    text = "\n\n\n".join(_detached(source).strip() for source in sources)
+    return f"{_HEADING}\n\n\n" + mention.sub(lambda found: _renamed(found[0], owner), text)
 
 
 def questions_module(owner: str) -> str:
@@ -102,5 +96,7 @@ def _detached(source: _Source) -> str:
         predicates = other.exports if directive[2] is None else _indicators(directive[2])
         return "\n".join(f":- import({other.module}:{each})." for each in predicates)
 
-    text = _HEADER.sub(r"\g<0>:- set_module(base(system)).\n", source.text, count=1)
+    exports = "\n".join(f":- export({each})." for each in source.exports)
+    opening = _OPENING.format(path=source.path, module=source.module, exports=exports)
+    text = _HEADER.sub(lambda _: opening, source.text, count=1)
     return _LOCAL_IMPORT.sub(imports, text)

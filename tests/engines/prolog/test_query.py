@@ -5,10 +5,16 @@ import loans
 import pytest
 
 from symrules import Compound, PrologError, parse
-from symrules.engines.prolog.query import solution_lines
+from symrules.engines.prolog.query import stream_solutions
 
 MODEL = parse(loans.RULES)
 SENIOR_TENANT = "[age=70, housing=rent]"
+
+
+def solution_lines(program, goal):
+    lines = []
+    stream_solutions(program, goal, lines.extend, as_text=True)
+    return lines
 
 
 def test_fires_gives_every_rule_in_order_and_classify_the_first():
