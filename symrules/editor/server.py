@@ -48,12 +48,17 @@ class RulesServer(LanguageServer):
 
     def refresh(self, uri: str) -> None:
         """Check a document as it now stands, and drop whatever was under way for it."""
-        self.forget(uri)
+        self._forget(uri)
         held = self.workspace.get_text_document(uri)
         self.documents[uri] = Document(Path(to_fs_path(uri) or "untitled.rules"), held.source)
         self._checks[uri] = asyncio.create_task(self._check(uri, held.version))
 
-    def forget(self, uri: str) -> None:
+    def close(self, uri: str) -> None:
+        self._forget(uri)
+        self._checks[uri] = asyncio.create_task(self.worker.drop_stale_job())
+        self.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
+
+    def _forget(self, uri: str) -> None:
         if check := self._checks.pop(uri, None):
             check.cancel()
         self.documents.pop(uri, None)
@@ -139,9 +144,7 @@ def saved(params: lsp.DidSaveTextDocumentParams) -> None:
 
 @server.feature(lsp.TEXT_DOCUMENT_DID_CLOSE)
 def closed(params: lsp.DidCloseTextDocumentParams) -> None:
-    uri = params.text_document.uri
-    server.forget(uri)
-    server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(uri, []))
+    server.close(params.text_document.uri)
 
 
 @server.feature(
