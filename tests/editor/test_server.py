@@ -182,3 +182,10 @@ def test_any_text_gets_an_answer_to_every_request(editor):
             editor.ask(feature, position=position)
         for diagnostic in editor.diagnostics():
             assert diagnostic["range"]["end"]["line"] <= text.count("\n") + text.count("\r")
+
+
+def test_a_scores_rule_loses_its_redundant_test(editor):
+    text = f"{HEAD}score p = 0\nif age > 1 and age > 2 then p += 3\nif p > 1 then risk = high\n"
+    editor.open("m.rules", text + TAIL)
+    [diagnostic] = editor.diagnostics(at_least=1)
+    assert editor.fixes(diagnostic) == [text.replace("age > 1 and ", "") + TAIL]
