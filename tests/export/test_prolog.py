@@ -85,7 +85,7 @@ def export(model, module, **options):
 def test_modules_side_by_side_answer_backward_queries_as_their_models_do(write):
     texts = {"flat": FLAT, "ratios": loans.RULES, "card": CARD, "price": PRICE, "first": KNOWING}
     models = {name: parse(text) for name, text in texts.items()}
-    write("knowledge.pl", KNOWLEDGE.format(18))
+    write("knowledge.pl", KNOWLEDGE.format(18) + "end_of_file.\nAll the rest is a note.\n")
     models["second"] = parse(KNOWING)
     checks = []
     for name, model in models.items():

@@ -24,6 +24,7 @@ from symrules.schema import Column, Kind, Target
 ENCODING = ":- encoding(utf8).\n\n"
 _DOCUMENTED_PREDICATE = re.compile(r"(?<=\n\n)(?=%!  \w+\()")
 _MODULE_HEADER = re.compile(r"^\s*:-\s*module\(.*?\]\s*\)\s*\.", re.MULTILINE | re.DOTALL)
+_END_OF_FILE = re.compile(r"^end_of_file\s*\.(?!\S).*", re.MULTILINE | re.DOTALL)
 _CLAUSE_HEAD = re.compile(r"^\w+(?=\()", re.MULTILINE)
 # The runtime's other predicates get a prefix, so as not to clash with a user's own.
 _UNPREFIXED = {"calculate", "classify", "epoch_days", "known_value", "number_member", "value"}
@@ -71,7 +72,9 @@ def to_prolog(program: Program) -> str:
         parts.append(":- discontiguous(concept/1).\n:- discontiguous(feature/1).")
     for source in program.knowledge:
         heading = terms.comment(f"Knowledge from {source.path.name}")
-        parts.append(f"{heading}\n\n{_MODULE_HEADER.sub('', source.text).strip()}")
+        # More may follow in this file, so the knowledge must not end it.
+        code = _END_OF_FILE.sub("", _MODULE_HEADER.sub("", source.text))
+        parts.append(f"{heading}\n\n{code.strip()}")
     text = "\n\n\n".join(part.strip() for part in parts) + "\n"
     return text if text.isascii() else ENCODING + text
 
