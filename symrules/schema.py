@@ -1,6 +1,6 @@
 """Columns, targets and labels: the types that data and rules share."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Any
@@ -41,6 +41,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class _Declared:
+    """`counts` are noted beside the declaration. They change no reading, and so no equality."""
+
     def __setstate__(self, state: dict[str, Any] | list[Any]) -> None:
         """A pickle of format 1 lists the first fields in order; the rest keep their defaults."""
         names = (each.name for each in fields(self))
@@ -59,6 +61,7 @@ class Column(_Declared):
     categories: tuple[str, ...] = ()
     is_partial: bool = False
     reading: Reading = Reading()
+    counts: tuple[tuple[Label, float], ...] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,7 @@ class Target(_Declared):
     name: str
     classes: tuple[Label, ...] = ()
     reading: Reading = Reading()
+    counts: tuple[tuple[Label, float], ...] = field(default=(), compare=False, repr=False)
 
     @property
     def is_numeric(self) -> bool:

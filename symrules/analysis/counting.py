@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.baseline import with_baseline
 from symrules.data.labels import Labels
 from symrules.data.weights import read_weights
 from symrules.engines.decider import Decider
@@ -85,7 +86,8 @@ def with_all_counts(
     labels: Labels,
     weights: NDArray[np.float64] | None = None,
 ) -> Program:
-    """The program with counts beside its rules and its score rules. No label may be missing."""
+    """The program with counts beside its rules and declarations. No label may be missing."""
+    program = with_baseline(program, decisions, labels, weights)
     program = with_counts(program, count_rows(decisions, labels, weights))
     if not program.file.score_rules:
         return program

@@ -10,6 +10,7 @@ from sklearn.base import is_classifier
 from sklearn.pipeline import Pipeline
 from sklearn.tree import BaseDecisionTree
 
+from symrules.analysis.baseline import TREE, with_declared_counts
 from symrules.analysis.counting import with_counts
 from symrules.data.frames.containers import positional_names
 from symrules.errors import OptionError, notice
@@ -155,4 +156,5 @@ def _counted(program: Program, weights: Any) -> Program:
     whole = weights.round()  # The tree keeps shares, so a count comes back with float noise.
     weights = np.where(np.isclose(weights, whole, rtol=1e-12, atol=0), whole, weights)
     counted = with_counts(program, weights.clip(min=0))
+    counted = with_declared_counts(counted, {program.target.name: {TREE: len(program.rules)}})
     return replace(counted, file=replace(counted.file, fingerprint=fingerprint(counted)))

@@ -51,7 +51,12 @@ def _fingerprint(program: Program, logic: str) -> str:
         parts += sorted(map(print_label, program.target.classes))
         rules = program.rules + program.file.score_rules
         parts += (" ".join(sorted(map(repr, rule.counts or ()))) for rule in rules)
+        parts += _declared_counts(program.file)
     return _digest(parts)
+
+
+def _declared_counts(file: RuleFile) -> list[str]:
+    return sorted(f"{each.name} {count!r}" for each in file.declared for count in each.counts)
 
 
 def _seal(file: RuleFile, logic: str) -> str:
@@ -63,7 +68,7 @@ def _seal(file: RuleFile, logic: str) -> str:
         for each in file.statements
         if not isinstance(each, Use | Blank)
     )
-    return _digest([logic, *rest])
+    return _digest([logic, *rest, *_declared_counts(file)])
 
 
 def _digest(lines: Iterable[str]) -> str:

@@ -1,5 +1,7 @@
 """Rules as text, in the one layout that `fmt` gives."""
 
+from collections.abc import Iterable
+
 from symrules.errors import quoted
 from symrules.language.words import (
     CONVENTIONS,
@@ -69,6 +71,8 @@ def print_file(file: RuleFile) -> str:
     lines: list[str] = []
     for statement in file.statements:
         text = print_statement(statement, file.target_name)
+        if isinstance(statement, Declaration) and statement.subject.counts:
+            text += _counts((str(word), n) for word, n in statement.subject.counts)
         if isinstance(statement, Comment) and statement.trailing:
             lines[-1] += f"  {text}"
         else:
@@ -85,8 +89,7 @@ def print_statement(statement: Statement, target_name: str) -> str:
             text = print_rule(statement, target_name, _INDENT if statement.wrapped else " ")
             if statement.counts is None:
                 return text
-            counts = (f"{print_label(label)}: {print_number(n)}" for label, n in statement.counts)
-            return f"{text}  [{', '.join(counts)}]"
+            return text + _counts((print_label(label), n) for label, n in statement.counts)
         case Declaration(Target(name, classes, reading)):
             domain = _domain(classes) or Kind.NUMBER
             return f"target {print_name(name)}: {domain}{_reading(reading)}"
@@ -144,6 +147,10 @@ def print_amount(amount: Term) -> str:
 
 def print_expression(expression: Expression) -> str:
     return _within(expression, _OR)
+
+
+def _counts(counts: Iterable[tuple[str, float]]) -> str:
+    return f"  [{', '.join(f'{word}: {print_number(n)}' for word, n in counts)}]"
 
 
 def _outcome(target_name: str, outcome: Label) -> str:

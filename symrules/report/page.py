@@ -19,7 +19,7 @@ from symrules.export.sql.agreement import check_with_sql
 from symrules.language.fingerprint import fingerprint
 from symrules.language.printer import print_label, print_value
 from symrules.program import Program
-from symrules.report import figures, scorecard
+from symrules.report import figures, movement, scorecard
 from symrules.report.markup import CODE_STYLE, Html, capitalised, code, condition, grid, tag
 from symrules.report.notebook import knowledge_files, knowledge_text
 from symrules.support.wording import counted
@@ -48,6 +48,7 @@ def report(run: LabelledRun, groups: Cells | None, *, samples: int = 0, facts: b
         "Against a baseline": figures.metrics(scores),
         "Points": scorecard.points_tables(program, scores),
         "Rules": _rules(program, scores),
+        "Against the counted rows": movement.moves(run),
         "Directions": scorecard.directions(program),
         "Probabilities": figures.probabilities(run.predictions, scores),
         "Confusion matrix": figures.confusion(scores),

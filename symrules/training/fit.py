@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from symrules.analysis.counting import with_all_counts
+from symrules.analysis.identifiers import leave_out_identifiers
 from symrules.data.labels import DEFAULT_NAME, Labels, to_labels
 from symrules.data.table import Table
 from symrules.engines.decider import Decider
@@ -24,7 +25,6 @@ from symrules.schema import Target
 from symrules.training.caps import learn_within_caps, seeded_generator
 from symrules.training.classes import notice_classes_never_given, two_classes, with_positive
 from symrules.training.directions import directed, require_directions_kept
-from symrules.training.identifiers import leave_out_identifiers
 from symrules.training.prior import Prior
 from symrules.training.replay import NO_STEPS, Replay
 from symrules.training.rows import class_factors, examples_of, usable_rows, with_factors

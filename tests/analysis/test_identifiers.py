@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from symrules import C45Classifier, DataError, ReclaRegressor, RipperClassifier, compare
+from symrules.analysis.identifiers import identifiers
 from symrules.data.frames.tables import to_table
-from symrules.training.identifiers import identifiers
 
 RNG = np.random.default_rng(0)
 COUNT, NOISE = np.arange(200), RNG.random(200)
