@@ -15,6 +15,7 @@
 :- use_module('../engine/data', [data_column/1]).
 :- use_module('../runtime', [must_be_among/3]).
 :- use_module('../solver/decisions').
+:- use_module('../solver/operands', [is_related/1]).
 :- use_module('../solver/search').
 :- use_module('../solver/twins').
 :- use_module(box_syntax).
@@ -154,6 +155,12 @@ matters(Module, Known, Name, Evidence) :-
     ;   Score = none
     ),
     once(sub_term(Term, Rules-Score)),
+    (   is_related(Term)
+    ->  Evidence = open(related)            % related data moves it, though no column does
+    ;   differing_cases(Columns, Rules, Score, Given, Term, Evidence)
+    ).
+
+differing_cases(Columns, Rules, Score, Given, Term, Evidence) :-
     setof(Column, sub_term(col(Column), Term), Under),
     twin(Under, Term-Given, TwinTerm-TwinGiven),
     replaced(Term, TwinTerm, Rules-Score, TwinRules-TwinScore),

@@ -32,14 +32,21 @@ operand_term(vocabulary(_, Meanings), Operand, Term) :-
     ->  Term = Operand
     ;   memberchk(Name-subject(Operand), Meanings)
     ->  Term = Name
-    ;   Operand = concept(_:Name, _)
+    ;   is_concept(Operand),
+        (   arg(1, Operand, _:Name)
+        ;   memberchk(Name-condition(test(Operand, known)), Meanings)
+        )
     ->  Term = Name
     ;   Operand =.. [Operation|Parts],
         maplist(operand_term(vocabulary(_, Meanings)), Parts, [Left, Right]),
         Term =.. [Operation, Left, Right]
     ).
 
-mask_expressions(concept(_, _), Name, _, Mask, [Expression]) :-
+is_concept(concept(_, _)).
+is_concept(related(_, _, concept)).
+
+mask_expressions(Operand, Name, _, Mask, [Expression]) :-
+    is_concept(Operand),
     !,
     (   Mask =:= 1
     ->  Expression = not(Name)

@@ -2,6 +2,7 @@
           [ derived_type/2,             % +Operand, -Type
             operand_leaf/2,             % +Operand, -Leaf
             is_predicate/1,             % +Operand
+            is_related/1,               % +Operand
             is_opaque/1,                % +Operand
             is_calculation/1,           % +Operand
             listed_categories/2,        % +Type, -Categories
@@ -27,6 +28,7 @@ An operand is one of these. All but the first are _derived_.
   | same(A, B)                    | Whether two categories have the same key |
   | concept(Closure, Reads)       | Known if the Prolog concept holds, else missing |
   | feature(Closure, Reads, Type) | A Prolog feature |
+  | related(Id, Reads, Type)      | Rests on related data; Type may be `concept` or `count` |
   | score(Base, Rules, Bounds)    | Rules are adds(Condition, Amount); bounds(Low, High) or `none` |
 
 Reads has Name=col(Column) for each column that the predicate reads. A case is a list of
@@ -36,6 +38,9 @@ Column=Value without the missing values.
 %!  derived_type(+Operand, -Type) is det.
 
 derived_type(feature(_, _, Type), Type) :- !.
+derived_type(related(_, _, count), integer) :- !.
+derived_type(related(_, _, concept), text([])) :- !.
+derived_type(related(_, _, Type), Type) :- !.
 derived_type(concept(_, _), text([])) :- !.
 derived_type(same(_, _), boolean) :- !.
 derived_type(_, number).
@@ -56,6 +61,14 @@ operand_leaf(Operand, Leaf) :-
 
 is_predicate(concept(_, _)).
 is_predicate(feature(_, _, _)).
+is_predicate(related(_, _, _)).
+
+%!  is_related(+Operand) is semidet.
+%
+%   The value of Operand rests on related data, so no case settles it.
+
+is_related(Operand) :-
+    once(sub_term(related(_, _, _), Operand)).
 
 %!  is_opaque(+Operand) is semidet.
 %
@@ -104,6 +117,7 @@ operand_input(Operand, Input) :-
 %   Computes Value as classifying does, and fails if it is missing.
 %
 %   @throws undecided(knowledge) if a Prolog predicate raises an error.
+%   @throws undecided(related) if the value rests on related data.
 
 operand_value(Number, _, Value) :-
     number(Number),
@@ -112,6 +126,9 @@ operand_value(Number, _, Value) :-
 operand_value(col(Name), Case, Value) :-
     !,
     memberchk(Name=Value, Case).
+operand_value(related(_, _, _), _, _) :-
+    !,
+    throw(undecided(related)).
 operand_value(concept(Closure, Reads), Case, true) :-
     !,
     inputs_read(Reads, Case, Read),

@@ -30,8 +30,8 @@ on a disjunction. It splits first on one that the preferred case of the box viol
 as soon as that case violates none. witnesses.pl then finds values for it.
 
 An answer is case(Case), `none`, or open(Reason), where Reason is `budget`, `knowledge`,
-`arithmetic` or `rounding`. The last means that exact arithmetic would have no such case. `none`
-is a proof about the floats that run.
+`related`, `arithmetic` or `rounding`. The last means that exact arithmetic would have no such
+case. `none` is a proof about the floats that run.
 */
 
 % A question is left open once this many relaxations were feasible but gave no case. A higher

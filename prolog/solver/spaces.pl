@@ -101,7 +101,11 @@ opposite(false, true).
 numbered_axis(Types, Operand-Uses, axis(Operand, Domain, Gaps),
               Index-[Operand-Index|Pairs], Next-Pairs) :-
     Next is Index + 1,
-    findall(Constant, ( member(use(Test, _, _), Uses), test_constant(Test, Constant) ), Constants),
+    findall(Constant, ( member(use(Test, _, _), Uses), test_constant(Test, Constant) ), Tested),
+    (   Operand = related(_, _, count)
+    ->  Constants = [0|Tested]
+    ;   Constants = Tested
+    ),
     (   Operand = col(Name)
     ->  get_assoc(Name, Types, Type)
     ;   derived_type(Operand, Type)
@@ -128,6 +132,11 @@ bind_literal(Index, Domain, use(Test, Sense, in(Index, Mask))) :-
     ;   Mask is \Passing
     ).
 
+axis_mask(axis(related(_, _, count), Domain, _), Mask) :-
+    !,
+    ordinary_mask(Domain, Integers),
+    test_mask(Domain, >=(0), NotNegative),
+    Mask is Integers /\ NotNegative.
 axis_mask(axis(_, Domain, Gaps), Mask) :-
     whole_mask(Domain, Whole),
     foldl(without_gap(Domain), Gaps, Whole, Mask).

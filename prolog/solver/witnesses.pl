@@ -63,11 +63,16 @@ add_settled(Space, Box, Index, Case, Rest) :-
     ).
 
 is_settled(Space, Box, Index) :-
+    \+ is_related_axis(Space, Index),
     axes_under(Space, Index, Inputs),
     forall(member(Input, Inputs),
            (   arg(Input, Box, 1)
            ;   add_settled(Space, Box, Input, [_], [])
            )).
+
+is_related_axis(Space, Index) :-
+    axis_operand(Space, Index, Operand),
+    is_related(Operand).
 
 agrees(Space, Box, Case, Index) :-
     case_cell(Space, Case, Index, Cell),
@@ -148,9 +153,10 @@ piece(Space, Preference, Box, Index, Piece) :-
 
 %!  relaxation_case(+Space, +Preference, +Box, +Relaxation, -Case) is semidet.
 %
-%   Case lies in Box. Only so many are tried, so failure proves nothing.
+%   Case lies in Box, whatever the related data. Only so many are tried, so failure proves nothing.
 
 relaxation_case(Space, Preference, Box, relaxation(Arithmetic, Loose, Inputs, Slots), Case) :-
+    \+ ( member(Index, Loose), is_related_axis(Space, Index) ),
     column_axes(Space, Columns),
     ord_subtract(Columns, Inputs, Others),
     maplist(preferred_entry(Space, Preference, Box), Others, OtherEntries),
@@ -271,10 +277,13 @@ is_ordinary(_, _).
 
 %!  why_inconclusive(+Relaxation, -Reason) is det.
 %
-%   Reason, `knowledge` or `arithmetic`, is why a feasible Relaxation may have no case.
+%   Reason, `related`, `knowledge` or `arithmetic`, is why a feasible Relaxation may have no case.
 
 why_inconclusive(relaxation(_, _, _, Slots), Reason) :-
     (   member(Leaf-_, Slots),
+        is_related(Leaf)
+    ->  Reason = related
+    ;   member(Leaf-_, Slots),
         is_predicate(Leaf)
     ->  Reason = knowledge
     ;   Reason = arithmetic

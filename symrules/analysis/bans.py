@@ -19,7 +19,9 @@ from symrules.engines.decider import Decider
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import ask
+from symrules.engines.prolog.relational_operands import is_relational
 from symrules.errors import RuleError
+from symrules.language.lowering import lower
 from symrules.language.printer import print_expression, print_label, print_statement
 from symrules.program import Program
 from symrules.rules import Ban, Not, Rule, all_of
@@ -36,10 +38,11 @@ class Breach:
     doubt: str | None = None
 
     def is_refused(self, program: Program) -> bool:
-        """Where only rounding or a Prolog predicate is in doubt, each row is tested instead."""
+        """Where only rounding, Prolog or related data is in doubt, each row is tested instead."""
         if self.doubt == DOUBTS["rounding"]:
             return False
-        return self.case is not None or not program.rests_on_prolog(self.ban.body)
+        is_joined = is_relational(lower(program).condition(self.ban.body))
+        return self.case is not None or not (is_joined or program.rests_on_prolog(self.ban.body))
 
     def describe(self, program: Program) -> str:
         rule = print_rule_name(program.file.rule_names[self.index])

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -17,7 +18,7 @@ from symrules.engines.prolog.engine import Compound
 from symrules.errors import KnowledgeError
 from symrules.language.printer import print_name, print_rule, print_value
 from symrules.program import Program
-from symrules.rules import DEFAULT_NAME, Constant, Value
+from symrules.rules import DEFAULT_NAME, Constant, Relation, Value
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, from_days, to_days
 
 # A value for each column, or None where it is missing.
@@ -27,6 +28,7 @@ Case = dict[str, Value | None]
 DOUBTS = {
     "budget": "the search met its budget",
     "knowledge": "it rests on a Prolog predicate",
+    "related": "it rests on related data",
     "arithmetic": "it rests on arithmetic that is not linear, or on rounding",
     "rounding": "the proof is for exact numbers, and floats can round, overflow or be infinite",
 }
@@ -40,6 +42,8 @@ def doubt_of(answer: Any, *programs: Program) -> str:
     """Why an answer settles nothing: it is open, or classifying did not bear out its case."""
     if isinstance(answer, Compound) and answer.name == "open":
         return DOUBTS[answer.arguments[0]]
+    if any(program.file.relations for program in programs):
+        return DOUBTS["related"]
     return DOUBTS["knowledge" if any(program.knowledge for program in programs) else "arithmetic"]
 
 
@@ -72,19 +76,44 @@ def case_term(case: Case) -> str:
     )
 
 
-def decide_case(program: Program, case: Case, columns: Iterable[Column]) -> Decisions | None:
-    return decide_cases(program, [case], columns)
+def decide_case(
+    program: Program, case: Case, columns: Iterable[Column], *, is_real: bool = False
+) -> Decisions | None:
+    return decide_cases(program, [case], columns, is_real=is_real)
 
 
 def decide_cases(
-    program: Program, cases: Sequence[Case], columns: Iterable[Column]
+    program: Program, cases: Sequence[Case], columns: Iterable[Column], *, is_real: bool = False
 ) -> Decisions | None:
-    """None if the knowledge fails on a case: the solver made it up, so that is no error."""
+    """None if the knowledge fails on a case: the solver made it up, so that is no error.
+
+    Such a case has no related rows, unless it `is_real` in all that relational tests read.
+    """
+    if program.file.relations and not is_real:
+        program = _without_related_rows(program)
     cells = (_cells(c, [case[c.name] for case in cases], program.column(c.name)) for c in columns)
     try:
         return Decider(program).in_numpy(Table.of(cells, len(cases)))
     except KnowledgeError:
         return None
+
+
+def _without_related_rows(program: Program) -> Program:
+    from symrules.relations import relation
+    from symrules.relations.keys import Texts
+
+    if "_without_rows" not in vars(program):
+        empty = tuple(
+            relation.Relation.of(each.name, _empty_table(each.columns), Texts(), is_facts=True)
+            for each in program.file.statements_of(Relation)
+        )
+        vars(program)["_without_rows"] = replace(program, related=relation.Related(empty, Texts()))
+    emptied: Program = vars(program)["_without_rows"]
+    return emptied
+
+
+def _empty_table(columns: Iterable[Column]) -> Table:
+    return Table.of((_cells(column, [], column) for column in columns), 0)
 
 
 def _cells(column: Column, values: list[Value | None], own: Column) -> Cells:
@@ -103,16 +132,18 @@ def _cells(column: Column, values: list[Value | None], own: Column) -> Cells:
     return Cells(Column(column.name, column.kind, texts), np.array(codes, np.int32))
 
 
-def print_case(case: Mapping[str, Value | None]) -> str:
+def print_case(case: Mapping[str, Value | None], has_relations: bool = False) -> str:
     known = [print_entry(name, value) for name, value in case.items() if value is not None]
     gaps = [print_entry(name, value) for name, value in case.items() if value is None]
     if len(gaps) > _MOST_NAMED_GAPS:
         gaps = ["every other column is missing" if known else "every column is missing"]
-    return ", ".join(known + gaps) or "any case at all"
+    text = ", ".join(known + gaps) or "any case at all"
+    return f"{text}, with no related rows" if has_relations else text
 
 
 def print_entry(name: str, value: Value | None) -> str:
-    return f"{print_name(name)} {'is missing' if value is None else f'= {print_value(value)}'}"
+    is_variable = name.startswith("?") and name[1:].isidentifier()
+    return f"{name if is_variable else print_name(name)} {'is missing' if value is None else f'= {print_value(value)}'}"
 
 
 def print_rule_name(name: str) -> str:

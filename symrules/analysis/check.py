@@ -14,11 +14,12 @@ from symrules.engines.probabilities import rule_probabilities
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import ConstraintWriter
 from symrules.engines.prolog.engine import Compound, ask
-from symrules.errors import Fix, Position, RuleError, Span, quoted, suggestion
+from symrules.errors import Fix, Position, RuleError, Span, listed, quoted, suggestion
 from symrules.language.fingerprint import has_fresh_counts, is_as_learned
 from symrules.language.fixes import fix_for, span_of
 from symrules.language.lowering import lower
 from symrules.language.printer import print_expression, print_label, print_name
+from symrules.language.queries import connected
 from symrules.program import Program
 from symrules.rules import And, Between, Condition, Constant, Not, Or, Rule, ScoreRule
 
@@ -193,14 +194,26 @@ def _findings(
     names: Sequence[str],
     tests: list[_Tests],
 ) -> Iterator[Finding]:
-    """In the order of the rules, with at most one open question for each."""
-    doubted = set()
+    """In the order of the rules, with at most one open question for each.
+
+    Related data leaves some question open about nearly every rule, so those make one note.
+    """
+    doubted, relational = set(), {}
     for fault in sorted(faults, key=lambda fault: fault.arguments[0]):
         index = fault.arguments[0]
-        if fault.name != "open" or index not in doubted:
+        if fault.name == "open" and fault.arguments[2] == "related":
+            relational[index] = names[index]
+        elif fault.name != "open" or index not in doubted:
             yield _rule_finding(program, fault, rules[index], names, tests[index])
-        if fault.name == "open":
-            doubted.add(index)
+            if fault.name == "open":
+                doubted.add(index)
+    if relational:
+        first, needless = (
+            min(relational),
+            f"a needless rule or test in {listed(relational.values())}",
+        )
+        message = f"it is left open whether there is {needless}, since {DOUBTS['related']}"
+        yield Finding("open", message, rules[first].at, names[first])
 
 
 def _probability_groups(program: Program) -> str:
@@ -219,9 +232,14 @@ def _tests(
     # A test that repeats a ban's condition is not split: readers and the ban's proof need it whole.
     if isinstance(condition, And | Or | Between) and condition not in banned:
         parts = condition.halves if isinstance(condition, Between) else condition.operands
-        for position, part in enumerate(parts):
-            yield (*path, position), part
-            yield from _tests(part, banned, (*path, position))
+        # Literals that share variables are one test to the solver.
+        groups = connected(parts) if isinstance(condition, And) else [[part] for part in parts]
+        for position, group in enumerate(groups if len(groups) > 1 else ()):
+            if len(group) > 1:
+                yield (*path, position), And(tuple(group), at=group[0].at)
+            else:
+                yield (*path, position), group[0]
+                yield from _tests(group[0], banned, (*path, position))
 
 
 def _rule_finding(

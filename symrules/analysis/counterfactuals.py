@@ -13,13 +13,17 @@ from symrules.analysis.cases import (
     json_value,
     print_rule_name,
 )
+from symrules.analysis.proofs import Prover
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.constraints import ConstraintWriter
+from symrules.engines.prolog.constraints import ConstraintWriter, Folded
 from symrules.engines.prolog.engine import ask
+from symrules.engines.prolog.relational_operands import relational_nodes
 from symrules.errors import OptionError, quoted, suggestion
+from symrules.language import core
+from symrules.language.lowering import lower
 from symrules.language.printer import print_label, print_name, print_value
 from symrules.program import Program
-from symrules.rules import Name, Value
+from symrules.rules import Concept, Constant, Name, Value
 from symrules.schema import Label, label_key
 
 
@@ -47,11 +51,45 @@ class Suggestion:
         return {"changes": changes, "outcome": self.outcome, "rule": self.rule}
 
 
+class _RowWriter(ConstraintWriter):
+    """Writes whatever rests on related data as the value that it has on the row."""
+
+    def __init__(self, prover: Prover) -> None:
+        super().__init__(prover.program, map(prover.program.column, prover.case))
+        self._prover = prover
+
+    def constraint(self, condition: core.Condition) -> str:
+        if isinstance(condition, core.Exists):
+            holds = bool(self._prover.related.answer(condition))
+        elif isinstance(condition, core.PrologConcept) and self.program.relations_in_knowledge:
+            holds = self._prover.holds(Concept(condition.name))
+        else:
+            return super().constraint(condition)
+        return super().constraint(core.And(()) if holds else core.Or(()))
+
+    def term(self, term: core.Term) -> Folded:
+        if isinstance(term, core.Aggregate):
+            return self._prover.related.answer(term)
+        if isinstance(term, core.PrologFeature) and self.program.relations_in_knowledge:
+            value = self._prover.value(term.name)
+            return (
+                None if value is None else super().term(lower(self.program).term(Constant(value)))
+            )
+        return super().term(term)
+
+
+def read_with_related_data(program: Program, case: Case) -> list[str]:
+    """The columns that relational tests read. To change one would be to have other related rows."""
+    read = {column.name for node in relational_nodes(program) for column in node.columns}
+    read.update(program.read_by_knowledge(case) if program.relations_in_knowledge else ())
+    return [name for name in case if name in read]
+
+
 def suggest(
-    program: Program, case: Case, outcome: Label, want: Label | None, fixed: Iterable[str]
+    prover: Prover, outcome: Label, want: Label | None, fixed: Iterable[str]
 ) -> tuple[tuple[Suggestion, ...], str | None]:
     """Ways from `outcome` to `want`, or to any other, and why shorter ones are not ruled out."""
-    writer = ConstraintWriter(program, map(program.column, case))
+    program, case, writer = prover.program, prover.case, _RowWriter(prover)
     wanted = f"not({writer.outcome(outcome)})" if want is None else f"is({writer.outcome(want)})"
     found, answer = ask(
         "counterfactuals",
@@ -81,7 +119,7 @@ def _classified(program: Program, case: Case, found: Iterable[Case]) -> Iterator
             if value is not None and value != case[name]
         }
         changed = case | {name: value for name, (_, value) in changes.items()}
-        decisions = decide_case(program, changed, map(program.column, changed))
+        decisions = decide_case(program, changed, map(program.column, changed), is_real=True)
         if decisions and not any(decisions.breaking(ban)[0] for ban in program.file.bans):
             yield Suggestion(changes, decisions.predictions.item(), decisions.rule_names.item())
 

@@ -61,7 +61,7 @@ class Reversal:
             for case, result in zip(self.cases, self.results, strict=True)
         )
         shared = {name: value for name, value in self.cases[0].items() if name != column}
-        where = f", where {print_case(shared)}" if shared else ""
+        where = f", where {print_case(shared, bool(program.file.relations))}" if shared else ""
         return (
             f'the rules break "{claim}": {first} but {second}{where}; mend them, or drop this line'
         )

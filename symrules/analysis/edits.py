@@ -1,5 +1,6 @@
 """The statements that differ between two rule files."""
 
+import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,8 @@ from typing import NamedTuple
 from symrules.language.printer import print_expression, print_rule, print_statement
 from symrules.program import Program
 from symrules.rules import Ban, Declaration, Define, Direction, Rule, Score, ScoreRule, Use
+
+_NUMBER = re.compile(r"(?<=[ (])-?[0-9][\w.:+-]*")
 
 
 @dataclass(frozen=True)
@@ -88,11 +91,12 @@ def _rule_edits(old: _Section, new: _Section) -> Iterator[Edit]:
 
 
 def _origins(old: Sequence[Rule | ScoreRule], new: Sequence[Rule | ScoreRule]) -> dict[int, int]:
-    """The old position of each new rule that has one: by given name, then by body."""
+    """The old position of each new rule that has one: by given name, body, and then shape."""
     keys: list[Callable[[Rule | ScoreRule], Hashable]] = [
         lambda rule: rule.name,
         lambda rule: print_rule(replace(rule, name=None), ""),
         lambda rule: print_expression(rule.body),
+        lambda rule: _NUMBER.sub("", print_rule(replace(rule, name=None), "")),
     ]
     origins: dict[int, int] = {}
     for key in keys:
@@ -130,6 +134,10 @@ def _other_statements(program: Program) -> dict[tuple[str, str], str]:
     texts = {}
     for source in program.knowledge:
         texts["use", source.path.name] = print_statement(Use(source.path.name), "")
+    for name, relations in program.file.relations.items():
+        for relation in relations:
+            arity = f"/{len(relation.columns)}" * (len(relations) > 1)
+            texts["relation", name + arity] = print_statement(relation, "")
     for statement in program.file.statements:
         if isinstance(statement, Declaration | Define | Ban | Score | Direction):
             text = print_statement(statement, program.target.name)

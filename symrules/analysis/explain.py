@@ -5,8 +5,14 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from symrules.analysis.cases import print_default, print_rule_name
-from symrules.analysis.counterfactuals import Suggestion, columns_held, suggest
-from symrules.analysis.proofs import Prover, Step
+from symrules.analysis.counterfactuals import (
+    Suggestion,
+    columns_held,
+    read_with_related_data,
+    suggest,
+)
+from symrules.analysis.proofs import Prover
+from symrules.analysis.steps import Step
 from symrules.analysis.tallies import Tally, tallies
 from symrules.data.conform import column_names
 from symrules.data.labels import conform_labels
@@ -14,6 +20,7 @@ from symrules.data.table import Table
 from symrules.engines.bans import enforce
 from symrules.engines.decider import Decider
 from symrules.engines.inputs import input_table
+from symrules.engines.related import ready
 from symrules.errors import DataError, OptionError, quoted, suggestion
 from symrules.language.printer import print_label, print_name, print_rule, print_statement
 from symrules.program import Program
@@ -57,7 +64,8 @@ class Explanation:
     `why_not` has the bans and the nearest rules for `want` or, without it, for other outcomes.
     No `suggestions` with fewer changes exist, unless `doubt` says why that is left open.
     `tallies` show how each score adds up. If the outcome `is_a_sum`, almost any change moves it,
-    so changes are suggested only towards a `want`.
+    so changes are suggested only towards a `want`. If the model `has_relations`, related data is
+    held as it is, and the columns that lead to it are among those `fixed`.
     """
 
     target: str
@@ -70,6 +78,7 @@ class Explanation:
     doubt: str | None
     tallies: tuple[Tally, ...] = ()
     is_a_sum: bool = False
+    has_relations: bool = False
 
     @property
     def outcome(self) -> Label:
@@ -94,7 +103,8 @@ class Explanation:
 
     def _changes_heading(self) -> str:
         aim = "change it" if self.want is None else f"give {print_label(self.want)}"
-        fixed = f", with {', '.join(map(print_name, self.fixed))} fixed" if self.fixed else ""
+        held = [", ".join(map(print_name, self.fixed)), "the related data" * self.has_relations]
+        fixed = f", with {' and '.join(filter(None, held))} fixed" if any(held) else ""
         return f"What would {aim}{fixed}"
 
     def _changes(self) -> Iterator[str]:
@@ -109,18 +119,22 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
-        return {
-            "target": self.target,
-            "outcome": self.outcome,
-            "rule": self.rule,
-            "why": self.why.to_dict(),
-            "overridden": [reason.to_dict() for reason in self.overridden],
-            "want": self.want,
-            "why_not": [reason.to_dict() for reason in self.why_not],
-            "fixed": list(self.fixed),
-            "suggestions": [each.to_dict() for each in self.suggestions],
-            "doubt": self.doubt,
-        } | ({"tallies": [each.to_dict() for each in self.tallies]} if self.tallies else {})
+        return (
+            {
+                "target": self.target,
+                "outcome": self.outcome,
+                "rule": self.rule,
+                "why": self.why.to_dict(),
+                "overridden": [reason.to_dict() for reason in self.overridden],
+                "want": self.want,
+                "why_not": [reason.to_dict() for reason in self.why_not],
+                "fixed": list(self.fixed),
+                "suggestions": [each.to_dict() for each in self.suggestions],
+                "doubt": self.doubt,
+            }
+            | ({"tallies": [each.to_dict() for each in self.tallies]} if self.tallies else {})
+            | ({"related_data_is_fixed": True} if self.has_relations else {})
+        )
 
 
 def explain(
@@ -133,10 +147,13 @@ def explain(
     """Explain the only row of `data`, or the one so numbered. No `fixed` column is changed."""
     program = decider.program
     row = _one_row(input_table(program, data), row_number)
+    if (with_data := ready(program, row)) is not program:
+        program, decider = with_data, Decider(with_data)
     decisions = decider.in_numpy(row)
     enforce(decider.row_bans, decisions)
     want = None if want is None else _outcome_named(program, want)
     prover, fixed = Prover(decisions), _fixed_names(program, data, row, fixed)
+    fixed = tuple(dict.fromkeys([*fixed, *read_with_related_data(program, prover.case)]))
     held = columns_held(program, prover.case, fixed)
     decided, outcome = decisions.rules.item(), decisions.predictions.item()
     rule = program.rules[decided]
@@ -155,11 +172,12 @@ def explain(
         None,
         tallies(decisions),
         is_a_sum,
+        bool(program.file.relations),
     )
     if is_a_sum if want is None else label_key(want) == label_key(outcome):
         return explanation
     why_not = tuple(_why_not(prover, decided, outcome, want))
-    suggestions, doubt = suggest(program, prover.case, outcome, want, held)
+    suggestions, doubt = suggest(prover, outcome, want, held)
     return replace(explanation, why_not=why_not, suggestions=suggestions, doubt=doubt)
 
 

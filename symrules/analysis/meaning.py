@@ -53,6 +53,7 @@ class Meaning:
     shift: Shift | None = None
     doubt: str | None = None
     odds: str | None = None
+    has_relations: bool = False
 
     def __str__(self) -> str:
         if self.equivalent:
@@ -63,7 +64,7 @@ class Meaning:
             return f"It is left open whether the models are equivalent, since {self.doubt}."
         old, new, old_rule, new_rule = self.shift
         return (
-            f"The models are not equivalent. For {print_case(self.case)},\n"
+            f"The models are not equivalent. For {print_case(self.case, self.has_relations)},\n"
             f"the old gives {print_label(old)} by {print_rule_name(old_rule)}, "
             f"and the new gives {print_label(new)} by {print_rule_name(new_rule)}."
         )
@@ -92,7 +93,8 @@ def compare_meanings(old: Program, new: Program) -> Meaning:
     if cases:
         before, after = (decide_cases(program, cases, inputs) for program in (old, new))
         if before and after and (shifts := shifts_between(before, after)):
-            return Meaning(False, cases[min(shifts)], shifts[min(shifts)])
+            row, has_relations = min(shifts), bool(old.file.relations or new.file.relations)
+            return Meaning(False, cases[row], shifts[row], has_relations=has_relations)
     return Meaning(None, doubt=doubt_of(answer, old, new))
 
 

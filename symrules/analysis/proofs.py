@@ -1,20 +1,24 @@
-"""Why a condition holds or fails on one row, down through defines into Prolog knowledge."""
+"""Why a condition holds or fails on one row, down to related rows and into Prolog knowledge."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import TYPE_CHECKING
 
-from symrules.analysis.cases import Case, case_term, json_case, print_entry
+from symrules.analysis.cases import Case, case_term
+from symrules.analysis.steps import Step
 from symrules.engines.decisions import Decisions
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.engine import Compound, ask
+from symrules.engines.prolog.relational_operands import is_relational
 from symrules.engines.prolog.runner import runner_for
 from symrules.errors import visible
+from symrules.language.lowering import lower
 from symrules.language.printer import print_expression, print_name
+from symrules.language.queries import connected
 from symrules.rules import (
     And,
+    Atom,
     Concept,
     Condition,
     Expression,
@@ -22,56 +26,52 @@ from symrules.rules import (
     Not,
     Or,
     Term,
+    Value,
+    all_of,
     conjuncts,
     names_in,
 )
 
-
-@dataclass(frozen=True)
-class Step:
-    """A test, a calculation or a Prolog goal, with the values it read and the steps under it.
-
-    `holds` is None for a calculation.
-    """
-
-    text: str
-    holds: bool | None
-    values: Case = field(default_factory=dict)
-    steps: tuple[Step, ...] = ()
-
-    def lines(self, indent: str = "") -> Iterator[str]:
-        mark = {True: "yes", False: "no", None: ""}[self.holds]
-        values = ", ".join(print_entry(name, value) for name, value in self.values.items())
-        yield f"{mark:<4} {indent}{self.text}" + (f"  ({values})" if values else "")
-        for step in self.steps:
-            yield from step.lines(f"{indent}  ")
-
-    def to_dict(self) -> dict[str, Any]:
-        steps = [step.to_dict() for step in self.steps]
-        values = json_case(self.values)
-        return {"text": self.text, "holds": self.holds, "values": values, "steps": steps}
+if TYPE_CHECKING:
+    from symrules.analysis.related_steps import RelatedSteps
 
 
 class Prover:
-    """The truth of a program's conditions on a table of one row."""
+    """The truth of a program's conditions on a table of one row. It holds its related data."""
 
     def __init__(self, decisions: Decisions) -> None:
         self.program, self._evaluator = decisions.program, decisions.evaluator
         self.case: Case = {name: cells.value(0) for name, cells in decisions.inputs.cells.items()}
+        self._row = decisions.inputs
+
+    @cached_property
+    def related(self) -> RelatedSteps:
+        from symrules.analysis.related_steps import RelatedSteps
+
+        return RelatedSteps(self.program, self._row)
 
     def holds(self, condition: Condition) -> bool:
         return bool(self._evaluator.holds(condition)[0])
 
+    def value(self, name: str) -> Value | None:
+        return self._evaluator.cells(Name(name)).value(0)
+
     def failing(self, condition: Condition) -> list[Condition]:
-        return [test for test in conjuncts(condition) if not self.holds(test)]
+        return [test for test in _tests(condition) if not self.holds(test)]
 
     def steps(self, condition: Condition) -> tuple[Step, ...]:
-        return tuple(map(self.step, conjuncts(condition)))
+        return tuple(map(self.step, _tests(condition)))
 
     def step(self, condition: Condition) -> Step:
         text, holds = print_expression(condition), self.holds(condition)
         match condition:
-            case And(operands) | Or(operands):
+            case Atom():
+                return self.related.joined([condition])[0]
+            case And(operands) if len(_tests(condition)) == 1 < len(operands):
+                return Step(text, holds, steps=self.related.joined(operands))
+            case And():
+                return Step(text, holds, steps=self.steps(condition))
+            case Or(operands):
                 return Step(text, holds, steps=tuple(map(self.step, operands)))
             case Not(operand):
                 negated = self.step(operand)
@@ -84,10 +84,17 @@ class Prover:
                 return Step(text, holds, steps=self.steps(defined))
         return self._reading(text, holds, condition)
 
+    def relational_steps(self, condition: Condition) -> tuple[Step, ...]:
+        """The steps for those tests that read related data."""
+        lowered = lower(self.program).condition
+        return tuple(self.step(test) for test in _tests(condition) if is_relational(lowered(test)))
+
     def _reading(self, text: str, holds: bool | None, expression: Expression) -> Step:
         names = dict.fromkeys(names_in(expression))
-        values = {name: self._evaluator.cells(Name(name)).value(0) for name in names}
-        return Step(text, holds, values, tuple(s for name in names for s in self._sources(name)))
+        values = {name: self.value(name) for name in names}
+        sources = tuple(step for name in names for step in self._sources(name))
+        aggregates = self.related.aggregates(expression) if self.program.file.relations else ()
+        return Step(text, holds, values, aggregates + sources)
 
     def _sources(self, name: str) -> tuple[Step, ...]:
         """Where a value that is no column comes from."""
@@ -102,6 +109,15 @@ class Prover:
         return tuple(map(_goal_step, found))
 
 
+def _tests(condition: Condition) -> list[Condition]:
+    """The conjuncts, with those that share variables as one."""
+    return [all_of(group) for group in connected(conjuncts(condition))]
+
+
 def _goal_step(step: Compound) -> Step:
-    text, steps = step.arguments
-    return Step(visible(text), True, steps=tuple(map(_goal_step, steps)))
+    text, holds, steps = step.arguments
+    return Step(
+        visible(text),
+        holds if isinstance(holds, bool) else None,
+        steps=tuple(map(_goal_step, steps)),
+    )

@@ -94,9 +94,10 @@ def odds_change(first: ConstraintWriter, second: ConstraintWriter) -> str | None
             for program, run in runs
             if run and run.probabilities is not None and run.points is not None
         ]
+        has_relations = any(program.file.relations for program in programs)
         if len({*chances}) == len(programs):
             return (
-                f"The probabilities differ. For {print_case(case)},\n"
+                f"The probabilities differ. For {print_case(case, has_relations)},\n"
                 f"that of {print_label(old.odds.outcome)} goes from {' to '.join(chances)}."
             )
     return f"It is left open whether the probabilities differ, since {doubt_of(answer, *programs)}."

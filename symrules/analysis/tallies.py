@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from symrules.analysis.cases import Case, json_case, json_value, print_entry
+from symrules.analysis.proofs import Prover
+from symrules.analysis.steps import Step
 from symrules.engines.decisions import Decisions
 from symrules.language.printer import print_label, print_name, print_rule
 from symrules.rules import Constant, Name, Score, Term, children, names_in
@@ -13,12 +15,13 @@ from symrules.schema import Label
 
 @dataclass(frozen=True)
 class Addend:
-    """A score rule that fires, with what it adds and the values that it read."""
+    """A score rule that fires, with what it adds and the values and related rows that it read."""
 
     rule: str
     text: str
     amount: float
     values: Case
+    steps: tuple[Step, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Tally:
         for each in self.addends:
             values = ", ".join(print_entry(name, value) for name, value in each.values.items())
             rows.append((f"{each.amount:+.10g}", each.text + f"  ({values})" * bool(values)))
+            rows += (("", f"  {line}") for step in each.steps for line in step.lines())
         remarks = ["in all, held at the score's bound" if self.is_clipped else "in all"]
         remarks += map(self._against, self.cuts)
         if self.outcome is not None:
@@ -58,7 +62,12 @@ class Tally:
 
     def to_dict(self) -> dict[str, Any]:
         addends = [
-            vars(each) | {"amount": json_value(each.amount), "values": json_case(each.values)}
+            vars(each)
+            | {
+                "amount": json_value(each.amount),
+                "values": json_case(each.values),
+                "steps": [step.to_dict() for step in each.steps],
+            }
             for each in self.addends
         ]
         numbers = {"base": json_value(self.base), "total": json_value(self.total)}
@@ -74,13 +83,15 @@ def _tally(decisions: Decisions, score: Score) -> Tally:
     program, evaluator, file = decisions.program, decisions.evaluator, decisions.program.file
     named = zip(file.score_rule_names, file.score_rules, strict=True)
     own = [(name, rule) for name, rule in named if rule.score == score.name]
-    addends, running = [], score.base.number
+    addends, running, prover = [], score.base.number, Prover(decisions)
     for (name, rule), amounts in zip(own, evaluator.added(score.name), strict=True):
         if evaluator.holds(rule.body)[0]:
             read = [*names_in(rule.body), *names_in(rule.amount)]
             values = {n: evaluator.cells(Name(n)).value(0) for n in read if _is_value(decisions, n)}
             text = f"{print_name(name)}: " * (not rule.name) + print_rule(rule, file.target_name)
-            addends.append(Addend(name, text, amounts.item() + 0.0, values))
+            steps = prover.relational_steps(rule.body)
+            steps += prover.related.aggregates(rule.amount) if file.relations else ()
+            addends.append(Addend(name, text, amounts.item() + 0.0, values, steps))
             running += amounts.item()
     total = evaluator.cells(Name(score.name)).array.item()
     bodies = (r.body for r in file.rules if file.is_cut(r) and score.name in names_in(r.body))

@@ -15,6 +15,7 @@ from itertools import chain, count
 from symrules.data.cells.matching import categories_of, category_key
 from symrules.data.cells.spelling import gap_values
 from symrules.engines.prolog import terms
+from symrules.engines.prolog.relational_operands import RelationalOperands, relational_nodes
 from symrules.engines.prolog.runner import runner_for
 from symrules.language import core
 from symrules.language.lowering import lower
@@ -63,6 +64,10 @@ class ConstraintWriter:
         self._class_numbers: dict[tuple[type, Label], int] = beside._class_numbers if beside else {}
         shares_knowledge = beside and _knowledge(beside.program) == _knowledge(program)
         self._host: Program = beside.program if beside and shares_knowledge else program
+        self._relational: RelationalOperands = (
+            beside._relational if beside else RelationalOperands()
+        )
+        self._relational.add(program)
 
     def columns(self) -> str:
         columns = self.inputs.values()
@@ -108,7 +113,11 @@ class ConstraintWriter:
             case core.DefinedConcept(_, body):
                 return self.constraint(body)
             case core.PrologConcept(name):
-                return f"test(concept({self._predicate(name)}),known)"
+                return f"test({self._predicate(name)},known)"
+            case core.Exists():
+                # Stating the weaker tests too is how the solver learns that they follow.
+                implied = self._relational.implied(self.program, condition)
+                return f"and({terms.listing(f'test({each},known)' for each in implied)})"
 
     def term(self, term: core.Term) -> Folded:
         match term:
@@ -117,8 +126,9 @@ class ConstraintWriter:
             case core.Column(name):
                 return Operand(f"col({terms.atom(name)})")
             case core.PrologFeature(name):
-                kind = _type(self.program.column(name))
-                return Operand(f"feature({self._predicate(name)},{kind})")
+                return Operand(self._predicate(name, _type(self.program.column(name))))
+            case core.Aggregate():
+                return Operand(self._relational.operand(self.program, term))
             case core.DerivedValue(_, body):
                 return self.term(body)
             case core.Arithmetic(left, operation, right):
@@ -131,6 +141,14 @@ class ConstraintWriter:
                     if amount is not None
                 ]
                 return score_operand(base, adds, bounds)
+
+    def relational_meanings(self) -> Iterator[str]:
+        """Each relational test under its text, by which answers name it."""
+        for node in relational_nodes(self.program):
+            operand = self._relational.operand(self.program, node)
+            is_test = isinstance(node, core.Exists)
+            meaning = f"condition(test({operand},known))" if is_test else f"subject({operand})"
+            yield f"'-'({terms.atom(str(node.query))},{meaning})"
 
     def _comparison(self, test: core.Compare) -> str:
         left, comparison, right = self.term(test.left), test.comparison, self.term(test.right)
@@ -188,9 +206,13 @@ class ConstraintWriter:
                 guards[name] = f"not({known})"
         return guards
 
-    def _predicate(self, name: str) -> str:
+    def _predicate(self, name: str, kind: str | None = None) -> str:
+        """The operand for a concept, or for a feature of this type."""
         module = self._module or runner_for(self._host).module
-        return f"':'({module},{terms.atom(name)}),{self._reads}"
+        called = f"':'({module},{terms.atom(name)}),{self._reads}"
+        if self.program.relations_in_knowledge:
+            return f"related({called},{kind or 'concept'})"
+        return f"feature({called},{kind})" if kind else f"concept({called})"
 
     @cached_property
     def _reads(self) -> str:
@@ -209,9 +231,9 @@ def score_operand(
 
 
 def _outside_scores(node: core.Node) -> Iterator[core.Node]:
-    """The nodes that make a test fail by being missing, which nothing inside a score does."""
+    """The nodes that make a test fail by being missing, as none in a score or an aggregate does."""
     yield (node := core.definition(node))
-    for child in core.children(node):
+    for child in () if isinstance(node, core.Aggregate) else core.children(node):
         yield from _outside_scores(child)
 
 
@@ -225,9 +247,14 @@ def question_offer(program: Program, module: str) -> str:
     inputs = [*map(program.column, program.columns), *program.inputs()]
     writer = ConstraintWriter(program, inputs, module=module)
     lowered, names = lower(program), program.file.rule_names
+    named = {
+        name: lowered.meaning(name) for name in (*program.file.definitions, *program.prolog_names)
+    }
     meanings = terms.listing(
-        f"'-'({terms.atom(name)},{_meaning(writer, lowered.meaning(name))})"
-        for name in (*program.file.definitions, *program.prolog_names)
+        [
+            *(f"'-'({terms.atom(name)},{_meaning(writer, node)})" for name, node in named.items()),
+            *writer.relational_meanings(),
+        ]
     )
     outcomes = [terms.label(rule.outcome) for rule in program.rules]
     if program.file.target_score:
@@ -266,7 +293,8 @@ def _apart_from_gaps(column: Column) -> Column:
 def _knowledge(program: Program) -> list[object]:
     """What two programs must share for their Prolog predicates to give the same answers."""
     columns = map(program.column, sorted(program.read_by_knowledge(program.columns)))
-    return [[k.text for k in program.knowledge], [(c.categories, c.reading) for c in columns]]
+    readings = [(column.categories, column.reading) for column in columns]
+    return [[each.text for each in program.knowledge], readings, program.relations_in_knowledge]
 
 
 def _meaning(writer: ConstraintWriter, node: core.Node) -> str:

@@ -15,7 +15,6 @@ from symrules.engines.prolog.knowledge import MAX_BRACKETS, is_too_deep
 from symrules.engines.prolog.probabilities import probability_clauses
 from symrules.engines.prolog.runner import runner_for
 from symrules.errors import PrologError, quoted
-from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.schema import Kind, from_days
 
@@ -121,8 +120,7 @@ def _solver(
         engine.load(QUERY_LIBRARY)
     runner.admit_lists()
     runner.install("data", lambda: _DATA_CLAUSES + probability_clauses(program))
-    if not lower(program).queries:  # The solver knows no relational tests.
-        runner.install("queries", lambda: query_clauses(program))
+    runner.install("queries", lambda: query_clauses(program))
     trust = trust or any(source.trusted for source in program.knowledge)
     inferences = MAX_INFERENCES
     if table is not None:
