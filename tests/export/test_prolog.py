@@ -87,6 +87,7 @@ def test_modules_side_by_side_answer_backward_queries_as_their_models_do(write):
     models = {name: parse(text) for name, text in texts.items()}
     write("knowledge.pl", KNOWLEDGE.format(18) + "end_of_file.\nAll the rest is a note.\n")
     models["second"] = parse(KNOWING)
+    models["trains"] = parse(TRAINS.replace("text\n", "text\ncolumn age: integer\n"))
     checks = []
     for name, model in models.items():
         for question in QUESTIONS:

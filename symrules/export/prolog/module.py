@@ -13,7 +13,6 @@ from symrules.engines.prolog.probabilities import offers_probability
 from symrules.engines.prolog.standalone import ENCODING, to_prolog
 from symrules.errors import OptionError, PrologError, quoted
 from symrules.export.prolog.solver import questions_module, solver_text
-from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.relations.query import is_derived
 from symrules.rules import Relation
@@ -56,11 +55,6 @@ _OFFER = """\
 
 
 def export_prolog(program: Program, module: str | None = None, reasoning: bool = False) -> str:
-    if reasoning and lower(program).queries:
-        raise OptionError(
-            "the backward queries cannot reason about rules that test relations; "
-            "export this model without --reasoning (reasoning=False)"
-        )
     text = to_prolog(program)
     if module is None and not reasoning:
         return text
