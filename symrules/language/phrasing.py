@@ -119,7 +119,9 @@ class _Phrase:
         body, function, over = self._body(self.query.body), self.query.aggregate, self.query.over
         if function is None:
             return body
-        return rules.Aggregate(function, self.over or (over and self._variable(over)), body)
+        return rules.Aggregate(
+            function, self.over or (self._variable(over) if over else None), body
+        )
 
     def _body(self, body: query.Body) -> rules.Condition:
         inside: dict[int, list[Tested]] = {}

@@ -220,15 +220,20 @@ class QueryBuilder:
         """After `=` a bare word is a value, which is rarely meant where a column could be."""
         for node in rules.walk(test):
             match node:
-                case rules.Compare(rules.Field(name), "=" | "!=", rules.Constant(str(word), None)):
+                case rules.Compare(rules.Field(name), "=" | "!=", rules.Constant() as value):
+                    word = value.category
                     is_column = any(column.name == word for column in relation.columns)
-                    if node.right.is_bare and (is_column or relation.kind(name) is None):
+                    if (
+                        value.is_bare
+                        and isinstance(value.value, str)
+                        and (is_column or relation.kind(name) is None)
+                    ):
                         start = f"{print_name(name)} {node.comparison}"
                         raise RuleError(
                             f"{quoted(word)} may be a column or a value; write {start} "
                             f"{backticked(word)} for the column, or {start} {quoted(word)} "
                             "for the value",
-                            node.right.at,
+                            value.at,
                         )
 
     def _test(self, test: rules.Condition, visible: _Visible) -> query.Body:

@@ -134,7 +134,9 @@ class GoalWriter:
         if atom.is_derived and not self._is_bound(given.get(relation.columns[0].name), bound):
             message = f"the first argument of {quoted(atom.relation)} must come from another atom"
             raise RuleError(message, relation.at)
-        before, arguments, after = [], [], []
+        before: list[str] = []
+        after: list[str] = []
+        arguments = []
         for column in relation.columns:
             term, place = given.get(column.name), (relation.name, column.name)
             if term is None and atom.is_closure:
