@@ -41,20 +41,23 @@ _MYSQL_TYPES = {"TIMESTAMP": "DATETIME(6)", "REAL": "FLOAT"}
 
 def select(connection, expression, table):
     """The expression's value on each row, with the columns typed as a warehouse would have them."""
+    return select_from(connection, expression, typed_columns(table))
+
+
+def typed_columns(table):
     rows = to_rows(table)
-    columns = {c.name: _stored(c.kind, [row[c.name] for row in rows]) for c in table.columns}
-    return select_from(connection, expression, columns)
+    return {c.name: _stored(c.kind, [row[c.name] for row in rows]) for c in table.columns}
 
 
 def select_from(connection, expression, columns):
     """The expression's value on each row of `columns`, which have an SQL type and cells each."""
     fill(connection, columns)
-    found = connection.execute(f"SELECT {expression} FROM cases ORDER BY n").fetchall()
+    found = connection.execute(f"SELECT {expression} FROM cases ORDER BY place").fetchall()
     return [value for (value,) in found]
 
 
 def fill(connection, columns, table="cases"):
-    """Make a table, in which `n` numbers the rows."""
+    """Make a table, in which `place` numbers the rows."""
     is_mysql = isinstance(connection, MariaDB)
     quote, renamed = ("`", _MYSQL_TYPES) if is_mysql else ('"', {})
 
@@ -66,7 +69,7 @@ def fill(connection, columns, table="cases"):
     mark = "%s" if is_mysql or isinstance(connection, psycopg.Connection) else "?"
     marks = f"({', '.join([mark] * (len(columns) + 1))})"
     connection.execute(f"DROP TABLE IF EXISTS {named(table)}")
-    connection.execute(f"CREATE TABLE {named(table)} (n INTEGER, {', '.join(types)})")
+    connection.execute(f"CREATE TABLE {named(table)} (place INTEGER, {', '.join(types)})")
     if rows:
         connection.execute(
             f"INSERT INTO {named(table)} VALUES {', '.join([marks] * len(rows))}",

@@ -125,7 +125,7 @@ def test_data_reveals_sql_that_disagrees(monkeypatch):
     model = parse(loans.RULES)
     assert model.check(ROWS) == []
     compare = agreement.compare
-    monkeypatch.setattr(agreement, "compare", lambda p, t, decided: compare(p, t, decided * 0))
+    monkeypatch.setattr(agreement, "compare", lambda p, t, decided, _: compare(p, t, decided * 0))
     (finding,) = model.check(ROWS)
     assert (finding.kind, "row 1" in finding.message) == ("engines_disagree", True)
 

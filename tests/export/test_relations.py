@@ -3,8 +3,11 @@
 import databases
 import pytest
 import sqlglot
+from generated import to_frame
+from generated_relations import relational_cases
+from hypothesis import given, settings
 
-from symrules import RuleError, parse
+from symrules import Model, RuleError, parse
 
 HEAD = """\
 target y: a, b
@@ -87,6 +90,19 @@ def test_a_relational_test_holds_where_it_does_for_predict(database, test, expec
     assert answers(database.connection, database.sql(model)) == expected
 
 
+@settings(max_examples=8)
+@given(case=relational_cases())
+def test_generated_relations_decide_and_score_as_in_prolog(database, case):
+    program, table, tables = case
+    model = Model(program).with_related({name: to_frame(each) for name, each in tables.items()})
+    for name, each in tables.items():
+        databases.fill(database.connection, databases.typed_columns(each), name)
+    cases = databases.typed_columns(table)
+    expected = model.decisions(table)
+    for column, values in ("prediction", expected.predictions), ("points", expected.points):
+        assert database.select_from(database.sql(model, column), cases) == values.tolist()
+
+
 @pytest.mark.parametrize("dialect", ["spark", "snowflake", "bigquery", "tsql"])
 def test_a_warehouse_joins_alike_but_refuses_a_closure(dialect):
     with databases.CONNECT["duckdb"]() as connection:
@@ -117,10 +133,20 @@ def test_an_index_on_the_key_serves(dialect, test):
 
 def test_check_runs_the_joins_and_finds_a_key_that_sql_does_not_match():
     model, rows = model_of("count of payments(who: who, day < opened) = 2"), cells(CASES)
-    assert model.check(rows, related=frames()) == []
+
+    def about_sql():
+        return [each for each in model.check(rows, related=frames()) if "SQL" in each.message]
+
+    assert about_sql() == []
     rows["who"][0] = "ANN"
-    (fault,) = model.check(rows, related=frames())
+    (fault,) = about_sql()
     assert "disagree on 1 row" in fault.message
+
+
+def test_check_says_when_it_does_not_run_the_joins():
+    model = parse(f"{model_of('parent(who, _)')}\nnever y = a if amount > 1")
+    findings = model.check(cells(CASES), related=frames())
+    assert "not run in SQL" in findings[-1].message
 
 
 def test_a_test_inside_a_list_is_refused_by_name():

@@ -71,7 +71,7 @@ def stored_answers(database, text, sql_type, cells, *, read_as=None):
     model = parse(text)
     found = database.select_from(database.sql(model), {"x": (sql_type, cells)})
     if read_as is None:
-        read_as = [x for (x,) in database.execute("SELECT x FROM cases ORDER BY n").fetchall()]
+        read_as = [x for (x,) in database.execute("SELECT x FROM cases ORDER BY place").fetchall()]
     assert found == model.predict({"x": read_as}).tolist()
     return "".join(found)
 

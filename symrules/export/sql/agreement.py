@@ -54,7 +54,8 @@ def check_with_sql(program: Program, data: Any, run: Decisions | None = None) ->
     findings = check(program, table)
     # Knowledge has no SQL, and rules that may break a ban do not run.
     if program.knowledge or any(each.kind in ("broken_ban", "unproved_ban") for each in findings):
-        return findings
+        skipped = "the joins were not run in SQL, as the rules use Prolog or may break a ban"
+        return [*findings, Finding("open", skipped)] if program.file.relations else findings
     run = run or Decider(program).in_prolog(table)
     return faults_first([*findings, *_engine_findings(run, data)])
 

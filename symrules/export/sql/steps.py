@@ -112,7 +112,7 @@ class Steps:
 
     def _json_tables(self) -> str:
         """MariaDB lets no subquery in FROM see the row outside, but a JSON_TABLE may."""
-        tables = []
+        tables: list[str] = []
         for step in filter(None, [*self._steps, self._results, *([s] for s in self._scores)]):
             values = ",\n    ".join(value.expression for value in step)
             columns = ",\n    ".join(f"{v.name} {v.type} PATH '$[{n}]'" for n, v in enumerate(step))

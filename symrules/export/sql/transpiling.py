@@ -11,7 +11,7 @@ from symrules.errors import RuleError
 _PARSER_CALLS = 6000
 _LINE_WIDTH = 400  # Narrower would put each word of a list on a line of its own.
 # SQL Server's plain text keeps only one code page. Its FLOAT is a double too, but few know it.
-_SQL_SERVER_TYPES = {"text": "NVARCHAR(MAX)", "double": "DOUBLE PRECISION"}
+_SQL_SERVER_TYPES = {"TEXT": "NVARCHAR(MAX)", "DOUBLE": "DOUBLE PRECISION"}
 
 
 def transpiled(expression: str, dialect: str) -> str:
@@ -25,6 +25,9 @@ def transpiled(expression: str, dialect: str) -> str:
             quotient.set("typed", dialect == "tsql")
         if dialect == "tsql":
             _adapt_to_sql_server(tree)
+        if dialect == "spark":  # There, DATEDIFF is known for dropping the time of day.
+            for difference in list(tree.find_all(exp.DateDiff)):
+                difference.replace(exp.TimestampDiff(**difference.args))
         return tree.sql(
             dialect, pretty=True, max_text_width=_LINE_WIDTH, unsupported_level=ErrorLevel.RAISE
         )
@@ -41,6 +44,5 @@ def _adapt_to_sql_server(tree: exp.Expr) -> None:
             node.set("big_int", True)  # A plain DATEDIFF overflows in 25 days of milliseconds.
         elif isinstance(node, exp.Literal) and not node.name.isascii():
             node.replace(exp.National(this=node.name))
-        elif isinstance(node, exp.DataType):
-            if name := _SQL_SERVER_TYPES.get(node.this.value.lower()):
-                node.replace(exp.DataType(this=exp.DataType.Type.USERDEFINED, kind=name))
+        elif isinstance(node, exp.DataType) and (name := _SQL_SERVER_TYPES.get(node.this.name)):
+            node.replace(exp.DataType(this=exp.DataType.Type.USERDEFINED, kind=name))

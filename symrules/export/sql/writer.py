@@ -160,7 +160,7 @@ class Writer:
                 first, second = keys if len(keys) == 2 else map(self.term, (left, right))
                 return f"{first} {comparison.replace('!=', '<>')} {second}"
             case core.Member(term, values, negated):
-                item, members = self.term(term), ", ".join(map(self.term, values))
+                item, members = self.tested(condition), ", ".join(map(self.term, values))
                 if len(values) == 1:
                     return f"{item} {'<>' if negated else '='} {members}"
                 return f"{item} {'NOT ' * negated}IN ({members})"
@@ -170,6 +170,15 @@ class Writer:
                 return self.concept(condition)
             case core.PrologConcept():
                 raise AssertionError("Prolog predicates were refused")
+
+    def tested(self, test: core.Member) -> str:
+        """Where each test reads its cell afresh, it need only tell its own categories apart."""
+        name = text_column(test.term)
+        if name is None or self.sql.naming != "none":
+            return self.term(test.term)
+        uses, spelled = text_uses(self.program, [test])[name], self.identifier(name)
+        cell = Cell(self.steps, spelled, 0)
+        return read_category(cell, self.program.column(name), uses, spelled)[0]
 
     def chain(self, connective: str, operands: Sequence[core.Condition]) -> str:
         """In bracketed runs, if it is long."""
