@@ -215,8 +215,8 @@ class _Phrase:
             case query.Constant(value):
                 return self._constant(value, kind)
             case query.Difference(left, right):
-                first, second = (self._operand(each, fields, Kind.NUMBER) for each in (left, right))
-                return rules.Arithmetic(first, "-", second)
+                first = self._operand(left, fields, self._kind(right))
+                return rules.Arithmetic(first, "-", self._operand(right, fields, Kind.NUMBER))
         term = _Phrase(self.phrasing, operand, self.taken).expression()
         assert isinstance(term, rules.Aggregate)
         return term
