@@ -14,7 +14,7 @@
 :- use_module(library(lists), [append/3, max_member/2, member/2, select/3, selectchk/3]).
 :- use_module(library(occurs), [sub_term/2]).
 :- use_module(library(pairs), [pairs_keys/2]).
-:- use_module(constraints, [load_constraints/0]).
+:- use_module(arithmetic, [load_constraints/0]).
 :- use_module(domains, [ordinary_mask/2]).
 :- use_module(operands, [is_predicate/1]).
 :- use_module(preferences).

@@ -9,7 +9,7 @@
 :- use_module(library(solution_sequences), [limit/2]).
 :- use_module('../runtime', [category_key/2]).
 :- use_module(candidates).
-:- use_module(constraints).
+:- use_module(arithmetic).
 :- use_module(domains).
 :- use_module(floats, [float_rational/2, nearest_float/2]).
 :- use_module(operands).
@@ -29,7 +29,7 @@ tries_per_relaxation(200).
 %!  relaxation(+Arithmetic, +Space, +Preference, +Box, -Relaxation) is nondet.
 %
 %   Every case in Box that meets Preference satisfies one Relaxation, so failure proves that
-%   there is none. Arithmetic is as in constraints.pl.
+%   there is none. Arithmetic is as in arithmetic.pl.
 
 relaxation(Arithmetic, Space, Preference, Box, relaxation(Arithmetic, Loose, Inputs, Leaves)) :-
     derived_axes(Space, Derived),

@@ -47,9 +47,9 @@ class Finding:
     The kinds of fault are "impossible", "shadowed", "no_effect", "redundant_test",
     "always_fires", "stale_counts", "broken_ban", "unproved_ban", "broken_direction",
     "engines_disagree" and "invalid". The kinds of note are "open", "missing_lifts_ban",
-    "absent_value" and "sql_refuses". One of the first six kinds is a note too, if it `is_excused`
-    for a reason that its message gives. A broken direction has a `second_case`, with a larger
-    value of its column.
+    "absent_value" and "sql_refuses". A needless rule or test, or a stale count, is a note too if
+    it `is_excused`, as in a learner's unedited file; its message says why. A broken direction has
+    a `second_case`, with a larger value of its column.
     """
 
     kind: str

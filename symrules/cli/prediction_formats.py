@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from symrules.cli.prediction_batches import Batch, Predictions, label_text
+from symrules.cli.prediction_columns import Batch, Predictions, label_text
 from symrules.data.cells.raw import Scalar
 from symrules.data.cells.spelling import plain_text
 from symrules.errors import listed, notice
@@ -66,9 +66,10 @@ def csv_text(predictions: Predictions) -> Iterator[str]:
 
 def _csv_field(name: str, value: Scalar) -> str:
     """Probabilities are rounded; all else is exact."""
-    if isinstance(value, str) or name in ("prediction", "points"):
-        return label_text(value)
-    return "" if value is None else f"{value:.6g}"
+    if value is None:
+        return ""
+    is_probability = name == "confidence" or name.startswith("p_")
+    return f"{value:.6g}" if is_probability else label_text(value)
 
 
 def json_text(predictions: Predictions) -> Iterator[str]:

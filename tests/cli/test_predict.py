@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 from symrules import load, parse, read_table
-from symrules.cli import prediction_batches
+from symrules.cli import prediction_columns
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 DECIDED = """\
@@ -36,7 +36,7 @@ def _table(text):
 
 @pytest.mark.parametrize("engine", ["prolog", "numpy"])
 def test_a_line_for_each_row_in_order(engine, run, monkeypatch):
-    monkeypatch.setattr(prediction_batches, "_ROWS_AT_ONCE", 4)
+    monkeypatch.setattr(prediction_columns, "_ROWS_AT_ONCE", 4)
     assert run("predict", "m.rules", "d.csv", "--engine", engine).stdout == DECIDED
 
 
@@ -53,7 +53,7 @@ def test_a_file_without_rows_gives_only_the_header(run):
 
 @pytest.mark.parametrize("rows_at_once", [1, 2, 100])
 def test_an_empty_row_gets_an_empty_line(rows_at_once, run, write, monkeypatch):
-    monkeypatch.setattr(prediction_batches, "_ROWS_AT_ONCE", rows_at_once)
+    monkeypatch.setattr(prediction_columns, "_ROWS_AT_ONCE", rows_at_once)
     write("m.rules", "if x > 1 then y = a otherwise y = b")
     write("d.csv", "id,x\np,1\n,\n,\n,\nq,2\n,\nr,0\n")
     command = "predict", "m.rules", "d.csv", "--keep", "id"

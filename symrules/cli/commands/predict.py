@@ -49,7 +49,7 @@ def command(
     DATA is a CSV, TSV, ARFF, xlsx or Parquet file, or - for standard input. An output whose name
     ends in .parquet or .json is written in that format.
     """
-    from symrules.cli.prediction_batches import Predictions
+    from symrules.cli.prediction_columns import Predictions
     from symrules.cli.prediction_formats import csv_text, json_text, write_parquet
 
     suffix = output.suffix.lower() if output else ""

@@ -72,6 +72,7 @@ _DATES = [
     for pattern, either_order in [
         (r"(?P<year>\d{4})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)", False),
         (rf"(?P<day>\d\d?)([-/])(?P<month>\d\d?)\2{_YEAR}", True),
+        # Only with a full year, or a version such as 1.2.10 would be a date.
         (r"(?P<day>\d\d?)\. ?(?P<month>\d\d?)\. ?(?P<year>\d{4})", True),
         (rf"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?[- /]?(?P<month>[a-z]+)\.?,?[- /]?{_YEAR}", False),
         (rf"(?P<month>[a-z]+)\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}", False),

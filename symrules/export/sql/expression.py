@@ -8,9 +8,9 @@ from symrules.data.cells.spelling import plain_text
 from symrules.engines.bans import unproved_bans
 from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import RuleError, listed, notice, quoted
+from symrules.export.sql.conditions import Writer
 from symrules.export.sql.declarations import write_declarations
 from symrules.export.sql.dialects import PORTABLE, POSTGRESQL, Dialect, dialect_named
-from symrules.export.sql.writer import Writer
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program

@@ -1,4 +1,4 @@
-:- module(symrules_constraints,
+:- module(symrules_arithmetic,
           [ load_constraints/0,
             exact_slot/3,               % +Arithmetic, +Value, -Slot
             calculation_slots/2,        % +Operands, -Slots

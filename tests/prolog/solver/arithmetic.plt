@@ -1,6 +1,6 @@
-:- use_module('../../../prolog/solver/constraints').
+:- use_module('../../../prolog/solver/arithmetic').
 
-:- begin_tests(constraints).
+:- begin_tests(arithmetic).
 
 test(a_bound_on_a_product_bounds_its_column, Piece == interval(closed(3), none)) :-
     calculation_slots([col(x) * 2], Slots),
@@ -9,4 +9,4 @@ test(a_bound_on_a_product_bounds_its_column, Piece == interval(closed(3), none))
 test(the_reals_take_a_float_as_it_prints, Slot == known(1r10)) :-
     exact_slot(reals, 0.1, Slot).
 
-:- end_tests(constraints).
+:- end_tests(arithmetic).

@@ -1,4 +1,4 @@
-"""A line of decisions for each line of input, in batches, so that memory use stays flat."""
+"""The columns that `predict` writes: a line for each line of input, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
