@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from symrules.analysis.evaluation import Evaluation
     from symrules.analysis.explain import Explanation
     from symrules.analysis.moves import Monitoring
+    from symrules.updating.report import UpdateReport
 
 
 def load(path: str | os.PathLike[str], *, trust: bool = False) -> Model:
@@ -83,6 +84,7 @@ class Model:
     """An immutable list of rules, of which the first that fires decides. `str` gives its text."""
 
     program: Program
+    update_report: UpdateReport | None = None
 
     def __str__(self) -> str:
         return print_file(self.program.file)
@@ -401,6 +403,41 @@ class Model:
         from symrules.analysis.monitor import monitor
 
         return monitor(self.with_related(related).program, X, y, sample_weight)
+
+    def update(
+        self,
+        X: Any,
+        y: Any,
+        max_edits: int = 3,
+        *,
+        keep: Iterable[str] = (),
+        ignore: Iterable[str] = (),
+        sample_weight: Any = None,
+        seed: int = 0,
+        related: Any = None,
+    ) -> Model:
+        """A model with the few edits that pay on data that has moved; see its `update_report`.
+
+        Parameters
+        ----------
+        X, y, sample_weight
+            As for `evaluate`.
+        max_edits : int, default 3
+            The most rules to change, add or remove.
+        keep : str or list of str
+            The names of rules to leave as they are.
+        ignore : str or list of str
+            The columns that no new rule may test.
+        seed : int, default 0
+            Chooses the rows that are held out.
+        related
+            As for `predict`.
+        """
+        from symrules.updating.update import update
+
+        program = self.with_related(related)._decider.program
+        new, report = update(program, X, y, max_edits, keep, ignore, sample_weight, seed)
+        return Model(new if report.changes else self.program, report)
 
     def with_related(self, related: Any) -> Model:
         """This model, reading this related data in every call. It is neither saved nor pickled.

@@ -16,7 +16,7 @@ LAYERS = [
     {"selection"},
     {"training"},
     {"model"},
-    {"report", "export", "importers"},
+    {"report", "export", "importers", "updating"},
     {"analysis"},
     {"learners"},
     {"engines"},

@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from symrules.analysis.baseline import with_baseline
 from symrules.data.labels import Labels
-from symrules.data.weights import read_weights
+from symrules.data.table import Table
+from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import labelled_table
@@ -97,7 +98,12 @@ def with_all_counts(
 def recounted(program: Program, X: Any, y: Any, sample_weight: Any = None) -> Program:
     """The program with fresh counts from labelled rows, and their fingerprint."""
     table, labels = labelled_table(program, X, y)
-    weights, target = read_weights(sample_weight, X, table.n_rows), program.target
+    return counted_on(program, table, labels, read_weights(sample_weight, X, table.n_rows))
+
+
+def counted_on(program: Program, table: Table, labels: Labels, weights: Weights) -> Program:
+    """As `recounted`, on rows that are typed already."""
+    target = program.target
     others = () if target.is_numeric else labels.classes[len(target.classes) :]
     if others and target in program.file.declared:
         raise DataError(

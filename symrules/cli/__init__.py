@@ -15,7 +15,7 @@ from symrules.errors import SymrulesError, SymrulesNotice, visible
 
 COMMANDS = (
     *("learn", "predict", "explain", "query", "check", "diff", "fmt", "recount"),
-    *("evaluate", "compare", "tradeoff", "report", "monitor", "export", "import", "lsp"),
+    *("evaluate", "compare", "tradeoff", "report", "monitor", "update", "export", "import", "lsp"),
 )
 BAD_INPUT = 2
 INTERRUPTED = 130

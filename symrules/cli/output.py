@@ -12,7 +12,7 @@ import click
 from symrules.errors import OptionError, RuleError
 from symrules.support.files import read_source, replacing
 
-_MODEL_WRITERS = ("learn", "recount", "fmt", "import")
+_MODEL_WRITERS = ("learn", "recount", "update", "fmt", "import")
 
 
 def refuse_to_overwrite(output: Path | None, *inputs: Any) -> None:

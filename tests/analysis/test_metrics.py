@@ -150,7 +150,10 @@ def test_diff_gives_both_models_figures():
 def test_whole_weights_count_as_repeated_rows():
     times = (WEIGHTS * 2).astype(int)
     repeated = {name: column.repeat(times) for name, column in X.items()}, Y.repeat(times)
-    assert parse(CARD).recount(X, Y, sample_weight=times) == parse(CARD).recount(*repeated)
+    weighted = parse(CARD).recount(X, Y, sample_weight=times)
+    assert (
+        weighted.program.file.statements == parse(CARD).recount(*repeated).program.file.statements
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Mending a model with a few edits, once its data has moved."""
