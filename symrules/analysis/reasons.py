@@ -12,8 +12,9 @@ from symrules.errors import OptionError
 from symrules.language import core
 from symrules.language.lowering import Lowered, lower
 from symrules.language.printer import print_name, print_rule
+from symrules.language.queries import separate_tests
 from symrules.program import Program
-from symrules.rules import Condition, Rule, ScoreRule, all_of, conjuncts
+from symrules.rules import Condition, Rule, ScoreRule, all_of
 
 NO_REASON = -1
 _AMOUNTS_AT_ONCE = 2_000_000  # More would save little time, and each takes some 40 bytes.
@@ -113,7 +114,7 @@ class Reasons:
         """The rows with the points for an earlier rule, which fail it on another test."""
         rules = self._program.rules
         for earlier in reversed(range(index)):
-            tests = conjuncts(rules[earlier].body)
+            tests = separate_tests(rules[earlier].body)
             on_score: list[Condition]
             on_score = [t for t in tests if self._score_in(self._lowered.condition(t))]
             if 0 < len(on_score) < len(tests) and rules[earlier].outcome != rules[index].outcome:

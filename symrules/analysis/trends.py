@@ -14,8 +14,9 @@ from symrules.data.table import Cells, Table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.language import core
 from symrules.language.lowering import lower
+from symrules.language.queries import separate_tests
 from symrules.program import Program
-from symrules.rules import Condition, ScoreRule, all_of, conjuncts
+from symrules.rules import Condition, ScoreRule, all_of
 
 # 1 if it never falls, -1 if it never rises, 0 if it stays, and None if that is not evident.
 Trend = int | None
@@ -80,7 +81,7 @@ class Trends:
 
     def _split(self, rule: ScoreRule) -> tuple[object, tuple[Condition, Fraction, Fraction]] | None:
         """What else a rule needs; then its tests on the column, its constant and its slope."""
-        tests = {test: self._lowered.condition(test) for test in conjuncts(rule.body)}
+        tests = {test: self._lowered.condition(test) for test in separate_tests(rule.body)}
         own = [test for test, lowered in tests.items() if self.reads(lowered)]
         form = linear_form(self._lowered.term(rule.amount))
         constant, slope = form.pop(None, Fraction()), form.pop(self._subject, Fraction())

@@ -41,6 +41,11 @@ def connected(tests: Sequence[rules.Condition]) -> list[list[rules.Condition]]:
     return [[tests[at] for at in group] for group in sorted(sorted(ats) for _, ats in groups)]
 
 
+def separate_tests(condition: rules.Condition) -> list[rules.Condition]:
+    """The conjuncts, with those that share variables as one, so that each can stand alone."""
+    return [rules.all_of(group) for group in connected(rules.conjuncts(condition))]
+
+
 def refuse_split_variables(tests: Sequence[rules.Condition], known: set[str]) -> None:
     """A variable that only the branches of an `or` give a value has none outside them."""
     if not (choices := [test for test in tests if isinstance(test, rules.Or)]):

@@ -180,3 +180,20 @@ def test_predict_writes_a_column_for_each_reason(run, tmp_path, suffix):
     run("predict", tmp_path / "card.rules", tmp_path / "rows.csv", "--reasons", 4, "-o", out)
     written = getattr(pl, f"read_{suffix}")(out).select(f"reason_{n}" for n in (1, 2, 3, 4))
     assert [[*filter(None, row)] for row in written.rows()] == parse(CARD).reasons(rows, 4)
+
+
+def test_reasons_and_directions_keep_a_variable_with_its_atom():
+    model = parse("""
+        relation pays(who, amount: number)
+        score points = 0, odds of yes double every 10
+        if debt > 5 and pays(id, ?a) and ?a > 3 then points += 3
+        if 1 < debt <= 5 and pays(id, ?a) and ?a > 3 then points += 2
+        if points > 0 and pays(id, ?a) and ?a > 9 then y = yes
+        if points > 5 then y = yes
+        otherwise y = no
+        rising yes with debt
+    """)
+    model = model.with_related({"pays": {"who": ["ann"], "amount": [4]}})
+    [[reason]] = model.reasons({"id": "ann", "debt": 2})
+    assert reason.startswith("r1 not met")
+    assert keeps_directions(model.program)
