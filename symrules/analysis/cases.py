@@ -143,7 +143,8 @@ def print_case(case: Mapping[str, Value | None], has_relations: bool = False) ->
 
 def print_entry(name: str, value: Value | None) -> str:
     is_variable = name.startswith("?") and name[1:].isidentifier()
-    return f"{name if is_variable else print_name(name)} {'is missing' if value is None else f'= {print_value(value)}'}"
+    shown = name if is_variable else print_name(name)
+    return f"{shown} {'is missing' if value is None else f'= {print_value(value)}'}"
 
 
 def print_rule_name(name: str) -> str:

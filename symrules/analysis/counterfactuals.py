@@ -17,7 +17,6 @@ from symrules.analysis.proofs import Prover
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.constraints import ConstraintWriter, Folded
 from symrules.engines.prolog.engine import ask
-from symrules.engines.prolog.relational_operands import relational_nodes
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.language import core
 from symrules.language.lowering import lower
@@ -80,7 +79,7 @@ class _RowWriter(ConstraintWriter):
 
 def read_with_related_data(program: Program, case: Case) -> list[str]:
     """The columns that relational tests read. To change one would be to have other related rows."""
-    read = {column.name for node in relational_nodes(program) for column in node.columns}
+    read = {column.name for node in lower(program).relational for column in node.columns}
     read.update(program.read_by_knowledge(case) if program.relations_in_knowledge else ())
     return [name for name in case if name in read]
 

@@ -25,7 +25,6 @@ from symrules.rules import (
     Name,
     Not,
     Or,
-    Term,
     Value,
     all_of,
     conjuncts,
@@ -80,7 +79,7 @@ class Prover:
                 defined = self.program.file.defines.get(name)
                 if defined is None:
                     return Step(text, holds, steps=self._prolog_steps(name, 1))
-                assert not isinstance(defined, Term)
+                assert isinstance(defined, Condition)
                 return Step(text, holds, steps=self.steps(defined))
         return self._reading(text, holds, condition)
 

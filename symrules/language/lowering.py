@@ -109,12 +109,17 @@ class Lowered:
         return {name: term for name, term in zip(names, atom.terms, strict=False) if term}
 
     @cached_property
-    def queries(self) -> list[Query]:
-        """Those of the rules, the bans, the scores and the defines."""
+    def relational(self) -> list[core.Exists | core.Aggregate]:
+        """The relational tests and aggregates of the rules, bans, scores and defines."""
+        if not self._file.relations:
+            return []
         defines = map(self.meaning, self._defines)
         nodes = core.walk(*self.rules, *self.bans, *self.scores.values(), *defines)
-        found = (node.query for node in nodes if isinstance(node, core.Exists | core.Aggregate))
-        return list(dict.fromkeys(found)) if self._file.relations else []
+        return [*dict.fromkeys(n for n in nodes if isinstance(n, core.Exists | core.Aggregate))]
+
+    @cached_property
+    def queries(self) -> list[Query]:
+        return list(dict.fromkeys(node.query for node in self.relational))
 
     @cached_property
     def atoms(self) -> list[Atom]:

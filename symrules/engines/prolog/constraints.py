@@ -15,7 +15,7 @@ from itertools import chain, count
 from symrules.data.cells.matching import categories_of, category_key
 from symrules.data.cells.spelling import gap_values
 from symrules.engines.prolog import terms
-from symrules.engines.prolog.relational_operands import RelationalOperands, relational_nodes
+from symrules.engines.prolog.relational_operands import RelationalOperands
 from symrules.engines.prolog.runner import runner_for
 from symrules.language import core
 from symrules.language.lowering import lower
@@ -144,7 +144,7 @@ class ConstraintWriter:
 
     def relational_meanings(self) -> Iterator[str]:
         """Each relational test under its text, by which answers name it."""
-        for node in relational_nodes(self.program):
+        for node in lower(self.program).relational:
             operand = self._relational.operand(self.program, node)
             is_test = isinstance(node, core.Exists)
             meaning = f"condition(test({operand},known))" if is_test else f"subject({operand})"

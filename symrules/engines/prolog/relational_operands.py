@@ -23,7 +23,7 @@ class RelationalOperands:
         self._subsumes = cache(self._compare)
 
     def add(self, program: Program) -> None:
-        for node in relational_nodes(program):
+        for node in lower(program).relational:
             self._position(program, node)
 
     def operand(self, program: Program, node: Relational) -> str:
@@ -61,13 +61,3 @@ class RelationalOperands:
 
 def is_relational(node: core.Node) -> bool:
     return any(isinstance(part, Relational) for part in core.walk(node))
-
-
-def relational_nodes(program: Program) -> list[Relational]:
-    """Those of the rules, the bans, the scores and the defines."""
-    if not program.file.relations:
-        return []
-    lowered = lower(program)
-    defines = map(lowered.meaning, program.file.defines)
-    nodes = core.walk(*lowered.rules, *lowered.bans, *lowered.scores.values(), *defines)
-    return list(dict.fromkeys(node for node in nodes if isinstance(node, Relational)))
