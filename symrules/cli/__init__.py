@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from symrules import __version__
+from symrules.cli.progress import showing_progress
 from symrules.cli.signals import ending_cleanly
 from symrules.errors import SymrulesError, SymrulesNotice, visible
 
@@ -36,7 +37,8 @@ class _Commands(click.Group):
             tell_once = cache(_tell)
             warnings.showwarning = lambda message, *_, **__: tell_once(f"note: {message}")
             try:
-                result = super().invoke(ctx)
+                with showing_progress("Working"):
+                    result = super().invoke(ctx)
                 sys.stdout.flush()
                 return result
             except BrokenPipeError:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from symrules.cli.progress import progress
 from symrules.data.cells.matching import positions
 from symrules.data.files.reader import Source
 from symrules.data.labels import Labels
@@ -12,6 +13,7 @@ from symrules.errors import OptionError, quoted
 from symrules.program import Program
 
 
+@progress("Reading the table")
 def training_rows(
     data: Source, target: str | None, weight: str | None
 ) -> tuple[Table, Labels, Weights]:

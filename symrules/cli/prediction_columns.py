@@ -1,6 +1,6 @@
 """The columns that `predict` writes: a line for each line of input, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -42,8 +42,10 @@ class Predictions:
         engine: EngineName,
         keep: Sequence[str],
         proba: bool,
-        n_reasons: int = 0,
+        n_reasons: int,
+        on_rows: Callable[[int], None],
     ) -> None:
+        self._on_rows = on_rows
         self.model, self._source, self._engine, self._proba = model, source, engine, proba
         self._wanted = input_columns(model.program, source.names)
         self.kept_names = list(dict.fromkeys(keep))
@@ -70,6 +72,7 @@ class Predictions:
                 lines = numbers[rows] - last_line - 1
                 codes, answers = self._answers(self.model.decisions(table.take(rows), self._engine))
                 cells = [replace(c, codes=_spread(c.codes[rows], lines, n_lines)) for c in kept]
+                self._on_rows(len(lines))
                 yield Batch(cells, _spread(codes, lines, n_lines), answers)
                 last_line += n_lines
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from symrules.cli.progress import waiting_for_input
 from symrules.errors import PrologError
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ def prompt(answer: Callable[[str], None], state_of: Callable[[str], GoalState]) 
             click.echo("\ninterrupted", err=True)
 
 
+@waiting_for_input()
 def _next_goals(state_of: Callable[[str], GoalState], is_terminal: bool) -> list[str]:
     """Read as far as a full stop, unless the first line is a whole goal without one."""
     line = input("?- " if is_terminal else "")

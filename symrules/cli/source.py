@@ -2,9 +2,12 @@
 
 import functools
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 import click
+
+from symrules.cli.progress import waiting_for_input
 
 
 def _types(context: click.Context, option: click.Parameter, pairs: list[str]) -> dict[str, str]:
@@ -50,7 +53,8 @@ def source_options(command: Callable[..., Any]) -> Callable[..., Any]:
         if data is not None:
             from symrules.data.files.reader import Source
 
-            data = Source(data, header=not options.pop("no_header"), **options)
+            with waiting_for_input() if data == "-" else nullcontext():
+                data = Source(data, header=not options.pop("no_header"), **options)
         return command(*arguments, data=data, **parameters)
 
     for option in reversed(_OPTIONS.values()):

@@ -51,7 +51,8 @@ def command(
     from symrules.analysis.labelled import positive_index
     from symrules.cli.compiling import announcing_compilation
     from symrules.cli.labelled import training_rows
-    from symrules.cli.terminal import progress, show_rules
+    from symrules.cli.progress import progress
+    from symrules.cli.terminal import show_rules
     from symrules.language.saving import text_in
     from symrules.training.fit import related_data, train
     from symrules.training.task import aimed_at, choose_learner, default_learner, is_regression_task
@@ -63,8 +64,8 @@ def command(
     if learner is None:
         learner, options = default_learner(labels, regression, options, weights)
     chosen = aimed_at(choose_learner(learner, options, regression), positive)
-    chosen.related = related_data(chosen)  # Once, for the fit and for every fold.
     with announcing_compilation(), progress("Learning"):
+        chosen.related = related_data(chosen)  # Once, for the fit and for every fold.
         trained = train(chosen, table, labels, weights)
         steps = trained.trace() if trace else None
     if steps:

@@ -9,6 +9,7 @@ import click
 
 from symrules.cli.options import engine_option, json_option, model_argument, output_option
 from symrules.cli.output import writing
+from symrules.cli.progress import progress
 from symrules.cli.source import source_options
 from symrules.errors import OptionError, visible
 
@@ -55,8 +56,8 @@ def command(
     suffix = output.suffix.lower() if output else ""
     if as_json and suffix == ".parquet":
         raise OptionError(f"--json would put JSON in {output}; drop it, or name another file")
-    with writing(output, model, data) as stream:
-        predictions = Predictions(model, data, engine, keep, proba, reasons or 0)
+    with writing(output, model, data) as stream, progress("Predicting", unit="rows") as advance:
+        predictions = Predictions(model, data, engine, keep, proba, reasons or 0, advance)
         if suffix == ".parquet":
             write_parquet(predictions, stream)
             return

@@ -16,8 +16,8 @@ from symrules.cli.options import (
     weight_option,
 )
 from symrules.cli.output import emit
+from symrules.cli.progress import progress
 from symrules.cli.source import source_options
-from symrules.cli.terminal import progress
 
 if TYPE_CHECKING:
     from symrules.data.files.reader import Source

@@ -10,8 +10,8 @@ import click
 from symrules.cli.learner_options import folds_option, jobs_option, learning_options
 from symrules.cli.options import FILE, json_option, output_option, positive_option, weight_option
 from symrules.cli.output import emit_result, refuse_to_overwrite
+from symrules.cli.progress import progress
 from symrules.cli.source import source_options
-from symrules.cli.terminal import progress
 from symrules.errors import OptionError
 from symrules.support.files import replacing
 

@@ -64,7 +64,7 @@ def command(
 ) -> None:
     """Make the few edits that pay once the data has moved, and show them."""
     from symrules.cli.labelled import label_column
-    from symrules.cli.terminal import progress
+    from symrules.cli.progress import progress
     from symrules.support.files import write_text
     from symrules.updating.source import updated_text
 
