@@ -26,6 +26,8 @@ MOST_STEPS = 12  # Shared integers with no more values than this may be a scale,
 _COMPARED = 1000  # values of a column, from which its share in another is estimated
 
 _KEY_WORDS = {"id", "key", "no", "nr", "number", "code", "ref", "uuid"}
+# The last words of names that point to another row of their own table, as in "referred_by".
+_ROLE_WORDS = {"parent", "mother", "father", "manager", "boss", "supervisor", "by"}
 
 
 @dataclass(frozen=True)
@@ -241,7 +243,8 @@ def _refers(place: Place, key: Place, named: set[Place]) -> bool:
 def _nearest_key(place: Place, integers: list[Place], linked: set[Place]) -> Place | None:
     """The likeliest partner for a key that has none: in its own table, or else anywhere."""
     is_joined = any(each.relation is place.relation for each in linked)
-    if is_joined and place.is_named_as_key and not place.is_unique:
+    is_pointer = place.is_named_as_key or not _ROLE_WORDS.isdisjoint(_words(place.name)[-1:])
+    if is_joined and is_pointer and not place.is_unique:
         keys = [key for key in integers if key.relation is place.relation and key.is_unique]
         keys = [key for key in keys if key in linked and _share(place, key) >= CONTAINED]
     elif not is_joined and place.relation.name and (place.is_first or place.is_named_as_key):
@@ -340,9 +343,10 @@ def _times(
     if as_of is None or (as_of == "none" and as_of not in dates):
         return {}
     if as_of not in dates:
+        advice = "; give it a date type, or write its cells as 2024-03-01"
         raise OptionError(
             f"as_of must be a date column of the cases, and {quoted(str(as_of))} is not"
-            + suggestion(str(as_of), dates)
+            + (advice if as_of in own.columns else suggestion(str(as_of), dates))
         )
     if not dated:
         raise OptionError("as_of is given, but no related column holds dates; check their type")

@@ -87,6 +87,7 @@ def tidied(query: Query) -> Query:
     """The same query with equalities moved into atoms, and no variable that is used once."""
     body = _inlined(query.body, {query.over} if query.over else set())
     uses = Counter(terms([*body, query.over]))
+    joins = Counter(terms(_atoms(body)))
     names: dict[Term, Term] = {}
     for atom in _atoms(body):
         for at, term in enumerate(atom.terms):
@@ -95,7 +96,7 @@ def tidied(query: Query) -> Query:
                 and term not in names
                 and (uses[term] > 1 or atom.is_closure)
             ):
-                names[term] = _fresh_name(atom, at, names)
+                names[term] = _fresh_name(atom, at, names, joins[term] > 1)
     body = substituted(_without_singletons(body, names), lambda term: names.get(term, term))
     over = names[query.over] if query.over else None
     assert over is None or isinstance(over, Variable)
@@ -146,14 +147,18 @@ def _without_singletons(body: Body, named: dict[Term, Term]) -> Body:
     return tuple(map(shortened, body))
 
 
-def _fresh_name(atom: Atom, at: int, names: dict[Term, Term]) -> Variable:
-    """After its column or, in facts, after the predicate: has_car(train, ?car)."""
+def _fresh_name(atom: Atom, at: int, names: dict[Term, Term], is_link: bool) -> Variable:
+    """After its column or, in facts, after the predicate: has_car(train, ?car).
+
+    What only links two facts is ?z, as in parent(x, ?z) and parent(?z, y).
+    """
     if atom.columns:
         stem = "_".join(re.findall("[a-z0-9]+", atom.columns[at].lower()))
     else:
         is_value = at == len(atom.terms) - 1 and at > 0
         stem = "".join(re.findall("[a-z]+", atom.relation.lower())[-1:]) if is_value else "x"
-        stem = stem if atom.relation.startswith("has_") or len(atom.terms) > 2 else stem[:1]
+        if len(atom.terms) <= 2 and not atom.relation.startswith("has_"):
+            stem = "z" if is_link else stem[:1]
     stem = stem if stem[:1].isalpha() else f"x{stem}"
     taken = set(names.values())
     choices = (Variable(f"{stem}{n if n > 1 else ''}") for n in range(1, len(names) + 2))

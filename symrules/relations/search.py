@@ -4,6 +4,9 @@ A beam grows clauses by their gain, as FOIL does (Quinlan 1990), looking one joi
 from all the short paths, since a join alone seldom gains. The best query then splits the cases,
 and each part is searched in turn, as in TILDE (Blockeel and De Raedt 1998), so that every part
 of a disjunction is found. The tree itself is thrown away.
+
+Among so many queries the best is partly lucky, above all on few cases, and it hides plain ones
+that would only help in combination. So the plain summaries of each relation are proposed too.
 """
 
 from __future__ import annotations
@@ -22,24 +25,30 @@ from symrules.data.table import Cells, Table
 from symrules.relations.candidates import Candidates, splits_of
 from symrules.relations.gain import Labelled
 from symrules.relations.joins import Joiner, TooMuchWork
-from symrules.relations.keys import Flags, Floats, Rows, number_keys, numbers
+from symrules.relations.keys import Flags, Floats, Rows, number_keys, numbers, run_starts
 from symrules.relations.links import Links
 from symrules.relations.polishing import pruned, tidied, tuned
-from symrules.relations.query import Atom, Comparison, Constant, Query, ordered, variables
+from symrules.relations.query import (
+    Aggregate,
+    Atom,
+    Comparison,
+    Constant,
+    Query,
+    ordered,
+    variables,
+)
 from symrules.relations.refinement import MOST_CONSTANTS, MOST_ROWS, Clause, Refiner
 from symrules.relations.relation import Related
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
 # More of any of these finds more, in proportionally more time.
-MOST_CASES, LEAST_CASES = (
-    4000,
-    300,
-)  # The sample that is searched; fewer where cases have many rows.
+MOST_CASES, LEAST_CASES = 4000, 300  # The sample searched; fewer where cases have many rows.
 PATH_LENGTH, MOST_LITERALS = 4, 9  # Joins tried whatever they gain, and the length of a query.
 BEAM_WIDTH = 3
 MOST_PARTS = 14  # of the cases that are searched
 BEST_PICKS = 2  # Queries proposed from each part for their gain.
 FIRST_PICKS, LATER_PICKS = 12, 6  # Short ones proposed from all the cases, and from each part.
+MOST_SUMMARIES = 20  # Counts and other aggregates of one relation, with no test.
 KEPT = 8  # The queries of one clause that compete for those places.
 WORK, WORK_PER_ROW, MOST_WORK = 6e7, 300, 2e9  # Cells filled; more are allowed on more rows.
 CLAUSE_WORK = 100_000  # What a clause costs in cells, however few its solutions.
@@ -146,7 +155,12 @@ class _Search:
         self.paths = self._paths()
         self.contrasts = self._contrasts()
 
-    def run(self, everything: Labelled) -> Iterator[Query]:
+    def run(self, everything: Labelled) -> list[Query]:
+        """Where no query beats chance, the related data is taken to say nothing."""
+        found = list(self._part_by_part(everything))
+        return found + self._best_summaries(everything) if found else []
+
+    def _part_by_part(self, everything: Labelled) -> Iterator[Query]:
         parts, own_splits = [everything], self._own_splits()
         for _ in range(MOST_PARTS):
             part = max(parts, key=lambda part: part.impurity, default=None)
@@ -166,6 +180,29 @@ class _Search:
                 _, split = max(splits, key=lambda each: each[0])
                 sides = part.where(split), part.where(~split)
                 parts += [side for side in sides if 0 < len(side.cases) < len(part.cases)]
+
+    def _best_summaries(self, everything: Labelled) -> list[Query]:
+        """They are few, so each need only pay its price, and not beat the luck of a search."""
+        scores = {
+            query: everything.best_split(self._column(query))[0] - PRICE * query.cost
+            for clause in self.paths
+            if clause.body and len(clause.body) == clause.n_joined
+            for query in self._summaries(clause)
+        }
+        paying = (query for query, score in scores.items() if score > 0)
+        return sorted(paying, key=lambda query: -scores[query])[:MOST_SUMMARIES]
+
+    def _summaries(self, clause: Clause) -> list[Query]:
+        """The count of a clause's rows and the aggregates of its numbers, or its one row's."""
+        body, cases = clause.body, clause.bindings.cases
+        is_many = len(run_starts(cases)) < len(cases)
+        if is_many and not self.refiner.is_countable(clause):
+            return []
+        aggregates: list[Aggregate] = ["mean", "min", "max", "sum"] if is_many else ["max"]
+        queries = [Query(body, "count" if is_many else None)]
+        for over in self.refiner.measures(clause):
+            queries += [Query(body, aggregate, over) for aggregate in aggregates]
+        return list(map(tidied, queries))
 
     def _own_splits(self) -> Flags:
         """Splits by the cases' own columns, so that no query is sought for what they explain."""

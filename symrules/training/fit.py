@@ -96,7 +96,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
     )
     if program is None:
         return Trained(None, learned.details)
-    if learner.knowledge or target.is_numeric or learned.decided is None:
+    if learner.knowledge or relational or target.is_numeric or learned.decided is None:
         decisions = Decider(program).in_numpy(prior.table, has_concepts=True)
     else:
         decisions = Decisions(RuleAnswers(program), learned.decided, prior.table)

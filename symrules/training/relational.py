@@ -27,6 +27,7 @@ from symrules.rules import (
     names_in,
     rebuilt,
 )
+from symrules.training.related_leaks import check_related_leaks
 
 
 class RelationalTests:
@@ -55,6 +56,7 @@ class RelationalTests:
             cases = replace(cases.select(names), related=cases.related)
             links = self._links_of(cases)
         is_number = self._learner.is_regressor
+        check_related_leaks(links, cases.related.texts, labels, is_number)
         targets = np.array(labels.classes, float)[labels.indices] if is_number else labels.indices
         found = propose(cases, targets, weights, cases.related, links, rng)
         self._proposals = {proposal.cells.column.name: proposal for proposal in found}
@@ -68,12 +70,23 @@ class RelationalTests:
         queries = {name: self._proposals[name].query for name in names if name in self._proposals}
         phrasing = Phrasing(queries.values(), self._cases.related, self._cases.columns)
         meanings = {name: phrasing.expression(query) for name, query in queries.items()}
-        rules = (_with_meanings(statement, meanings) for statement in learned)
+        rules = (_with_meanings(statement, meanings) for statement in _affirmed(learned, meanings))
         return *phrasing.declarations(meanings.values()), *rules
 
     def _links_of(self, cases: Table) -> Links:
         learner = self._learner
         return find_links(cases, cases.related, self._target, learner.links, learner.as_of)
+
+
+def _affirmed(learned: Sequence[Statement], queries: Collection[str]) -> Sequence[Statement]:
+    """Where a list ends in "if not Q then a, otherwise b", people write "if Q then b"."""
+    match learned:
+        case [*rest, Rule(body=Not(Concept(name) as test)) as last, Rule() as default] if (
+            name in queries
+        ):
+            flipped = replace(last, body=test, outcome=default.outcome)
+            return [*rest, flipped, replace(default, outcome=last.outcome)]
+    return learned
 
 
 def _with_meanings(statement: Statement, meanings: Mapping[str, Expression]) -> Statement:

@@ -45,11 +45,11 @@ def notice_leaks(program: Program, table: Table, labels: Labels) -> None:
     `program` has its counts, and `labels` has no gaps.
     """
     is_numeric = program.target.is_numeric
-    if table.n_rows < _FEWEST_LEAK_ROWS or not (is_numeric or _is_nearly_perfect(program)):
+    if not (is_numeric or _is_nearly_perfect(program)):
         return
     for column in program.inputs():
         cells = table.cells.get(column.name)
-        if cells is not None and _is_leak(cells, labels, is_numeric):
+        if cells is not None and is_leak(cells, labels, is_numeric):
             notice(
                 f"the column {quoted(column.name)} all but equals the target, so it may be a leak; "
                 "if it is known only once the outcome is, leave it out with --ignore (ignore=)"
@@ -66,7 +66,10 @@ def _is_nearly_perfect(program: Program) -> bool:
     return wrong <= _LEAK_ERROR * (sum(by_class.values()) - max(by_class.values(), default=0))
 
 
-def _is_leak(cells: Cells, labels: Labels, is_numeric: bool) -> bool:
+def is_leak(cells: Cells, labels: Labels, is_numeric: bool) -> bool:
+    """Whether a column all but equals the target, perhaps under other names for its values."""
+    if len(cells.array) < _FEWEST_LEAK_ROWS:
+        return False
     errors = _rank_errors if is_numeric and cells.column.kind.is_ordered else _recoding_errors
     for n_rows, share in _LEAK_TESTS:
         rows = slice(None, None, len(cells.array) // n_rows | 1)

@@ -74,3 +74,9 @@ def test_dates_on_both_sides_need_a_decision():
     assert not linked(cases, tables, as_of="none").times
     with pytest.raises(OptionError, match="must be a date column"):
         linked(cases, tables, as_of="amount")
+
+
+def test_integers_that_are_named_for_a_role_link_to_their_own_table():
+    few = [*range(1, 6)] * 6
+    staff = {"id": range(1, 31), "manager": few, "grade": few[::-1]}
+    assert str(linked({"id": range(1, 31)}, {"staff": staff})) == "id = staff.id = staff.manager"

@@ -91,13 +91,16 @@ def test_trains_are_learned_and_new_trains_are_right(kind, write):
 
 @pytest.mark.parametrize(
     ("is_example", "clause"),
-    [(lambda steps: steps == 2, "parent(x, ?"), (lambda steps: True, "parent+(x, y)")],
+    [
+        (lambda steps: steps == 2, "parent(x, ?z) and parent(?z, y)"),
+        (lambda steps: True, "parent+(x, y)"),
+    ],
     ids=["grandparent", "ancestor"],
 )
 def test_kinship_is_learned_from_pairs_and_holds_in_another_family(is_example, clause, write):
     X, y, facts = family("p", 0, is_example)
     model = CompactRulesClassifier(related=write("old.pl", facts)).fit(X, y).model_
-    assert clause in str(model) and model.n_conditions <= 2
+    assert f"if {clause} then holds = true" in str(model) and model.n_rules <= 2
     X, y, facts = family("q", 1, is_example)
     assert model.predict(X, related=write("new.pl", facts)).tolist() == y.to_list()
 
