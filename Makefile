@@ -39,6 +39,11 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.reasoning $(DATA)
 	$(BIN)/python -m benchmarks.reading
 	$(BIN)/python -m benchmarks.editor
+	$(BIN)/python -m benchmarks.features
+	$(BIN)/python -m benchmarks.relations scale 100000
+	$(BIN)/python -m benchmarks.life $(DATA)
+	$(BIN)/pip install --quiet lightgbm
+	$(BIN)/python -m benchmarks.scores speed $(DATA)
 
 format: .venv/installed-dev
 	$(BIN)/ruff check --fix .
