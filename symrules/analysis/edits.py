@@ -35,18 +35,22 @@ class Edit:
 
 
 class _Section(NamedTuple):
-    """A file's score rules, or the rules of its list."""
+    """A file's score rules, or the rules of its list. Only ordered rules can count as moved."""
 
     rules: Sequence[Rule | ScoreRule]
     names: Sequence[str]
     target_name: str
+    is_ordered: bool
 
 
 def _sections(program: Program) -> tuple[_Section, _Section]:
+    """Points add up in any order, but the order of decimal amounts can change their rounding."""
     file, written = program.file, program.file.statements_of(Rule)
     return (
-        _Section(file.score_rules, file.score_rule_names, program.target.name),
-        _Section(written, file.rule_names[: len(written)], program.target.name),
+        _Section(
+            file.score_rules, file.score_rule_names, program.target.name, bool(file.target_score)
+        ),
+        _Section(written, file.rule_names[: len(written)], program.target.name, True),
     )
 
 
@@ -85,7 +89,7 @@ def _rule_edits(old: _Section, new: _Section) -> Iterator[Edit]:
             continue
         if old_texts[origins[index]] != text:
             yield Edit("changed", name, old_texts[origins[index]], text)
-        if origins[index] not in in_order:
+        if new.is_ordered and origins[index] not in in_order:
             yield Edit("moved", name, old_texts[origins[index]], text)
         yield from removed_from(origins[index] + 1)
 

@@ -160,13 +160,12 @@ class Comparison:
     def _flattery(self) -> Floats:
         """For each rule of the list, the rows by which its counts may be off.
 
-        Rows that earlier rules let slip on new data go to the later ones, in proportion.
+        Of the rows that earlier rules let slip on new data, a rule may take its share, and the
+        default all.
         """
         file = self._program.file
         own = np.array([file.conditions_of(rule) for rule in file.rules], np.float64)
-        decided = self._counts.sum(axis=1)
-        left = decided[::-1].cumsum()[::-1]
-        taken = np.divide(decided, left, out=np.ones(len(own)), where=left > 0)
+        taken = np.append(self._counts[:-1].sum(axis=1) / self._total, 1)
         in_scores = sum(map(file.conditions_of, file.score_rules))
         return _FLATTERED_ROWS * (own + in_scores + (own.cumsum() - own) * taken)
 
@@ -186,7 +185,7 @@ class Comparison:
         if self._labels is None or program.target.is_numeric:
             return
         # An outcome such as "refer" is never a label, so such a rule is watched for another class.
-        is_label = self._counts.any(axis=0)[program.outcome_indices]
+        is_label = self._counts.sum(axis=0)[program.outcome_indices] > 0
         watched = np.where(is_label, program.outcome_indices, self._counts.argmax(axis=1))
         hits = self._by_rule(self._labels.indices == watched[self._decisions.rules])
         wholes = self._by_rule(self._is_labelled)

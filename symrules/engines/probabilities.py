@@ -1,5 +1,6 @@
 """Class probabilities: from the counts noted beside rules, or from a score's odds."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -7,12 +8,13 @@ from numpy.typing import NDArray
 
 from symrules.language.fingerprint import has_fresh_counts
 from symrules.program import Program
+from symrules.rules import Rule, ScoreRule
 from symrules.schema import label_key
 
 
 def noted_counts(program: Program, of_scores: bool = False) -> NDArray[np.float64]:
     """The counts, of shape (n_rules, n_classes); for a numeric target, (n_rules, 1)."""
-    rules = program.file.score_rules if of_scores else program.rules
+    rules: Sequence[Rule | ScoreRule] = program.file.score_rules if of_scores else program.rules
     table = np.zeros((len(rules), len(program.target.classes) or 1))
     for row, rule in zip(table, rules, strict=True):
         for label, count in rule.counts or ():

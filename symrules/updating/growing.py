@@ -35,7 +35,7 @@ def tests_on(cells: Cells, declared: Column, names: Collection[str]) -> Tests:
     """`names` are those of all columns, which a category must not be mistaken for."""
     name, known = Name(declared.name), cells.known
     conditions: list[Condition] = []
-    passes = []
+    passes: list[NDArray[np.bool_]] = []
     if declared.kind.is_ordered:
         edges = _edges(cells)
         bins = np.where(known, edges.searchsorted(cells.array, "right") + 1, 0)

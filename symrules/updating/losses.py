@@ -125,9 +125,8 @@ class Run:
 
     def _bounded(self, sums: Floats) -> Floats:
         assert self.score is not None
-        return (
-            sums.clip(*(each.number for each in self.score.bounds)) if self.score.bounds else sums
-        )
+        bounds = self.score.bounds
+        return sums.clip(bounds[0].number, bounds[1].number) if bounds else sums
 
     @cached_property
     def _outcomes(self) -> Floats:

@@ -10,7 +10,17 @@ from typing import Generic, TypeVar
 import numpy as np
 
 from symrules.engines.numpy.evaluator import Floats, Mask
-from symrules.rules import ALWAYS, Arithmetic, Constant, Rule, ScoreRule, Statement, Term
+from symrules.rules import (
+    ALWAYS,
+    Arithmetic,
+    Constant,
+    Rule,
+    ScoreRule,
+    Statement,
+    Term,
+    all_of,
+    conjuncts,
+)
 from symrules.updating.changes import Change, Editable
 from symrules.updating.growing import Tests, grown
 from symrules.updating.losses import Run
@@ -47,9 +57,9 @@ def proposals(
     if not file.odds_score:
         written = file.statements_of(Rule)
         for index, rule in enumerate(written):
-            # A rule above a kept one can still take its rows, but a new rule never does.
             if not is_kept(rule):
                 yield from _InList(run, suspect, index, rule).edits(rule)
+        # A new rule never goes above a kept one, whose rows it would take.
         start = max(
             (i + 1 for i, r in enumerate(written) if is_kept(r) and not r.is_default), default=0
         )
@@ -118,9 +128,15 @@ class _Place(ABC, Generic[_R]):
                 yield best
 
     def _sharpened(self, rule: _R) -> _R:
+        """A new rule with its thresholds in place, and without the tests that then add nothing."""
         gains, body = self.without - self.firing(rule), rule.body
         for threshold in list(thresholds(body)):
             body = moved(body, threshold, self.run.evaluator, gains, afresh=True) or body
+        holds = self.run.evaluator.holds
+        for test in conjuncts(body):
+            rest = [each for each in conjuncts(body) if each is not test]
+            if rest and gains[holds(all_of(rest))].sum() >= gains[holds(body)].sum():
+                body = all_of(rest)
         return replace(rule, body=body)
 
     def _losses(self, rule: _R, firing: Floats | None = None) -> Floats:
