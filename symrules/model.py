@@ -484,7 +484,12 @@ class Model:
         return export_prolog(self.with_related(related)._decider.program, module, reasoning)
 
     def to_sql(
-        self, column: str = "prediction", dialect: str | None = None, positive: Any = None
+        self,
+        column: str = "prediction",
+        dialect: str | None = None,
+        positive: Any = None,
+        *,
+        exact_keys: bool = False,
     ) -> str:
         """One SQL expression that gives a row's prediction, or another column.
 
@@ -496,10 +501,12 @@ class Model:
             the text is one that the first three all run.
         positive : label, optional
             The class of the probability; by default that of the score's odds, or else the rarer.
+        exact_keys : bool, default False
+            Join only keys that are equal as they are stored, so that the tables' indexes serve.
         """
         from symrules.export.sql.expression import to_sql
 
-        return to_sql(self._decider.program, column, dialect, positive)
+        return to_sql(self._decider.program, column, dialect, positive, exact_keys)
 
     def to_frame(self, backend: Literal["polars", "pandas", "pyarrow"] = "polars") -> Any:
         """A data frame with a row for each rule, those of scores first, and its statistics.

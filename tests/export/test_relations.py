@@ -119,10 +119,40 @@ def test_a_column_that_a_related_table_lacks_is_not_taken_from_the_case(database
         answers(database.connection, sql, {"payments": {"who": RELATED["payments"]["who"]}})
 
 
+@pytest.mark.parametrize("test", ["parent(who, _)", 'parent+(who, "cy")'])
+def test_keys_join_however_they_are_spelt(database, test):
+    elders = ["Ann", " bob ", "ÉMILE", "Иван", "7.0", "007"]
+    related = {"parent": {"elder": ("TEXT", elders), "younger": ("TEXT", ["CY"] * 6)}}
+    cases = {"who": ("TEXT", [" ann", "B OB", "e\u0301mile", "ИВАН", "7", "07", "emile"])}
+    model = model_of(test)
+    predicted = model.predict(cells(cases), related={"parent": cells(related["parent"])})
+    assert answers(database.connection, database.sql(model), related, cases) == "aaaaabb"
+    assert "".join(predicted) == "aaaaabb"
+
+
+def test_a_key_stored_as_a_number_joins_one_stored_as_text(database):
+    related = {"parent": {"elder": ("INTEGER", [7, 8]), "younger": ("INTEGER", [1, 1])}}
+    sql, cases = database.sql(model_of("parent(who, _)")), {"who": ("TEXT", ["7", " 8", "9"])}
+    assert answers(database.connection, sql, related, cases) == "aab"
+
+
+def test_exact_keys_join_only_what_is_stored_alike(database):
+    sql = database.sql(model_of("parent(who, _)"), exact_keys=True)
+    assert answers(database.connection, sql, cases={"who": ("TEXT", ["ann", " ann"])}) == "ab"
+
+
+def test_sqlite_indexes_the_keys_itself():
+    sql = model_of("count of parent(who, _) > 1").to_sql()
+    with databases.CONNECT["sqlite"]() as connection:
+        answers(connection, sql)
+        plan = str(connection.execute(f"EXPLAIN QUERY PLAN SELECT {sql} FROM cases").fetchall())
+    assert "AUTOMATIC" in plan
+
+
 @pytest.mark.parametrize("dialect", [None, "sqlite"])
 @pytest.mark.parametrize("test", ["count of parent(who, _) > 1", "parent+(who, who)"])
-def test_an_index_on_the_key_serves(dialect, test):
-    sql = model_of(test).to_sql(dialect=dialect)
+def test_an_index_serves_exact_keys(dialect, test):
+    sql = model_of(test).to_sql(dialect=dialect, exact_keys=True)
     with databases.CONNECT["sqlite"]() as connection:
         answers(connection, sql)
         connection.execute("CREATE INDEX by_elder ON parent (elder)")
@@ -133,12 +163,15 @@ def test_an_index_on_the_key_serves(dialect, test):
 
 def test_check_runs_the_joins_and_finds_a_key_that_sql_does_not_match():
     model, rows = model_of("count of payments(who: who, day < opened) = 2"), cells(CASES)
+    related = frames()
 
     def about_sql():
-        return [each for each in model.check(rows, related=frames()) if "SQL" in each.message]
+        return [each for each in model.check(rows, related=related) if "SQL" in each.message]
 
-    assert about_sql() == []
     rows["who"][0] = "ANN"
+    assert about_sql() == []
+    # SQLite does not know the case of Armenian letters.
+    rows["who"][0], related["payments"]["who"][:3] = "Ա", ["ա"] * 3
     (fault,) = about_sql()
     assert "disagree on 1 row" in fault.message
 

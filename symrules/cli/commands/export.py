@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -39,6 +39,12 @@ if TYPE_CHECKING:
     metavar="LABEL",
     help="The class of the probability; by default that of the score's odds, or else the rarer.",
 )
+@click.option(
+    "--exact-keys",
+    is_flag=True,
+    default=None,
+    help="In SQL, join only keys that are equal as stored, so that the tables' indexes serve.",
+)
 @click.option("--module", metavar="NAME", help="Make the Prolog file a module of this name.")
 @click.option(
     "--reasoning",
@@ -52,12 +58,12 @@ def command(
     module: str | None,
     reasoning: bool,
     output: Path | None,
-    **options: str | None,
+    **options: Any,
 ) -> None:
     """Write the rules as Prolog or SQL."""
     given = {name: value for name, value in options.items() if value is not None}
     if given and language != "sql":
-        raise click.UsageError(f"--{next(iter(given))} is only for --to sql")
+        raise click.UsageError(f"--{next(iter(given)).replace('_', '-')} is only for --to sql")
     if language == "sql" and (module is not None or reasoning):
         raise click.UsageError("--module and --reasoning are only for --to prolog")
     text = model.to_sql(**given) if language == "sql" else model.to_prolog(module, reasoning)

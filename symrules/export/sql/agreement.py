@@ -1,7 +1,7 @@
 """Running the exported SQL in SQLite on cells as a user has them, to compare it with Prolog."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
@@ -30,6 +30,7 @@ from symrules.schema import Kind, from_days
 from symrules.support.wording import counted
 
 _Answer = tuple[int, float]  # a rule's index, and the points
+_Rows = Iterable[Sequence[Scalar]]
 _REFUSED = (-1, 0.0)
 _SQLITE_INTEGERS = range(-(2**63), 2**63)
 
@@ -102,7 +103,7 @@ def compare(
     cells = ", ".join(f"? AS {alias}" for alias in aliases.values()) or "NULL"
     query = f"SELECT {rule}, {score} FROM (SELECT {cells})"
     with closing(sqlite3.connect(":memory:")) as database:
-        _store_related(database, program)
+        related = _create_related(database, program)
 
         def answer(row: Sequence[Scalar]) -> _Answer:
             try:
@@ -118,6 +119,10 @@ def compare(
             by_sql[:] = list(map(answer, zip(*columns, strict=True)))
         is_refused = by_sql[:, 0] < 0
         refused = np.flatnonzero(is_refused)
+        if related and len(kept := np.flatnonzero(~is_refused)):
+            # The tables were empty so far, since each query reads the whole of them.
+            rows = ([at, *(column[at] for column in columns)] for at in kept.tolist())
+            by_sql[kept] = _joined(database, related, f"{rule}, {score}", [*aliases.values()], rows)
         differing = np.flatnonzero((by_sql != expected).any(axis=1) & ~is_refused)
         if not len(refused):
             return Agreement(differing, refused)
@@ -125,8 +130,27 @@ def compare(
         return Agreement(differing, refused, _culprit(names, row, answer))
 
 
-def _store_related(database: sqlite3.Connection, program: Program) -> None:
-    """The related rows as symrules has read them, with an index on each column."""
+def _joined(
+    database: sqlite3.Connection,
+    inserts: dict[str, _Rows],
+    selected: str,
+    names: list[str],
+    cases: _Rows,
+) -> list[_Answer]:
+    """Fill the related tables, and answer in one query. Each case starts with its number."""
+    table, marks = '"the cases"', ", ?" * len(names)
+    try:
+        database.execute(f"CREATE TABLE {table} ({', '.join(['place', *names])})")
+        for insert, rows in (inserts | {f"INSERT INTO {table} VALUES (?{marks})": cases}).items():
+            database.executemany(insert, rows)
+        return database.execute(f"SELECT {selected} FROM {table} ORDER BY place").fetchall()
+    except (sqlite3.Error, UnicodeEncodeError) as error:
+        raise RuleError(f"SQLite cannot run the joins of these rules: {error}") from None
+
+
+def _create_related(database: sqlite3.Connection, program: Program) -> dict[str, _Rows]:
+    """Make empty tables. The result has each one's INSERT, and its rows as symrules read them."""
+    inserts: dict[str, _Rows] = {}
     for declared in (each for group in program.file.relations.values() for each in group):
         names = tuple(column.name for column in declared.columns)
         loaded = program.related.relations if program.related else ()
@@ -140,12 +164,10 @@ def _store_related(database: sqlite3.Connection, program: Program) -> None:
         name, marks = PORTABLE.identifier(table), ", ".join("?" * len(names))
         try:
             database.execute(f"CREATE TABLE {name} ({columns})")
-            database.executemany(f"INSERT INTO {name} VALUES ({marks})", zip(*cells, strict=True))
-            for column in names:
-                index = PORTABLE.identifier(f"{table} by {column}")
-                database.execute(f"CREATE INDEX {index} ON {name} ({PORTABLE.identifier(column)})")
         except (sqlite3.Error, UnicodeEncodeError) as error:
             raise RuleError(f"SQLite cannot hold the relation {quoted(table)}: {error}") from None
+        inserts[f"INSERT INTO {name} VALUES ({marks})"] = zip(*cells, strict=True)
+    return inserts
 
 
 def _related_cells(texts: Texts, keys: Keys, kind: Kind) -> list[Scalar]:

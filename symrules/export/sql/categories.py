@@ -1,5 +1,6 @@
 """SQL that matches a cell with the categories of a column, as `cells/matching.py` does."""
 
+import string
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -13,7 +14,7 @@ from symrules.data.cells.matching import categories_of, category_key, character_
 from symrules.errors import RuleError, quoted
 from symrules.export.sql import values as spell
 from symrules.export.sql.dialects import SQL_SERVER
-from symrules.export.sql.steps import Cell
+from symrules.export.sql.steps import Cell, Steps
 from symrules.export.sql.values import DIGITS
 from symrules.language import core
 from symrules.program import Program
@@ -25,6 +26,7 @@ _COMMON_LETTERS = (
     *(range(0xC0, 0x180), range(0x1A0, 0x1B1), range(0x218, 0x21C), range(0x1EA0, 0x1EFA)),
     *(range(0x386, 0x3CF), range(0x400, 0x460), range(0x490, 0x492)),
 )
+_PLAIN_CHARACTERS = f"{string.digits}{string.ascii_letters}-_.,:/@+#"
 # LOWER follows Unicode in DuckDB, and the locale in PostgreSQL, so they disagree on these letters.
 # Each is replaced first. A replacement with a space matches nothing, since no key has one.
 _BEFORE_LOWER = {
@@ -74,16 +76,14 @@ def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[st
     known = categories_of(column.categories)
     keys = {category: category_key(category) for category in sorted(uses.categories)}
     twins = [category for category in keys if keys[category] not in known.by_key]
-    if twins and cell.sql is SQL_SERVER:
+    if twins and cell.sql.transpiled_to == SQL_SERVER.transpiled_to:
         raise RuleError(
             f"SQL Server cannot tell {quoted(twins[0])} from another category of "
             f"{quoted(column.name)} that differs only in case or spacing; merge them"
         )
     named = [*keys.values()]
     if uses.compared is not None:
-        # Without steps, so many calls would nest too deeply.
-        common = "" if cell.sql.naming == "none" else "".join(map(chr, chain(*_COMMON_LETTERS)))
-        named = [*_BEFORE_LOWER, *map(category_key, (common, *uses.compared))]
+        named = _any_keys(cell, uses.compared)
     key = _key(cell, named, is_compared=uses.compared is not None)
     branches = (
         _absence(cell, column, name) + _gaps(cell, column, uses) + _numbers(cell, column, uses)
@@ -99,18 +99,30 @@ def read_category(cell: Cell, column: Column, uses: Uses, name: str) -> tuple[st
 
 def read_entity(cell: Cell, column: Column, texts: Iterable[str]) -> str:
     """The key by which a cell is joined, or matched with one of the `texts`; NULL for a gap."""
-    key = _key(cell, [*map(category_key, texts)], is_compared=True)
+    key = _key(cell, _any_keys(cell, texts), is_compared=True)
     return spell.case(_gaps(cell, column, Uses(tells_gaps=True)), key)
+
+
+def _any_keys(cell: Cell, texts: Iterable[str]) -> list[str]:
+    """Keys with the letters of the `texts`, and those that any other cell is likely to have."""
+    # Without steps, so many calls would nest too deeply.
+    common = "" if cell.sql.naming == "none" else "".join(map(chr, chain(*_COMMON_LETTERS)))
+    return [*_BEFORE_LOWER, *map(category_key, (common, *texts))]
 
 
 def _key(cell: Cell, keys: list[str], is_compared: bool) -> str:
     """`category_key`, as far as is needed to tell whether it is one of `keys`, or another key."""
     sql = cell.sql
     text = sql.without_white_space(cell.text, cell.steps.white_space)
-    for index, (letter, replacement) in enumerate(_replacements(keys).items()):
-        if index % sql.nested_calls == sql.nested_calls // 2:
-            text = cell.named(f"part{index // sql.nested_calls + 1}", text)
-        text = f"REPLACE({text}, {cell.sql.string(letter)}, {cell.sql.string(replacement)})"
+    if is_compared and sql.naming == "with":
+        # Most cells have none of the hundreds of letters, and so can skip their steps.
+        text, steps = cell.named("bare", text), Steps(sql, ())
+        inner = Cell(steps, text, 0)
+        folded = steps.alone(_folded(inner, inner.stored, keys), is_text=True)
+        is_plain = f"{sql.ltrim(text, sql.string(_PLAIN_CHARACTERS))} = ''"
+        text = spell.case([(is_plain, f"REPLACE({text}, 'I', 'i')")], folded)
+    else:
+        text = _folded(cell, text, keys)
     if not is_compared and not any(key.lstrip("-").isdigit() for key in keys):
         return cell.named("key", f"LOWER({text})")
     lower = cell.named("lower", f"LOWER({text})")
@@ -120,6 +132,16 @@ def _key(cell: Cell, keys: list[str], is_compared: bool) -> str:
     is_whole = f"{ending} = '.' AND {without_points} = {digits}"
     whole = sql.rtrim(sql.rtrim(lower, "'0'"), "'.'")
     return cell.named("key", spell.case([(is_whole, whole)], lower))
+
+
+def _folded(cell: Cell, text: str, keys: list[str]) -> str:
+    """The text with each letter that matters, and that LOWER may miss, replaced by its key."""
+    sql = cell.sql
+    for index, (letter, replacement) in enumerate(_replacements(keys).items()):
+        if index % sql.nested_calls == sql.nested_calls // 2:
+            text = cell.named(f"part{index // sql.nested_calls + 1}", text)
+        text = f"REPLACE({text}, {sql.string(letter)}, {sql.string(replacement)})"
+    return text
 
 
 def _replacements(keys: Iterable[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ import math
 from symrules.data.cells import spelling
 from symrules.data.cells.conversion import TRUTH_WORDS
 from symrules.export.sql import values as spell
-from symrules.export.sql.dialects import LARGEST, PORTABLE
+from symrules.export.sql.dialects import LARGEST
 from symrules.export.sql.steps import Cell
 from symrules.export.sql.values import DIGITS
 from symrules.schema import MILLISECONDS_PER_DAY, Column, Kind
@@ -24,7 +24,7 @@ def read_value(cell: Cell, column: Column, truth: tuple[str, str]) -> str:
     elif column.kind is Kind.BOOLEAN:
         value = _boolean(cell, column, truth)
     elif column.kind is Kind.DATE:
-        value = _portable_date(cell, column) if cell.sql is PORTABLE else _date(cell, column)
+        value = _portable_date(cell, column) if cell.sql.is_portable else _date(cell, column)
     else:
         value = _number(cell, column)
     for code in spelling.gap_values(column) if column.kind.is_ordered else ():
@@ -48,10 +48,10 @@ def _number(cell: Cell, column: Column) -> str:
     branches = [(_is_gap(cell, word, column), "NULL")]
     stop = sql.stop(word, "not a plain number")
     # The casts of DuckDB and PostgreSQL read infinity, and stop at other text by themselves.
-    if (sql is PORTABLE or sql.is_number) and sql.infinity != LARGEST:
+    if (sql.is_portable or sql.is_number) and sql.infinity != LARGEST:
         branches.append((f"{word} IN ('inf', 'infinity')", sql.number(math.inf)))
         branches.append((f"{word} IN ('-inf', '-infinity')", sql.number(-math.inf)))
-    if sql is PORTABLE:
+    if sql.is_portable:
         branches.append((_is_no_number(cell, word), f"{sql.as_double(word)} + {stop}"))
     elif sql.is_number:
         branches.append((f"NOT {sql.is_number(word)}", stop))

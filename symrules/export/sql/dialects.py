@@ -66,8 +66,10 @@ class Dialect:
     infinity: str = "COALESCE(NULLIF(CAST('Infinity' AS DOUBLE PRECISION), 0), 9e999)"
     # More makes fewer steps, but SQLite parses only some 25 calls inside one another.
     nested_calls: int = 10
-    joins_by_index: bool = True  # or else by hashing, which serves any expression
-    inlined_view: str = "NOT MATERIALIZED "  # so that the table's indexes still serve
+    # Whether keys must also be equal as they are stored, which lets a table's indexes serve.
+    has_exact_keys: bool = False
+    view: Template = "MATERIALIZED ({})".format  # of a related table, worked out once
+    looks_up_in_json: bool = False  # where the database neither hashes nor indexes such a view
     absent_column_is_text: str | None = "CAST('1970-01-01' AS DATE) < '1970-01-01'"
 
     as_double: Template = "CAST({} AS DOUBLE PRECISION)".format
@@ -100,6 +102,10 @@ class Dialect:
     stop: Template = (
         "ABS(-9223372036854775807 - LENGTH(SUBSTR({} || '.', 1, 1))) /* stop: {} */".format
     )
+
+    @property
+    def is_portable(self) -> bool:
+        return self.heading == Dialect.heading
 
     def identifier(self, name: str) -> str:
         if not name:
@@ -134,7 +140,6 @@ DUCKDB = Dialect(
     heading="For DuckDB.",
     infinity="CAST('Infinity' AS DOUBLE)",
     nested_calls=50,
-    joins_by_index=False,
     absent_column_is_text=None,
     as_double="CAST({} AS DOUBLE)".format,
     clip="LEAST(GREATEST({}, {}), {})".format,
@@ -147,7 +152,7 @@ DUCKDB = Dialect(
 POSTGRESQL = replace(
     DUCKDB,
     heading="For PostgreSQL.",
-    joins_by_index=True,
+    looks_up_in_json=True,
     infinity="CAST('Infinity' AS FLOAT8)",
     as_double="CAST({} AS FLOAT8)".format,
     as_iso_text="(TO_JSON({}) #>> '{{}}')".format,
@@ -158,8 +163,7 @@ MYSQL = replace(
     DUCKDB,
     heading="For MySQL and MariaDB.",
     naming="json",
-    joins_by_index=True,
-    inlined_view="",
+    view="({} LIMIT 18446744073709551615)".format,
     quote="`",
     string=_mysql_string,
     infinity=LARGEST,
@@ -216,6 +220,12 @@ DIALECTS = {
     "sqlserver": SQL_SERVER,
 }
 _OTHER_NAMES = {"postgres": "postgresql", "mariadb": "mysql", "tsql": "sqlserver"}
+
+
+def with_exact_keys(dialect: Dialect) -> Dialect:
+    """The dialect with joins that a table's indexes can serve."""
+    view = "({})" if dialect.naming == "json" else "NOT MATERIALIZED ({})"
+    return replace(dialect, has_exact_keys=True, view=view.format, looks_up_in_json=False)
 
 
 def dialect_named(name: str | None) -> Dialect:

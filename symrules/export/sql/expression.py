@@ -10,7 +10,13 @@ from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import RuleError, listed, notice, quoted
 from symrules.export.sql.conditions import Writer
 from symrules.export.sql.declarations import write_declarations
-from symrules.export.sql.dialects import PORTABLE, POSTGRESQL, Dialect, dialect_named
+from symrules.export.sql.dialects import (
+    PORTABLE,
+    POSTGRESQL,
+    Dialect,
+    dialect_named,
+    with_exact_keys,
+)
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
@@ -28,9 +34,11 @@ def to_sql(
     column: str = "prediction",
     dialect: str | None = None,
     positive: Label | None = None,
+    exact_keys: bool = False,
 ) -> str:
     """The expression that gives one of the `COLUMNS` for a row."""
-    sql = dialect_named(dialect)
+    named = dialect_named(dialect)
+    sql = with_exact_keys(named) if exact_keys else named
     if positive is not None and column != "probability":
         raise RuleError("a positive class is only for the column probability")
     match column:
@@ -50,7 +58,7 @@ def to_sql(
         from symrules.export.sql.transpiling import transpiled
 
         expression = transpiled(expression, sql.transpiled_to)
-    if sql is not POSTGRESQL:
+    if named is not POSTGRESQL:
         _notice_twins(program)
     is_plain_list = not (program.file.scores or program.file.relations)
     can_be_imported = column == "prediction" and sql.naming == "with" and is_plain_list

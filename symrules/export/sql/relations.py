@@ -1,12 +1,13 @@
 """Queries on related tables, as EXISTS, aggregates and recursive queries.
 
 Each atom reads a view of its table whose columns have new names. So no related column can hide
-a column of the case, which the expression can only call by its bare name.
+a column of the case, which the expression can only call by its bare name. The view is worked
+out once, since no index of the table serves keys that match whatever their case or spacing.
 """
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, partial
 from itertools import count
 from typing import Literal
@@ -37,7 +38,18 @@ class _Operand:
     is_cell: bool = True
 
 
+@dataclass(frozen=True)
+class _View:
+    """The cells of one relation that any atom reads. `cells` has the SQL of each, by name."""
+
+    name: str
+    cells: dict[str, str] = field(default_factory=dict)
+    names: dict[tuple[str, Form], str] = field(default_factory=dict)
+
+
 _Bound = dict[query.Variable, list[_Operand]]
+# Writes a table for FROM. It may be told of one of its cells, and of what that must equal.
+_Source = Callable[[tuple[_Operand, _Operand] | None], str]
 
 
 def table_name(program: Program, relation: Relation) -> str:
@@ -60,7 +72,8 @@ class QueryWriter:
         self.program, self.steps, self.sql = program, steps, steps.dialect
         self.values, self.identifier, self.truth = values, identifier, truth
         self.lowered, self.numbers = lower(program), count(len(values) + 1)
-        self.case_cell = cache(self._case_cell)
+        self.case_cell, self.view = cache(self._case_cell), cache(self._view)
+        self.grouped = cache(self._grouped)
         self.texts = sorted({t for each in self.lowered.queries for t in _texts(each.body)})
         relations = (each for group in program.file.relations.values() for each in group)
         steps.reserve(table_name(program, each) for each in relations)
@@ -94,11 +107,18 @@ class QueryWriter:
 
         A table is written last, once it is known which forms of its cells are needed.
         """
-        sources, tests = [], []
-        for atom in (each for each in body if isinstance(each, query.Atom)):
+        sources: list[Callable[[], str]] = []
+        tests = []
+        for atom in (each for each in query.ordered(body, bound) if isinstance(each, query.Atom)):
             source, cells = self._closure(atom) if atom.is_closure else self._rows(atom)
-            sources.append(source)
-            for cell, term in zip(cells, self.lowered.terms(atom).values(), strict=True):
+            pairs = [*zip(cells, self.lowered.terms(atom).values(), strict=True)]
+            known = [
+                (cell, self._operand(term, bound))
+                for cell, term in pairs
+                if isinstance(term, query.CaseColumn) or term in bound
+            ]
+            sources.append(partial(source, known[0] if known else None))
+            for cell, term in pairs:
                 if not isinstance(term, query.Variable) or term in bound:
                     tests.append(self._join(cell, self._operand(term, bound)))
                 if isinstance(term, query.Variable):
@@ -106,39 +126,76 @@ class QueryWriter:
         tests += (self._test(each, bound) for each in body if not isinstance(each, query.Atom))
         return sources, tests
 
-    def _rows(self, atom: query.Atom) -> tuple[Callable[[], str], list[_Operand]]:
+    def _rows(self, atom: query.Atom) -> tuple[_Source, list[_Operand]]:
         """The view for an atom, and the cells that its terms stand for."""
         if atom.is_derived:
             raise RuleError(
                 f"SQL cannot run {quoted(atom.relation)}, which looks inside a list or a compound "
                 "term; put the parts in a table of their own, or export to Prolog"
             )
-        relation, number = self.lowered.relation(atom), next(self.numbers)
-        selected: list[str] = []
+        relation = self.lowered.relation(atom)
+        view = self.view(relation)
+        alias = self.steps.unique(f"{_plain(relation.name)}_{next(self.numbers)}")
+        used: dict[str, Form] = {}
 
-        @cache
         def spell(column: Column, form: Form) -> str:
-            name = self.steps.unique(f"{_plain(column.name)}_{form}_{number}")
-            cell = f"related.{self.sql.identifier(column.name)}"
-            selected.append(f"{self._related_cell(cell, column, form)} AS {name}")
-            return name
+            if (column.name, form) not in view.names:
+                name = self.steps.unique(f"{_plain(column.name)}_{form}")
+                cell = f"related.{self.sql.identifier(column.name)}"
+                view.names[column.name, form] = name
+                view.cells[name] = self._related_cell(cell, column, form)
+            used[name := view.names[column.name, form]] = form
+            return f"{alias}.{name}"
 
-        @cache
-        def source() -> str:
-            table = self.sql.identifier(table_name(self.program, relation))
-            columns = ",\n    ".join(selected) or "1 AS present"
-            select = f"SELECT\n    {columns}\n    FROM {table} AS related"
-            name = self.steps.unique(f"{_plain(relation.name)}_{number}")
+        def source(equal: tuple[_Operand, _Operand] | None) -> str:
+            if equal and self.sql.looks_up_in_json:
+                return f"{self._looked_up(view, used, *equal)} AS {alias}"
             # In MariaDB, the WITH of a closure hides the one around it.
             if self.sql.naming == "none" or (self.sql.naming == "json" and atom.is_closure):
-                return f"({select}) AS {name}"
-            return self.steps.view(select, name)
+                return f"({self._select(relation, view)}) AS {alias}"
+            return f"{view.name} AS {alias}"
 
         by_name = {column.name: column for column in relation.columns}
         columns = (by_name[name] for name in self.lowered.terms(atom))
         return source, [_Operand(column.kind, partial(spell, column)) for column in columns]
 
-    def _closure(self, atom: query.Atom) -> tuple[Callable[[], str], list[_Operand]]:
+    def _view(self, relation: Relation) -> _View:
+        view = _View(self.steps.unique(f"{_plain(relation.name)}_rows"))
+        self.steps.view(view.name, partial(self._select, relation, view))
+        return view
+
+    def _select(self, relation: Relation, view: _View) -> str:
+        table = self.sql.identifier(table_name(self.program, relation))
+        columns = ",\n    ".join(f"{cell} AS {name}" for name, cell in view.cells.items())
+        return f"SELECT\n    {columns or '1 AS present'}\n    FROM {table} AS related"
+
+    def _looked_up(
+        self, view: _View, used: dict[str, Form], cell: _Operand, wanted: _Operand
+    ) -> str:
+        """The view's rows with one key. PostgreSQL would scan the whole view for each case."""
+        form = _shared_form(cell, wanted)
+        # Adding turns -0 into 0.
+        as_key = "CAST({} + 0 AS TEXT)".format if form == "value" else str
+        key = cell.spell(form).partition(".")[2]
+        grouped = self.grouped(view.name, as_key(key), tuple(used))
+        columns = ", ".join(
+            f"{(self.sql.as_double if used[name] == 'value' else str)(f'found ->> {at}')} AS {name}"
+            for at, name in enumerate(used)
+        )
+        rows = f"JSONB_ARRAY_ELEMENTS((TABLE {grouped}) -> {as_key(wanted.spell(form))})"
+        return f"LATERAL (SELECT {columns}\n      FROM {rows} AS matches (found))"
+
+    def _grouped(self, view: str, key: str, names: tuple[str, ...]) -> str:
+        """A view of one JSON object, which has a list of rows for each key."""
+        rows = f"JSONB_AGG(JSONB_BUILD_ARRAY({', '.join(names)}))"
+        select = (
+            f"SELECT JSONB_OBJECT_AGG(key, rows) AS by_key FROM (\n    SELECT {key}, {rows}\n"
+            f"    FROM {view} WHERE {key} IS NOT NULL GROUP BY 1) AS groups (key, rows)"
+        )
+        self.steps.view(name := self.steps.unique(f"{view}_{next(self.numbers)}"), lambda: select)
+        return name
+
+    def _closure(self, atom: query.Atom) -> tuple[_Source, list[_Operand]]:
         """The pairs that paths lead between. UNION drops those seen before, so cycles end."""
         if self.sql.transpiled_to:
             raise RuleError(
@@ -165,11 +222,13 @@ class QueryWriter:
         first = [f"{ends[end].spell(forms[end])} IS NOT NULL" for end in (0, 1)]
         for end in (0, 1):
             spell(end, forms[end])
-        further = [self._join(ends[near], cells[1 - near]), first[1 - near]]
-        if start is not None:
-            first[start] = self._join(ends[start], self._operand(terms[start], {}))
+        onward = ends[near], cells[1 - near]
+        further = [self._join(*onward), first[1 - near]]
+        origin = None if start is None else (ends[start], self._operand(terms[start], {}))
+        if origin:
+            first[near] = self._join(*origin)
 
-        def source() -> str:
+        def source(_: object) -> str:
             paths, kept, reached = (
                 self.steps.unique(f"paths_{number}"),
                 carried[near],
@@ -177,10 +236,11 @@ class QueryWriter:
             )
             one_step = ", ".join(f"{cell} AS {name}" for name, cell in (kept | reached).items())
             next_step = ", ".join([*kept, *reached.values()])
+            first_edges, next_edges = partial(edges, origin), partial(edges, onward)
             return (
                 f"(WITH RECURSIVE {paths} AS (\n"
-                f"      SELECT {one_step}{_from([edges], first)}\n"
-                f"      UNION SELECT {next_step}{_from([lambda: paths, edges], further)})\n"
+                f"      SELECT {one_step}{_from([first_edges], first)}\n"
+                f"      UNION SELECT {next_step}{_from([lambda: paths, next_edges], further)})\n"
                 f"    SELECT * FROM {paths}) AS {paths}"
             )
 
@@ -230,7 +290,7 @@ class QueryWriter:
         """Equal keys. An index can only serve if the cells are equal as they are stored, too."""
         test = _compared(first, "=", second)
         are_keys = {first.kind, second.kind}.isdisjoint({Kind.DATE, Kind.BOOLEAN})
-        if self.sql.joins_by_index and first.is_cell and second.is_cell and are_keys:
+        if self.sql.has_exact_keys and first.is_cell and second.is_cell and are_keys:
             return f"{first.spell('stored')} = {second.spell('stored')} AND {test}"
         return test
 

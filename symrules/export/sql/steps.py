@@ -3,7 +3,7 @@
 Naming each value once keeps the SQL short, and within the nesting that SQLite can parse.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import count
 from typing import NamedTuple
@@ -36,7 +36,7 @@ class Steps:
         self._steps: list[list[_Value]] = []
         self._results: list[_Value] = []
         self._scores: list[_Value] = []
-        self._views: list[str] = []
+        self._views: dict[str, Callable[[], str]] = {}
         self.white_space = self.add(0, dialect.white_space, "white_space")
 
     @cached_property
@@ -57,10 +57,9 @@ class Steps:
         self.reserve([name := self.free(name)])
         return name
 
-    def view(self, select: str, name: str) -> str:
-        """Define a table at the top, out of the way of the rules."""
-        self._views.append(f"  {name} AS {self.dialect.inlined_view}({select})")
-        return name
+    def view(self, name: str, select: Callable[[], str]) -> None:
+        """Define a table at the top, out of the way of the rules. It is written last."""
+        self._views[name] = select
 
     def add(self, step: int, expression: str, name: str) -> str:
         """Work out a value in this step. The result is the name by which later steps know it."""
@@ -87,7 +86,10 @@ class Steps:
             return expression
         is_json = self.dialect.naming == "json"
         source = self._json_tables() if is_json else f"{self._subquery()} AS cells"
-        views = "WITH\n{}\n".format(",\n".join(self._views)) if self._views else ""
+        defined = (
+            f"  {name} AS {self.dialect.view(select())}" for name, select in self._views.items()
+        )
+        views = "WITH\n{}\n".format(",\n".join(defined)) if self._views else ""
         return f"({views}SELECT {expression}\n{_READING}\nFROM {source})"
 
     def alone(self, expression: str, is_text: bool) -> str:
