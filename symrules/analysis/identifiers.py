@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
+from symrules.data.common import common_codes
 from symrules.data.table import Cells, Table
 from symrules.errors import listed, notice
 from symrules.program import PrologFile
@@ -15,6 +16,8 @@ from symrules.support.names import is_named_like_an_id
 FEWEST_TEXT_ROWS = 30
 # Below 1, so that a few rows that were entered twice do not hide an identifier.
 DISTINCT_SHARE = 0.95
+# Where no value is common, each may be there twice. Less would catch postcodes, which can teach.
+_SPARSE_SHARE = 0.5
 # A measurement repeats a value about half as often as it takes the next one, so this many steps of
 # one with no repeat are no accident. Fewer would catch the 1, 2, 3 of a small table made by hand.
 _FEWEST_STEPS = 19
@@ -64,11 +67,13 @@ def _names_rows(cells: Cells, knowledge: Sequence[PrologFile]) -> bool:
     is_read = any(source.reads_any or column.name in source.reads for source in knowledge)
     if column.kind is Kind.TEXT:
         fewest = 2 if is_read else FEWEST_TEXT_ROWS
-        if len(column.categories) < DISTINCT_SHARE * fewest:
+        if len(column.categories) < _SPARSE_SHARE * fewest:
             return False
         codes = cells.array[cells.known]
         n_distinct = np.count_nonzero(np.bincount(codes))
-        return len(codes) >= fewest and bool(n_distinct >= DISTINCT_SHARE * len(codes))
+        is_sparse = len(codes) >= FEWEST_TEXT_ROWS and not len(common_codes(cells))
+        share = _SPARSE_SHARE if is_sparse else DISTINCT_SHARE
+        return len(codes) >= fewest and bool(n_distinct >= share * len(codes))
     if column.kind is not Kind.INTEGER or not (is_read or is_named_like_an_id(column.name)):
         return False
     numbers = cells.array[cells.known]

@@ -21,8 +21,9 @@ from symrules.estimators.model_base import ClassPredictor, ModelHolder, NumberPr
 from symrules.learners.base import FLAG, Learner, one_of, option
 from symrules.learners.trace import Trace
 from symrules.model import EngineName
-from symrules.schema import Column
+from symrules.schema import Column, Kind
 from symrules.training.fit import related_data, train
+from symrules.training.privacy import listing
 from symrules.training.replay import NO_STEPS, Replay
 
 _PARAMETERS = "Parameters\n----------\n"
@@ -162,9 +163,17 @@ def _dense(X: Any) -> Any:
 
 
 def _columns_to_keep(table: Table, predictor: Any) -> tuple[Column, ...]:
-    """Categories may be private. Only a predictor needs any: those of the columns it encodes."""
-    encoded = predictor.features.learned if predictor else ()
-    return tuple(c if c.name in encoded else Column(c.name, c.kind) for c in table.columns)
+    """Categories may be private, so only those that a predictor encodes stay, numbered afresh."""
+    columns = {column.name: Column(column.name, column.kind) for column in table.columns}
+    encoded = predictor.features.learned if predictor else {}
+    for column in table.columns:
+        if column.name in encoded and column.kind is Kind.TEXT:
+            common = [column.categories[code] for code in encoded[column.name]]
+            columns[column.name] = kept = listing(column, set(common))
+            encoded[column.name] = np.array([kept.categories.index(each) for each in common])
+        elif column.name in encoded:
+            columns[column.name] = column
+    return tuple(columns.values())
 
 
 class RuleClassifier(ClassPredictor, RuleEstimator):

@@ -25,9 +25,9 @@ from symrules.engines.related import load_related
 from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.language.printer import print_label
 from symrules.learners.base import Learner, whole
+from symrules.learners.copies import originals
 from symrules.learners.registry import option_names
 from symrules.schema import Label
-from symrules.selection.copies import originals
 from symrules.selection.score import Fold, Score, by_class_text, figure_columns, pooled
 from symrules.support.files import read_source
 from symrules.support.wording import aligned, counted
@@ -176,7 +176,12 @@ def named_learners(
     if options.get("related") is not None:
         options["related"] = load_related(options["related"], trust=options.get("trust", False))
     if names:
-        return {name: choose_learner(name, options, regression) for name in names}
+        # A list has no cut, and may still be compared with a scorecard that has one.
+        rest = {key: v for key, v in options.items() if key != "cut" or SCORECARD not in names}
+        return {
+            name: choose_learner(name, options if name == SCORECARD else rest, regression)
+            for name in names
+        }
     usual = [SCORECARD, REGRESSOR] if regression else [*USUAL_CLASSIFIERS]
     usual += [SCORECARD] if len(labels.classes) == 2 else []
     own = dict.fromkeys(
@@ -297,7 +302,7 @@ def _fold(
     is_unseen = fold_of[used] == fold
     training = part(used[~is_unseen])
     start = time.perf_counter()
-    model = train(learner, *training).model
+    model = train(learner, *training, is_trial=True).model
     seconds = time.perf_counter() - start
     if model is None:
         raise OptionError("a scikit-learn classifier gives no rules; use its cross_val_score")

@@ -7,19 +7,13 @@ names it, or if it is common in a column that a rule reads.
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-import numpy as np
-
 from symrules.data.cells.matching import categories_of, category_key
-from symrules.data.table import Cells, Table
+from symrules.data.common import common_codes
+from symrules.data.table import Table
 from symrules.engines.prolog.categories import is_read_by_knowledge, knowledge_spellings, twin_keys
 from symrules.program import Program
 from symrules.rules import Declaration
 from symrules.schema import Column, Kind
-
-# Higher figures hide more people, but let `check` catch fewer misspellings in an edited rule.
-COMMON_ROWS, COMMON_SHARE = 10, 0.01
-# On a small table, this much is common too.
-SMALL_ROWS, SMALL_SHARE = 3, 0.1
 
 
 def without_private_values(
@@ -45,14 +39,15 @@ def without_private_values(
                 )
                 continue
             if name in read:
-                shown.update(_common(table.cells[name]))
+                cells = table.cells[name]
+                shown.update(cells.column.categories[code] for code in common_codes(cells))
             if is_read_by_knowledge(program, name):
                 keys = (
                     twin_keys(categories_of(column.categories))
                     & knowledge_spellings(program).keys()
                 )
                 shown.update(each for each in column.categories if category_key(each) in keys)
-            columns[name] = _listing(column, shown)
+            columns[name] = listing(column, shown)
     statements = (
         Declaration(columns[each.subject.name])
         if isinstance(each, Declaration) and isinstance(each.subject, Column)
@@ -63,15 +58,7 @@ def without_private_values(
     return replace(program, file=file, columns=columns)
 
 
-def _common(cells: Cells) -> list[str]:
-    n_rows = len(cells.array)
-    least = max(COMMON_ROWS, COMMON_SHARE * n_rows)
-    least = min(least, max(SMALL_ROWS, SMALL_SHARE * n_rows))
-    counts = np.bincount(cells.array + 1)[1:]  # A gap's code is -1.
-    return [cells.column.categories[code] for code in np.flatnonzero(counts >= least)]
-
-
-def _listing(column: Column, shown: set[str]) -> Column:
+def listing(column: Column, shown: set[str]) -> Column:
     """A twin of a shown category is shown too, or it would come to match that category."""
     listed = column.categories if shown else ()
     if not shown.issuperset(listed):

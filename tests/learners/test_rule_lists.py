@@ -8,13 +8,13 @@ from symrules.learners.base import Caps
 from symrules.learners.c45.paths import as_rule_list
 from symrules.learners.c45.tree import grow_tree
 from symrules.learners.examples import Operator
-from symrules.learners.recla.features import table_of
 from symrules.learners.rule_lists import (
     CodedRule,
     RuleList,
     tightest,
     with_default,
 )
+from symrules.learners.tables import table_of
 from symrules.learners.trimming import within_caps, without_harmful
 
 

@@ -7,28 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from symrules.data.common import common_codes
 from symrules.data.table import Cells, Table
 from symrules.learners.arrays import Array, Floats
-from symrules.learners.examples import Examples
-
-_MOST_CATEGORIES = 100  # Rarer ones get no feature, which keeps the matrix narrow.
-
-
-def table_of(examples: Examples) -> Table:
-    """The values that the codes stand for."""
-
-    def cells_of(index: int) -> Cells:
-        column, codes = examples.columns[index], examples.codes[index]
-        if column.kind.is_ordered:
-            return Cells(column, np.append(np.nan, examples.levels[index])[codes])
-        return Cells(column, codes.astype(np.int32) - 1)
-
-    return Table.of(map(cells_of, range(len(examples.columns))), examples.n_rows)
 
 
 @dataclass(frozen=True)
 class Features:
-    """By column, the median that fills its gaps, or the commonest categories, which go one-hot."""
+    """By column, the median that fills its gaps, or the common categories, which go one-hot."""
 
     learned: dict[str, Any]
 
@@ -47,8 +33,7 @@ def _summary(cells: Cells) -> Any:
     if cells.column.kind.is_ordered:
         finite = cells.array[np.isfinite(cells.array)]
         return np.median(finite) if len(finite) else 0.0
-    codes, counts = np.unique(cells.array[cells.known], return_counts=True)
-    return np.sort(codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]])
+    return common_codes(cells)
 
 
 def _block(cells: Cells, summary: Any) -> Array:

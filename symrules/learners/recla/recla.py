@@ -23,6 +23,7 @@ from symrules.learners.base import (
     whole,
 )
 from symrules.learners.c45.c45 import C45
+from symrules.learners.copies import distinct_examples
 from symrules.learners.examples import Examples
 from symrules.learners.recla.intervals import Targets, equal_probability, equal_width, k_means
 from symrules.learners.recla.trials import LOSSES, CrossValidator, Trial, by_interval, targets_of
@@ -121,7 +122,8 @@ class Recla(Learner):
             return Learned(
                 RuleList([], 0), _details([_trace_entry("", only)], options), (*only.medians,)
             )
-        folds = rng.permutation(examples.n_rows) % self.folds
+        distinct, places = distinct_examples(examples)
+        folds = (rng.permutation(len(distinct)) % self.folds)[places]
         with Parallel(self.n_jobs, max_nbytes=None) as parallel:
             validator_of = partial(CrossValidator, examples, folds, self.measure, parallel)
             if self.tune and self.classifier == "c45":

@@ -10,10 +10,11 @@ from symrules.errors import OptionError
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps, Learned, Learner
 from symrules.learners.examples import Examples
-from symrules.learners.recla.features import Features, table_of
+from symrules.learners.recla.features import Features
 from symrules.learners.recla.intervals import cheapest
 from symrules.learners.registry import make_learner
 from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.tables import table_of
 
 # Training applies these, and only for the outermost learner.
 _OUTER_OPTIONS = ("class_weight", "knowledge", "ignore")

@@ -16,6 +16,7 @@ from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps
 from symrules.learners.compact.sampling import thin
+from symrules.learners.copies import distinct_examples
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, Scorecard
 from symrules.learners.scorecard.cuts import HeldOut
@@ -71,9 +72,10 @@ def learn_and_hold_out(
 ) -> tuple[Scorecard, HeldOut]:
     """What `learn_points` gives, and points by cross-validation on as many folds as a cut needs."""
     is_positive, (own, dealer, *for_folds) = examples.labels == positive, _branches(rng)
-    folds = deal_folds(is_positive, N_FOLDS, dealer)
+    distinct, places = distinct_examples(examples)
+    folds = deal_folds(is_positive[distinct], N_FOLDS, dealer)[places]
     n_rare = int(np.bincount(is_positive, minlength=2).min())
-    n_folds = min(math.ceil(N_FOLDS * ENOUGH_HELD_OUT / max(n_rare, 1)), N_FOLDS, examples.n_rows)
+    n_folds = min(math.ceil(N_FOLDS * ENOUGH_HELD_OUT / max(n_rare, 1)), N_FOLDS, len(distinct))
 
     def learn(fold: int | None) -> Scorecard:
         if fold is None:

@@ -6,6 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.table import Cells, Table
+from symrules.learners.examples import Examples
+from symrules.learners.tables import table_of
 from symrules.schema import Kind
 
 # Rows are copies if this many times more of them are equal than chance explains. A lower factor
@@ -13,6 +15,18 @@ from symrules.schema import Kind
 _BEYOND_CHANCE = 4
 # A row that is repeated beyond both limits is a common case and no copy, so folds may share it.
 _COMMON_ROWS, _COMMON_SHARE = 10, 0.05
+_MIXER = np.uint64(0x9E3779B97F4A7C15)  # Any large odd number would do.
+
+
+def distinct_examples(examples: Examples) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows that copy no earlier one, and the place among them of each row's original."""
+    rows, hashes = np.arange(examples.n_rows), np.zeros(examples.n_rows, np.uint64)
+    for codes in examples.codes:
+        hashes = hashes * _MIXER + codes
+    # Most tables have no equal rows, and this tells so without sorting each column.
+    if np.diff(np.sort(hashes)).all():
+        return rows, rows
+    return np.unique(originals(table_of(examples)), return_inverse=True)
 
 
 def originals(table: Table) -> NDArray[np.intp]:
