@@ -16,7 +16,6 @@ from symrules.rules import (
     Condition,
     Constant,
     Expression,
-    Field,
     Member,
     Name,
     Relation,
@@ -34,7 +33,8 @@ class PrologFile:
     """A Prolog knowledge file, read and vetted. Its text travels with the model.
 
     `reads` names the columns that it reads; if it computes a name, it `reads_any`.
-    `predicates` has the name of everything that it defines. If values in it were respelt so as to
+    `predicates` names what it defines with one or two arguments, as a define has, and
+    `wider_predicates` gives the name and arity of the rest. If values in it were respelt so as to
     match cells, `text` is what runs, and `original` what the file says.
     """
 
@@ -47,6 +47,10 @@ class PrologFile:
     predicates: tuple[str, ...] = ()
     trusted: bool = False
     original: str | None = None
+    wider_predicates: tuple[tuple[str, int], ...] = ()
+
+    def clashes_with(self, name: str, arity: int) -> bool:
+        return name in self.predicates or (name, arity) in self.wider_predicates
 
     @property
     def as_written(self) -> str:
@@ -179,9 +183,7 @@ class Program:
                 case Compare(left, _, Constant(str(word)) as value) if value.is_bare:
                     name = self._aliased(left.name) if isinstance(left, Name) else None
                     is_listed = name in self._listed and word in self._listed[name]
-                    # Only the model's own columns can be meant in a test of a relation's column.
-                    is_free = isinstance(left, Field) and word not in self.columns
-                    if not (is_listed or is_free):
+                    if not is_listed:
                         words[word] = test
         return words
 

@@ -59,6 +59,7 @@ def test_a_relational_test_prints_as_written_and_counts_its_literals(test, n_con
         ("parent(account_id, risk)", '"risk" is the target'),
         ("parent(account_id, ?x) and ?x > 3", "names entities, which have no order"),
         ("payments+(account_id, _, _, _)", "a closure takes just a start and an end"),
+        ("parent+(account_id)", "a closure takes just a start and an end"),
         ("payments(account = account_id)", "may be a column or a value"),
         ("payments(account_id, amount > 3)", "name the column of every argument"),
         (f"{PAYMENTS}, day < 3)", "day is a date, but 3 is a number"),
@@ -97,3 +98,12 @@ def test_soft_keywords_are_coloured_only_where_they_stand():
     text = "relation p(count)\nif count of p(count > 1) > max then y = of"
     keywords = [word for word, role in spans(text) if role == "keyword"]
     assert keywords == ["relation", "if", "count", "of", "then"]
+
+
+def test_a_bare_word_in_an_atom_may_not_name_a_column_of_the_data():
+    text = "relation lives(who, city: text) if lives(who: id, city = {}) then y = a otherwise y = b"
+    cases, related = {"id": [1], "home": ["Ely"]}, {"lives": {"who": [1], "city": ["Ely"]}}
+    with pytest.raises(symrules.RuleError, match="may be a column or a value"):
+        symrules.parse(text.format("home")).predict(cases, related=related)
+    for spelling, outcome in ("`home`", "a"), ('"home"', "b"):
+        assert symrules.parse(text.format(spelling)).predict(cases, related=related) == [outcome]
