@@ -3,6 +3,7 @@ import io
 import json
 import subprocess
 import sys
+from datetime import date, datetime
 from pathlib import Path
 
 import loans
@@ -179,3 +180,13 @@ def test_a_small_file_loads_no_heavy_library():
         "print({'polars', 'pandas', 'narwhals', 'numba', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == DECIDED + "set()\n"
+
+
+@pytest.mark.parametrize("unit", ["us", "ns"])
+def test_dates_and_times_kept_from_parquet_are_unaltered(unit, run, write):
+    moments = pl.Series([datetime(2024, 1, 1, 1, 1, 1, 123456), None], dtype=pl.Datetime(unit))
+    frame = pl.DataFrame({"at": moments, "day": [None, date(2024, 1, 1)], "x": [1, 2]})
+    frame.write_parquet("d.parquet")
+    write("x.rules", "if x > 1 then y = a otherwise y = b")
+    run("predict", "x.rules", "d.parquet", "--keep", "at", "--keep", "day", "-o", "out.parquet")
+    assert pl.read_parquet("out.parquet")["at", "day"].rows() == frame["at", "day"].rows()

@@ -90,6 +90,7 @@ class Numbers:
     array: NDArray[Any]
     are_dates: bool = False
     are_integers: bool = False  # though gaps have made floats of them
+    moments: NDArray[np.datetime64] | None = None  # dates as they came, which may be finer
     texts: ClassVar[Sequence[str]] = ()
 
 
@@ -103,6 +104,16 @@ def as_coded(raw: Raw) -> Coded:
     read: Callable[[Any], Scalar] = from_days if raw.are_dates else scalar
     read = int if raw.are_integers else read
     return Coded(codes, [read(value) if value == value else None for value in distinct.tolist()])
+
+
+def unaltered(raw: Raw) -> Raw:
+    """Every cell as it came, where a column holds them in a shorter or a coarser form."""
+    if isinstance(raw, Numbers) and raw.moments is not None:
+        distinct, codes = np.unique(raw.moments, return_inverse=True)
+        # numpy gives nanoseconds as integers, since Python's moments cannot hold them.
+        is_finer = distinct.dtype == "datetime64[ns]"
+        return Coded(codes, (distinct.astype("datetime64[us]") if is_finer else distinct).tolist())
+    return raw.in_full() if isinstance(raw, Abridged) else raw
 
 
 def scalar(value: Any) -> Scalar:
@@ -180,7 +191,7 @@ def from_array(array: NDArray[Any]) -> Raw:
         case "b":
             return Coded(array.astype(np.int32), (False, True))
         case "M":
-            return Numbers(days_of(array), are_dates=True)
+            return Numbers(days_of(array), are_dates=True, moments=array)
         case "m":
             return Numbers(array / np.timedelta64(1, "D"))
         case "U" | "T":

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.raw import Abridged, Raw, Scalar, factorised, joined
+from symrules.data.cells.raw import Raw, Scalar, factorised, joined, unaltered
 from symrules.data.files.options import Options
 from symrules.errors import DataError
 from symrules.schema import Kind, Reading
@@ -42,8 +42,7 @@ class Block(NamedTuple):
 
     def verbatim(self, index: int) -> Raw:
         """A column just as the file has it."""
-        raw = self.raw(index, Reading())
-        return raw.in_full() if isinstance(raw, Abridged) else raw
+        return unaltered(self.raw(index, Reading()))
 
 
 class Format:

@@ -57,7 +57,7 @@ def _serve(path: Path, file: str) -> Generator[object, Any, None]:
         # By default INT96 moments are read as nanoseconds, which span only 1677 to 2262.
         for name, dtype in schema.items():
             if isinstance(dtype, pl.Datetime) and dtype.time_unit == "ns" and not dtype.time_zone:
-                schema[name] = pl.Datetime("ms")
+                schema[name] = pl.Datetime("us")
         casts = pl.ScanCastOptions(datetime_cast="nanosecond-downcast")
         scan = scanned(schema=schema, cast_options=casts)
         n_rows = scan.select(pl.len()).collect().item()
