@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from symrules.cli.options import FILE, related_option, trust_option
+from symrules.cli.options import FILE, related_files, related_option, trust_option
 
 _WORDS = {"none": None, "true": True, "false": False}
 
@@ -100,6 +100,7 @@ def learning_options(command: Callable[..., Any]) -> Callable[..., Any]:
             "ignore",
             "keep_identifiers",
         )
+        others["related"] = related_files(others["related"])
         given = {name: value for name in names if (value := others.pop(name))}
         return command(seed=seed, options={"random_state": seed} | given | settings, **others)
 

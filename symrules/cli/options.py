@@ -9,6 +9,7 @@ import click
 
 if TYPE_CHECKING:
     from symrules.model import Model
+    from symrules.relations.loading import Files
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 
@@ -67,10 +68,23 @@ def model_argument(command: Callable[..., Any]) -> Callable[..., Any]:
     return with_model
 
 
+def related_files(paths: tuple[Path, ...]) -> "Files | None":
+    """The files of --related, with those of the command's options that say how cells are spelt."""
+    if not paths:
+        return None
+    from symrules.relations.loading import Files
+
+    given = click.get_current_context().params
+    options = {name: given.get(name) for name in ("decimal", "date_order", "encoding")}
+    # A code for one column names a column of the cases.
+    gaps = [code for code in given.get("missing", ()) if "=" not in code[1:]]
+    return Files(paths, options | {"missing": gaps})
+
+
 def load_model(path: Path, related: tuple[Path, ...], trust: bool, whole: bool = False) -> "Model":
     """The model with the data of --related; see `with_related` for `whole`."""
     from symrules.engines.related import with_related
     from symrules.model import Model, load
 
     program = load(path, trust=trust).program
-    return Model(with_related(program, related or None, whole=whole, trust=trust))
+    return Model(with_related(program, related_files(related), whole=whole, trust=trust))

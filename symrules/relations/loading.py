@@ -3,6 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,14 @@ from symrules.relations.relation import Related, Relation
 _PROLOG = {".pl", ".pro", ".prolog"}
 _TABLES = {".csv", ".tsv", ".tab", ".arff", ".xlsx", ".parquet"}
 _PACKED = {".gz", ".bz2", ".xz"}
+
+
+@dataclass(frozen=True)
+class Files:
+    """Files and folders, with the options of `read_table` for the tables among them."""
+
+    paths: tuple[Path, ...]
+    options: dict[str, Any]
 
 
 def inferred(name: str, data: Any) -> Table:
@@ -38,6 +47,7 @@ def load_related(
     if isinstance(related, Related):
         return related
     texts, facts, relations = Texts(), Facts(), []
+    options = related.options if isinstance(related, Files) else {}
     for name, item in dict(_items(related)).values():
         if isinstance(item, Path) and item.suffix.lower() in _PROLOG:
             try:
@@ -46,8 +56,10 @@ def load_related(
                 if list_solutions is None:
                     raise
                 facts.add(list_solutions(item), f"the solutions of {visible(str(item))}")
-        elif (table := read(name, Source(item) if isinstance(item, Path) else item)) is not None:
-            relations.append(Relation.of(name, table, texts))
+        else:
+            table = read(name, Source(item, **options) if isinstance(item, Path) else item)
+            if table is not None:
+                relations.append(Relation.of(name, table, texts))
     tables = Counter(relation.name for relation in relations)
     relations += [Relation.of(name, table, texts, is_facts=True) for name, table in facts.tables()]
     for relation in relations:
@@ -62,7 +74,7 @@ def stamp(related: Any) -> tuple[object, ...] | None:
     """Equal for the same data, and different once a file changes. Frames have none."""
     if isinstance(related, Related):
         return (related,)
-    stamps = []
+    stamps: list[object] = [related.options] if isinstance(related, Files) else []
     for name, item in dict(_items(related)).values():
         if not (isinstance(item, Path) and item.is_file()):
             return None
@@ -77,6 +89,8 @@ def _items(related: Any) -> Iterator[tuple[object, tuple[str, Any]]]:
         for name, item in related.items():
             is_path = isinstance(item, str | os.PathLike)
             yield (name, id(item)), (str(name), Path(item) if is_path else item)
+    elif isinstance(related, Files):
+        yield from _items(related.paths)
     elif isinstance(related, list | tuple):
         for each in related:
             yield from _items(each)

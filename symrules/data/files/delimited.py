@@ -41,7 +41,7 @@ class Delimited(Layout):
             raise not_text(file, options.encoding)
         stated = _SEPARATOR_LINE.fullmatch(top[0]) if top else None
         given = options.separator or (stated[1] if stated else None)
-        self._separator, self._quote = _dialect(top, given)
+        self._separator, self._quote = _dialect(top[(options.header_row or 1) - 1 :] or top, given)
         rows = islice(self._rows(chain(top, rest)), 1 if stated else 0, None)
         first = list(islice(rows, min(3, options.last_row or 3)))
         is_orange = self._separator == "\t" and orange.has_declarations(first, path, options)

@@ -85,6 +85,11 @@ class Source:
         name, table = self.names[index], self.whole(index % len(self.names))
         if table.n_rows == 0:
             raise DataError(f"{self.name} has a header, but no rows")
+        if len(self.names) == 1:
+            raise DataError(
+                f"{self.name} has one column, so there is nothing to learn from; if it should "
+                "have more, give --separator, or --header-row N for names below a title"
+            )
         left_out = {name, *(self.names[at] for at in self._file.left_out)}
         inputs = table.select(other for other in self.names if other not in left_out)
         return inputs, labels_of(table.cells[name])
