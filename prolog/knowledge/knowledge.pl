@@ -40,7 +40,7 @@ add_knowledge(Module, Texts, Trust, true) :-
 %   a list of file(Concepts, Features, Reads, Predicates, Warnings, Edits).
 %   Files count from 0. Reads has Column-Line pairs as columns_read/2 names
 %   them, and Warnings has Line-Message pairs. Edits are edit(From, To, Text),
-%   for the clauses that coerced/2 changes.
+%   for the clauses that coerced/2 changes. Predicates has Name-Arity pairs.
 
 inspect_knowledge(Module, Texts, Trust, Report) :-
     catch(inspect(Module, Texts, Trust, Report),
@@ -160,9 +160,8 @@ summary(Module, Clauses, Edits, file(Concepts, Features, Reads, Predicates, Warn
               member(Column, Columns)
             ),
             Reads),
-    findall(Text,
+    findall(Text-Arity,
             ( member(clause(_, Name/Arity, _, _, _), Clauses),
-              between(1, 2, Arity),
               atom_string(Name, Text)
             ),
             Names),

@@ -254,8 +254,12 @@ class _Checker:
             r for r in self.file.relations[relation.name] if len(r.columns) == arity
         ):
             raise RuleError(f"the relation {name} is declared twice; keep one", relation.at)
-        is_known = any(relation.name in source.predicates for source in self.knowledge)
-        if is_known or relation.name in self.file.definitions:
+        for source in self.knowledge:
+            if source.clashes_with(relation.name, arity):
+                raise RuleError(
+                    f"{name} is defined in {source.path} already; rename one", relation.at
+                )
+        if relation.name in self.file.definitions:
             raise RuleError(
                 f"{name} is {self.taken[relation.name]} already; rename one", relation.at
             )

@@ -91,7 +91,11 @@ class ExpressionReader:
         if isinstance(expression, Name):
             return Concept(expression.name, at=expression.at)
         if not isinstance(expression, Condition):
-            raise RuleError("this is a value, not a test; compare it with something", expression.at)
+            hint = "compare it with something"
+            match expression:
+                case Arithmetic(Name(name), "+", Name() | Variable()):
+                    hint += f", or give a closure its two ends, as in {name[:40]}+(a, b)"
+            raise RuleError(f"this is a value, not a test; {hint}", expression.at)
         return expression
 
     def term(self, syntax: Syntax, depth: int) -> Term:

@@ -171,7 +171,7 @@ def test_check_runs_the_joins_and_finds_a_key_that_sql_does_not_match():
     rows["who"][0] = "ANN"
     assert about_sql() == []
     # SQLite does not know the case of Armenian letters.
-    rows["who"][0], related["payments"]["who"][:3] = "Ա", ["ա"] * 3
+    rows["who"][0], related["payments"]["who"][:3] = "Ֆ", ["ֆ"] * 3
     (fault,) = about_sql()
     assert "disagree on 1 row" in fault.message
 

@@ -297,3 +297,26 @@ def test_commands_take_related_data(run, parents, tmp_path, monkeypatch, command
     pd.DataFrame(PAIRS | {"link": LINKS}).to_csv("pairs.csv", index=False)
     result = run(*command.split(), "--related", "facts.pl")
     assert expected in result.output
+
+
+def test_a_cross_product_is_stopped_in_prolog(monkeypatch):
+    monkeypatch.setattr("symrules.engines.prolog.jobs.MAX_JOIN_SECONDS", 0.2)
+    model = symrules.parse(
+        "relation p(n: number)\nif count of (p(?a) and p(?b) and p(?c)) > x then y = a\n"
+        "otherwise y = b"
+    )
+    with pytest.raises(symrules.DataError, match="gave up on the joins"):
+        model.predict({"x": 1}, related={"p": {"n": list(range(10_000))}})
+    assert model.predict({"x": 1}, related={"p": {"n": [1, 2]}}).tolist() == ["a"]
+
+
+def test_a_relation_may_not_be_a_wide_predicate_of_the_knowledge(tmp_path):
+    (tmp_path / "known.pl").write_text("trip(a, b, c).\n")
+    rules = tmp_path / "model.rules"
+    text = 'use "known.pl"\nrelation trip({})\nif trip(a: x) then y = a\notherwise y = b'
+    rules.write_text(text.format("a, b, c"))
+    with pytest.raises(symrules.RuleError, match=r'"trip" is defined in .*known.pl already'):
+        symrules.load(rules)
+    rules.write_text(text.format("a, b, c, d"))
+    related = {"trip": {name: ["k"] for name in "abcd"}}
+    assert symrules.load(rules).predict({"x": "k"}, related=related).tolist() == ["a"]

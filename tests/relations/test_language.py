@@ -59,7 +59,7 @@ def test_a_relational_test_prints_as_written_and_counts_its_literals(test, n_con
         ("parent(account_id, risk)", '"risk" is the target'),
         ("parent(account_id, ?x) and ?x > 3", "names entities, which have no order"),
         ("payments+(account_id, _, _, _)", "a closure takes just a start and an end"),
-        ("parent+(account_id)", "a closure takes just a start and an end"),
+        ("parent+(account_id)", r"give a closure its two ends, as in parent\+\(a, b\)"),
         ("payments(account = account_id)", "may be a column or a value"),
         ("payments(account_id, amount > 3)", "name the column of every argument"),
         (f"{PAYMENTS}, day < 3)", "day is a date, but 3 is a number"),

@@ -18,6 +18,8 @@ from symrules.errors import PrologError
 # For one row, and also for a chunk: so no row that passes in a chunk would fail alone.
 MAX_INFERENCES = 10_000_000
 MAX_SECONDS = 8.0
+# For a chunk. It is a time, since Prolog does not count the facts that it tries as inferences.
+MAX_JOIN_SECONDS = 30.0
 CHUNK_ROWS = 1_000  # Larger chunks save calls, but take more stack and longer to retry.
 _CHUNK_CELLS = 1_000_000
 # Writing this many cells as text takes as long as importing numba, or as calling it.
@@ -46,7 +48,7 @@ class RowError(PrologError):
 class Job:
     """A question of `prolog/engine/rows.pl`, compiled as `name`; `guarded` if user code runs.
 
-    One that `joins` related data may take any time on a row, so it must be open to Ctrl-C.
+    One that `joins` related data may take any time on a row, so it has a limit too.
     """
 
     module: str
@@ -64,6 +66,10 @@ class Job:
     def limit(self) -> str:
         return str(MAX_INFERENCES if self.guarded else 0)
 
+    @property
+    def patience(self) -> float:
+        return MAX_JOIN_SECONDS if self.joins else MAX_SECONDS
+
     def answers(self, rows: Rows) -> NDArray[Any]:
         """An answer for each row: floats if compiled code carried them all, else objects."""
         n_rows = rows.table.n_rows
@@ -75,7 +81,7 @@ class Job:
         n_threads = min(n_rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
         run = _Run(self, rows)
         if self.guarded or self.joins:
-            interruptibly(run.work, MAX_SECONDS if self.guarded else None)
+            interruptibly(run.work, self.patience)
         elif n_threads > 1:
             with ThreadPoolExecutor(n_threads - 1) as pool:
                 helpers = [pool.submit(run.work_on_own_engine) for _ in range(n_threads - 1)]

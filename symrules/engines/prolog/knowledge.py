@@ -93,6 +93,7 @@ def _described(path: Path, text: str, summary: Compound, target: str, trust: boo
         raise KnowledgeError(message, _position(path, text, lines[target], 1))
     for line, message in (warning.arguments for warning in warnings[:_MAX_WARNINGS]):
         notice(f"{path}:{line}: {message}")
+    defined = [pair.arguments for pair in predicates]
     source = PrologFile(
         path=path.resolve(),
         text=text,
@@ -100,7 +101,8 @@ def _described(path: Path, text: str, summary: Compound, target: str, trust: boo
         features=tuple(features),
         reads=tuple(lines),
         reads_any=any(column == "any" for column, _ in pairs),
-        predicates=tuple(predicates),
+        predicates=tuple(dict.fromkeys(name for name, arity in defined if arity in (1, 2))),
+        wider_predicates=tuple((name, arity) for name, arity in defined if arity > 2),
         trusted=trust,
     )
     if edits:

@@ -35,7 +35,7 @@ def relation_predicate(program: Program, name: str, arity: int) -> str:
     """The name of a relation's predicate: its own, unless Prolog or the model has taken that."""
     is_taken = (arity <= 2 and _TAKEN.fullmatch(name)) or _ALSO_TAKEN.fullmatch(f"{name}/{arity}")
     is_own = name in program.file.definitions or any(
-        name in k.predicates for k in program.knowledge
+        source.clashes_with(name, arity) for source in program.knowledge
     )
     return f"relation {name}" if is_taken or is_own else name
 

@@ -18,12 +18,13 @@ from symrules.engines.prolog import terms
 from symrules.engines.prolog.categories import categories_for, spelling
 from symrules.engines.prolog.declarations import declaration_clauses
 from symrules.engines.prolog.engine import TimeLimitError, changing, own_engine
-from symrules.engines.prolog.jobs import Job, RowError
+from symrules.engines.prolog.jobs import CHUNK_ROWS, Job, RowError
 from symrules.engines.prolog.modules import Module
 from symrules.engines.prolog.rows import Rows, cell_text, row_term
 from symrules.engines.prolog.scoring import Scoring
 from symrules.engines.prolog.standalone import program_clauses
-from symrules.errors import KnowledgeError, PrologError, quoted
+from symrules.errors import DataError, KnowledgeError, PrologError, quoted
+from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
 
@@ -106,7 +107,13 @@ class Runner:
             number = table.row_numbers[error.row]
             raise KnowledgeError(f"the rules failed on row {number}: {error}") from None
         except TimeLimitError as error:
-            raise self._failure(self._used(), "", error) from None
+            if not lower(self.program).queries:
+                raise self._failure(self._used(), "", error) from None
+            raise DataError(
+                f"Prolog gave up on the joins of up to {CHUNK_ROWS:,} rows, as {error}; let each "
+                "atom share a column or a variable with another, narrow it with a test, or try "
+                '--engine numpy (engine="numpy")'
+            ) from None
 
     def decide_row(
         self, names: tuple[str, ...], cells: Sequence[float | str | None]
