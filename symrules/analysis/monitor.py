@@ -231,7 +231,7 @@ class Comparison:
             or len(rows) < 2
         ):
             return
-        from scipy.stats import t as student
+        from scipy.special import stdtr  # Student's t distribution
 
         errors = baseline.absolute_errors(self._decisions.take(rows), self._labels.take(rows))
         weights = self._weights[rows] / self._weights[rows].sum()
@@ -243,9 +243,7 @@ class Comparison:
             yield None
             return
         variance = np.sum((weights * (errors - now)) ** 2) * (1 + len(rows) / self._n_counted)
-        chance = (
-            student.sf((now - expected) / math.sqrt(variance), len(rows) - 1) if variance else 0
-        )
+        chance = stdtr(len(rows) - 1, (expected - now) / math.sqrt(variance)) if variance else 0
         yield Move("model", self._program.target.name, MEAN_ERROR, before, now, float(chance))
 
     def _figure(

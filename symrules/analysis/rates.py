@@ -3,6 +3,8 @@
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 # Cohen's h. This much takes 50% to 55%, 10% to 13% and 1% to 2.2%. Less would raise alarms on
 # huge batches that nobody would act on.
 _LEAST_EFFECT = 0.1
@@ -30,12 +32,17 @@ def matters(first: float, second: float) -> bool:
 
 def p_value(first: Rate, second: Rate) -> float:
     """Fisher's exact test, with its smaller tail doubled."""
-    from scipy.stats import hypergeom
-
     low, high = sorted((first, second))
     n_low, n_high = round(low.n_rows), round(high.n_rows)
     if not (n_low and n_high and low.value < high.value):
         return 1.0
-    events = round(low.value * n_low), round(high.value * n_high)
-    tail = hypergeom.logcdf(events[0], n_low + n_high, sum(events), n_low)
-    return min(1.0, 2 * math.exp(tail))
+    seen = round(low.value * n_low)
+    total = seen + round(high.value * n_high)
+    # Each count that the lower sample could have, and its hypergeometric chance as a multiple of
+    # the one before. scipy.stats has this too, but takes longer to load than monitor to run.
+    counts = np.arange(max(0, total - n_high), min(total, n_low) + 1, dtype=np.float64)
+    k = counts[:-1]
+    ratios = (total - k) * (n_low - k) / ((k + 1) * (n_high - total + k + 1))
+    logs = np.append(0, np.cumsum(np.log(ratios)))
+    chances = np.exp(logs - logs.max())
+    return min(1.0, 2 * float(chances[counts <= seen].sum() / chances.sum()))

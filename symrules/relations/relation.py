@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,8 +14,10 @@ from symrules.errors import DataError, quoted, suggestion
 from symrules.relations.keys import GAP, Flags, Keys, Rows, Texts, distinct, find, run_starts
 from symrules.relations.query import Atom, Term, is_derived
 from symrules.schema import Kind, Reading
-from symrules.support.kernels import kernel
 from symrules.support.wording import counted
+
+if TYPE_CHECKING:
+    from symrules.relations.graph import Graph
 
 
 class Index:
@@ -64,53 +67,6 @@ def _numbered(keys: Keys, is_known: Flags) -> tuple[Keys, Rows]:
     return values, codes
 
 
-class Graph:
-    """Two columns as the edges of a directed graph."""
-
-    def __init__(self, sources: Keys, targets: Keys) -> None:
-        is_edge = (sources != GAP) & (targets != GAP)
-        self.nodes, ends = np.unique([sources[is_edge], targets[is_edge]], return_inverse=True)
-        sources, targets = ends.reshape(2, -1)
-        order = np.argsort(sources, kind="stable")
-        self._targets = targets[order]
-        self._starts = sources[order].searchsorted(np.arange(len(self.nodes) + 1))
-
-    def reach(self, keys: Keys, size: int) -> Iterator[tuple[Rows, Keys, int]]:
-        """Positions in `keys`, the nodes that each leads to, and the edges followed.
-
-        They come in pieces that take about `size` edges each.
-        """
-        origins, done = find(self.nodes, keys), 0
-        seen_from = np.full(len(self.nodes), -1)
-        while done < len(origins):
-            found = np.empty((2, size + len(self.nodes)), np.int64)
-            done, n_found, n_edges = _reach(
-                self._starts, self._targets, origins, done, size, seen_from, found
-            )
-            yield found[0, :n_found], self.nodes[found[1, :n_found]], n_edges
-
-
-@kernel
-def _reach(
-    starts: Rows, targets: Rows, origins: Rows, at: int, size: int, seen_from: Rows, found: Rows
-) -> tuple[int, int, int]:
-    """Search breadth first from each origin, with the nodes found so far as the queue."""
-    n_found = n_edges = 0
-    while at < len(origins) and n_edges < size:
-        node, head = origins[at], n_found
-        while node >= 0:
-            n_edges += starts[node + 1] - starts[node]
-            for target in targets[starts[node] : starts[node + 1]]:
-                if seen_from[target] != at:
-                    seen_from[target] = at
-                    found[0, n_found], found[1, n_found] = at, target
-                    n_found += 1
-            node = found[1, head] if head < n_found else -1
-            head += 1
-        at += 1
-    return at, n_found, n_edges
-
-
 @dataclass(eq=False)
 class Relation:
     """A table, or the facts of a predicate, whose columns are named 1, 2 and so on."""
@@ -147,6 +103,8 @@ class Relation:
         return self._indexes[columns]
 
     def graph(self, source: int, target: int) -> Graph:
+        from symrules.relations.graph import Graph  # It loads numba, which other joins do without.
+
         if (source, target) not in self._graphs:
             self._graphs[source, target] = Graph(self.keys[source], self.keys[target])
         return self._graphs[source, target]
