@@ -26,7 +26,7 @@ _OPTIONS = dict(
             "--type",
             "types",
             "COL=TYPE",
-            "Read a column as number, date, boolean or text.",
+            "Read a column as number, date, boolean, text, or categories in order: size=S,M,L.",
             multiple=True,
             callback=_types,
         ),

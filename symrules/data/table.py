@@ -26,11 +26,13 @@ class Cells:
     a Boolean column's categories are `schema.BOOLEAN_CATEGORIES`.
 
     `declared` is the model's column, if the cells were read as one. It may list fewer categories.
+    If it `is_ordinal`, its categories run from least to greatest, and a learner may test ranges.
     """
 
     column: Column
     array: NDArray[Any]
     declared: Column | None = None
+    is_ordinal: bool = False
 
     @property
     def known(self) -> NDArray[np.bool_]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -32,7 +33,7 @@ def infer(raw: Raw, origin: Origin) -> Cells:
             return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
         raw = as_coded(raw)
     if raw.style is Style.DECLARED:
-        return typed(raw, Kind.TEXT, origin)
+        return replace(typed(raw, Kind.TEXT, origin), is_ordinal=raw.is_ordinal)
     if iso_days(raw.values):
         return typed(raw, Kind.DATE, origin)
     if raw.style is Style.TYPED and set(map(type, raw.values)) <= {str, type(None)}:
@@ -58,6 +59,17 @@ def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
             _note_serial_dates(cells)
         return Cells(Column(origin.column, Kind.INTEGER), cells.array)
     return cells
+
+
+def ordinal(raw: Raw, order: tuple[str, ...], origin: Origin) -> Cells:
+    """Categories in this order or, if it is empty, in the order that the file declares."""
+    name = quoted(origin.column)
+    if not order and as_coded(raw).style is not Style.DECLARED:
+        raise DataError(f"the order of column {name} is unknown; list it, as in size=S,M,L")
+    cells = convert(raw, Column(origin.column, Kind.TEXT, tuple(dict.fromkeys(order))), origin)
+    if order and (others := cells.column.categories[len(set(order)) :]):
+        raise DataError(f"column {name} has {shown(others[0])}, which its order lacks; add it")
+    return Cells(cells.column, cells.array, is_ordinal=True)
 
 
 def _are_integers(raw: Raw) -> bool:

@@ -47,6 +47,7 @@ class Coded:
     codes: NDArray[Any]
     values: Sequence[Scalar]
     style: Style = Style.TYPED
+    is_ordinal: bool = False  # whether declared values run from least to greatest
 
     @property
     def texts(self) -> list[str]:

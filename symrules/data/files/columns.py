@@ -7,7 +7,7 @@ from functools import cache, cached_property, partial
 from symrules.data.cells.categories import cleaned
 from symrules.data.cells.conventions import Convention, evidence
 from symrules.data.cells.conversion import Origin, convert
-from symrules.data.cells.inference import infer, kind_of, typed
+from symrules.data.cells.inference import infer, kind_of, ordinal, typed
 from symrules.data.cells.matching import category_key, loose_key
 from symrules.data.cells.raw import Coded, Raw, Style, from_cells
 from symrules.data.cells.spelling import COMMA, GAPS, may_be_gap, tidied
@@ -50,18 +50,23 @@ class Columns:
         for (raw, origin), column in zip(raws, wanted.values(), strict=True):
             yield convert(raw, column, origin)
 
-    def inferred(self, block: Block, types: Mapping[int, Kind], target: int) -> Iterator[Cells]:
+    def inferred(
+        self, block: Block, types: Mapping[int, Kind | tuple[str, ...]], target: int
+    ) -> Iterator[Cells]:
         """Every column, with its reading. Text is settled last, since numbers show what NA is."""
         found, among_numbers = [], set[str]()
         raws = map_columns(partial(self.raw, block), self.readings, len(block.rows))
         for index, (raw, origin) in enumerate(raws):
             kind = types.get(index)
             is_written = isinstance(raw, Coded) and raw.style is Style.WRITTEN
-            cells = typed(raw, kind, origin) if kind else infer(raw, origin)
+            if isinstance(kind, tuple):
+                cells = ordinal(raw, kind, origin)
+            else:
+                cells = typed(raw, kind, origin) if kind else infer(raw, origin)
             gap_words = set(filter(may_be_gap, map(tidied, raw.texts if is_written else ())))
             if cells.column.kind.is_ordered:
                 among_numbers |= gap_words - GAPS
-            found.append((cells, origin, gap_words, is_written and not kind))
+            found.append((cells, origin, gap_words, is_written and kind is None))
             del block.columns[index]  # to free its text
         for index, (cells, origin, gap_words, may_have_typos) in enumerate(found):
             gaps: list[str] = []
@@ -103,4 +108,4 @@ def _with_reading(cells: Cells, origin: Origin, gaps: list[str]) -> Cells:
     column = replace(cells.column, reading=reading)
     if convention and reading.gaps:  # only now is the value of a code such as 9.999 known
         return convert(from_cells(cells), column, replace(origin, reading=reading))
-    return Cells(column, cells.array)
+    return replace(cells, column=column)

@@ -29,7 +29,7 @@ class Options:
     decimal: str | None = None
     date_order: str | None = None
     missing: Sequence[str] | Mapping[str, Sequence[str]] = ()
-    types: Mapping[str, Kind] = field(default_factory=dict)
+    types: Mapping[str, Kind | tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> Options:
@@ -84,10 +84,18 @@ def _checked(name: str, value: Any) -> Any:
         case "types":
             if not isinstance(value, Mapping):
                 raise OptionError('types must be a mapping, such as {"zip": "text"}')
-            return {
-                str(key): Kind(_choice("type", kind, list(Kind))) for key, kind in value.items()
-            }
+            return {str(key): _type(kind) for key, kind in value.items()}
     return value
+
+
+def _type(given: Any) -> Kind | tuple[str, ...]:
+    """A kind, or categories from least to greatest. With "ordered", the file gives the order."""
+    if isinstance(given, str) and ("," in given or "<" in given):
+        given = given.split("," if "," in given else "<")
+    if isinstance(given, list | tuple):
+        return _spellings(given)
+    name = _choice("type", given, [*Kind, "ordered"])
+    return () if name == "ordered" else Kind(name)
 
 
 def _spellings(value: Any) -> tuple[str, ...]:

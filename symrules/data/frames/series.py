@@ -48,7 +48,7 @@ def _from_pandas(series: Any) -> Raw:
     pandas, dtype = sys.modules["pandas"], series.dtype
     if isinstance(dtype, pandas.CategoricalDtype):
         values = list(map(scalar, dtype.categories.tolist()))
-        return Coded(series.array.codes, values, Style.DECLARED)
+        return Coded(series.array.codes, values, Style.DECLARED, bool(dtype.ordered))
     if isinstance(dtype, pandas.PeriodDtype):
         return _from_pandas(series.dt.start_time)
     if isinstance(dtype, pandas.DatetimeTZDtype):
