@@ -123,6 +123,13 @@ def test_reasoning_needs_no_module(write, run):
     assert swipl("certain([age > 30], Class), print(Class), nl", "m.pl") == ["low"]
 
 
+def test_set_source_module_keeps_the_solver_of_a_plain_file_out_of_user(write):
+    write("m.pl", parse(FLAT).to_prolog(reasoning=True))
+    goal = "forall((current_predicate(M:region/3), M:clause(region(_, _, _), _)), writeln(M))"
+    homes = swipl(goal, "m.pl")
+    assert homes and all(home.startswith("symrules_") for home in homes)
+
+
 def test_a_module_without_reasoning_does_not_borrow_that_of_another_model(write):
     write("plain.pl", parse(FLAT).to_prolog(reasoning=True))
     goal = "catch(a:certain([], _), error(existence_error(Kind, _), _), writeln(Kind))"

@@ -6,6 +6,7 @@ import pytest
 
 TESTS = Path(__file__).parent
 SOURCES = TESTS.parents[1] / "prolog"
+PACKAGE = TESTS.parents[1] / "symrules"
 MODULES = sorted(SOURCES.rglob("*.pl"))
 # What each folder may import from, besides itself and runtime.pl. Exports copy the solver.
 BELOW = {
@@ -47,11 +48,15 @@ def test_imports_point_one_way_between_folders():
 
 
 def test_each_private_interface_of_prolog_has_one_home():
-    """The suites of these two modules have a test named for each."""
-    private = re.compile(r"'\$(?!VAR')\w+'|\bdate:\w+")
-    found = {(name, module.stem) for module in MODULES for name in private.findall(code(module))}
+    """Each has a test named for it, which shows what a new SWI-Prolog has changed."""
+    # '$VAR' is standard Prolog, and '$gap' is our own term for a gap in a related table.
+    private = re.compile(r"'\$(?!VAR'|gap')\w+'|\bdate:\w+")
+    texts = [(module, code(module)) for module in MODULES]
+    texts += [(path, path.read_text(encoding="utf-8")) for path in PACKAGE.rglob("*.py")]
+    found = {(name, path.stem) for path, text in texts for name in private.findall(text)}
     assert found == {
         ("'$destroy_module'", "models"),
+        ("'$set_source_module'", "solver"),
         ("'$tabling'", "assertions"),
         ("'$tbl_scc'", "assertions"),
         ("date:date", "assertions"),
