@@ -42,7 +42,7 @@ def identifiers(
     """
     columns = {name: cells for name, cells in table.cells.items() if name not in ignored}
     naming = {name for name, cells in columns.items() if _names_rows(cells, knowledge)}
-    counting = {name for name, cells in columns.items() if _counts_rows(cells)}
+    counting = {name for name, cells in columns.items() if counts_rows(cells)}
     found = naming | counting
     if len(found) == len(columns) and not knowledge:
         found = naming
@@ -86,7 +86,7 @@ def _names_rows(cells: Cells, knowledge: Sequence[PrologFile]) -> bool:
     return bool(np.isin(numbers, arguments).mean() >= _MENTIONED_SHARE)
 
 
-def _counts_rows(cells: Cells) -> bool:
+def counts_rows(cells: Cells) -> bool:
     """Whole numbers that, once sorted, often rise by one and hardly ever repeat."""
     if cells.column.kind is not Kind.INTEGER or len(cells.array) <= _FEWEST_STEPS:
         return False

@@ -1,19 +1,21 @@
 """Learning from related data: links, proposed queries as columns, and their place in the rules."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from symrules.analysis.identifiers import counts_rows
 from symrules.data.labels import Labels
-from symrules.data.table import Table
+from symrules.data.table import Cells, Table
 from symrules.data.weights import Weights
 from symrules.errors import notice
 from symrules.language.phrasing import Phrasing
 from symrules.language.relation_names import all_apart
 from symrules.learners.base import Learner
-from symrules.relations.links import Links, find_links
+from symrules.relations.keys import numbers
+from symrules.relations.links import Links, Place, find_links
 from symrules.relations.search import Proposal, propose
 from symrules.rules import (
     Concept,
@@ -27,6 +29,7 @@ from symrules.rules import (
     names_in,
     rebuilt,
 )
+from symrules.schema import Column, Kind
 from symrules.training.related_leaks import check_related_leaks
 
 
@@ -75,7 +78,20 @@ class RelationalTests:
 
     def _links_of(self, cases: Table) -> Links:
         learner = self._learner
-        return find_links(cases, cases.related, self._target, learner.links, learner.as_of)
+        links = find_links(cases, cases.related, self._target, learner.links, learner.as_of)
+        if learner.keep_identifiers:
+            return links
+        return replace(links, entities=links.entities.union(_counters(links)))
+
+
+def _counters(links: Links) -> Iterator[Place]:
+    """The columns that only number a related table's rows, and so show how it was sorted."""
+    for relation in links.relations:
+        for at, kind in enumerate(relation.kinds):
+            if kind is Kind.INTEGER and not relation.is_facts:
+                column = Column(relation.columns[at], kind)
+                if counts_rows(Cells(column, numbers(relation.keys[at]))):
+                    yield Place(relation, at)
 
 
 def _affirmed(learned: Sequence[Statement], queries: Collection[str]) -> Sequence[Statement]:

@@ -182,3 +182,12 @@ def test_bad_related_data_is_refused_with_the_cause(payments, as_of, error, mess
 def test_as_of_without_related_data_is_refused():
     with pytest.raises(OptionError, match="--related"):
         CompactRulesClassifier(as_of="opened").fit(X, Y)
+
+
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_a_counter_of_related_rows_is_tested_only_if_identifiers_are_kept(is_kept):
+    people = [f"p{number}" for number in range(60)]
+    visits = {"obs": list(range(1, 121)), "who": np.repeat(people, 2).tolist()}
+    learner = CompactRulesClassifier(related={"visits": visits}, keep_identifiers=is_kept)
+    model = learner.fit({"who": people}, ["a"] * 30 + ["b"] * 30).model_
+    assert (model.n_rules > 0) == is_kept
