@@ -27,8 +27,8 @@ CONCEPTS = {
 PROLOG_CONCEPT = "concept(notable).\nnotable(C) :- value(C, x0, X), X > 0.5, value(C, c0, a).\n"
 
 
-def random_rules(n_rules: int) -> str:
-    """Rules of three tests over the 20 columns of the noisy table."""
+def random_bodies(n_rules: int) -> list[str]:
+    """Conditions of three tests over the 20 columns of the noisy table."""
     rng = np.random.default_rng(0)
 
     def test(column: int) -> str:
@@ -36,7 +36,11 @@ def random_rules(n_rules: int) -> str:
             return f"x{column} {rng.choice(['>', '<='])} {rng.uniform(0.3, 0.7):.4f}"
         return f"c{column - 10} = {rng.choice(list('abcde'))}"
 
-    bodies = (" and ".join(map(test, rng.permutation(20)[:3])) for _ in range(n_rules))
+    return [" and ".join(map(test, rng.permutation(20)[:3])) for _ in range(n_rules)]
+
+
+def random_rules(n_rules: int) -> str:
+    bodies = random_bodies(n_rules)
     rules = "".join(f"if {body} then class = k{n % 3}\n" for n, body in enumerate(bodies))
     return rules + "otherwise class = k0\n"
 

@@ -10,9 +10,10 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import average_precision_score, log_loss, roc_auc_score
 
+from benchmarks.predict_speed import query_rate, random_bodies, rate
 from benchmarks.tables import folds, load, noisy_table, table_paths
 from benchmarks.timing import best_seconds
-from symrules import ScorecardClassifier, ScorecardRegressor, SymrulesNotice
+from symrules import ScorecardClassifier, ScorecardRegressor, SymrulesNotice, parse
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 
@@ -128,6 +129,22 @@ def speed(folder):
         seconds = best_seconds(lambda frame=frame: fit_with_cut(frame))
         show(f"{n_rows:,} noisy rows", [seconds, seconds / previous])
         previous = seconds
+
+
+@main.command()
+def prolog():
+    """Score 30 rules over 20 columns in Prolog, beside one pyswip query per row."""
+    rules = (
+        f"if {body} then points += {n - 15 or 15}\n" for n, body in enumerate(random_bodies(30))
+    )
+    model = parse(
+        f"score points = 0\n{''.join(rules)}if points >= 0 then class = k1\notherwise class = k0\n"
+    )
+    frame = noisy_table(100_000)
+    ours, queried = rate(model, frame), query_rate(model, frame, "scored")
+    show("", ["rows a second", "ratio"])
+    show("a query per row", [f"{queried:,.0f}"])
+    show("predict", [f"{ours:,.0f}", f"{ours / queried:.1f}"])
 
 
 if __name__ == "__main__":
