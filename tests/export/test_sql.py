@@ -5,6 +5,7 @@ import re
 from datetime import UTC, date, datetime
 
 import databases
+import duckdb
 import numpy as np
 import pytest
 import sqlglot
@@ -485,3 +486,10 @@ def test_the_command_takes_a_column_and_a_dialect(run, write, dialect):
 def test_the_options_of_sql_are_refused_for_prolog(run, write):
     arguments = "export", write("m.rules", SCORECARD), "--to", "prolog", "--column", "rule"
     assert "only for --to sql" in run(*arguments, status=2).stderr
+
+
+@pytest.mark.parametrize(("high", "low"), [("1", "0"), ("true", "false")])
+def test_a_refer_band_makes_text_of_the_other_classes(high, low):
+    model = parse(f"if x > 2 then y = {high}\nif x > 1 then y = refer\notherwise y = {low}")
+    rows = duckdb.sql(f"SELECT {model.to_sql()} FROM (VALUES (3), (2), (1)) t(x) ORDER BY x DESC")
+    assert rows.fetchall() == [(high,), ("refer",), (low,)]

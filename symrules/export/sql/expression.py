@@ -104,10 +104,13 @@ def points_expression(
 def _prediction(program: Program, sql: Dialect) -> str:
     outcomes: list[Label | core.Score] = [rule.outcome for rule in program.rules]
     if len({float if type(outcome) is int else type(outcome) for outcome in outcomes}) > 1:
-        raise RuleError(
-            "an SQL expression has one type, but the rules mix text, numbers or Booleans as "
-            "outcomes; put the classes in double quotes to make them all text"
-        )
+        # An expression has one type, so a `refer` band makes text of 0 and 1.
+        outcomes = [plain_text(rule.outcome) for rule in program.rules]
+        if len(set(outcomes)) < len({label_key(rule.outcome) for rule in program.rules}):
+            raise RuleError(
+                "an SQL expression has one type, and as text two of the rules' outcomes would be "
+                "the same; rename one"
+            )
     if program.file.target_score:
         outcomes[-1] = lower(program).scores[program.file.target_score.name]
     return case_expression(program, outcomes, sql, bans=unproved_bans(program))
