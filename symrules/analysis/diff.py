@@ -1,7 +1,7 @@
 """What an edit does: to the text, to the meaning, and to the decisions on a table."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -27,6 +27,7 @@ _LISTED_ROWS = 8
 class Difference:
     """`rows` has each row, from 1, whose outcome changes; it is None without data.
 
+    `is_sum` is whether either model predicts by a score, and so has no few outcomes to list.
     `counts` says how the counts, and so the probabilities, differ or are stale, if they do.
     """
 
@@ -36,6 +37,7 @@ class Difference:
     rows: dict[int, Shift] | None = None
     figures: Figures | None = None
     counts: str | None = None
+    is_sum: bool = False
 
     @property
     def equivalent(self) -> bool | None:
@@ -59,15 +61,8 @@ class Difference:
         summary = f"The outcome changes on {len(self.rows):,} of {counted(self.n_rows, 'row')}."
         yield f"{summary} {self.errors}" if self.errors else summary
         yield str(self.figures or "")
-        groups: defaultdict[tuple[str, str], list[int]] = defaultdict(list)
-        for row, (old, new, old_rule, new_rule) in self.rows.items():
-            groups[f"{print_label(old)} ({old_rule})", f"{print_label(new)} ({new_rule})"] += [row]
-        lines = [
-            [old, new, f"{len(rows):,}", _first_few(rows)]
-            for (old, new), rows in sorted(groups.items(), key=lambda group: -len(group[1]))
-        ]
-        if lines:
-            yield aligned([["was", "becomes", "rows", "which"], *lines], left=(0, 1, 3))
+        if self.rows:
+            yield (_changes_by_rule if self.is_sum else _changes_by_outcome)(self.rows)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain values, ready for JSON."""
@@ -95,8 +90,11 @@ def diff(
     sample_weight: Any = None,
 ) -> Difference:
     """Compare two programs and, given data, their decisions and errors on it."""
+    is_sum = all(each.target.is_numeric for each in (old, new)) and any(
+        each.file.target_score for each in (old, new)
+    )
     difference = Difference(
-        edits(old, new), compare_meanings(old, new), counts=_compare_counts(old, new)
+        edits(old, new), compare_meanings(old, new), counts=_compare_counts(old, new), is_sum=is_sum
     )
     if X is None:
         return difference
@@ -110,14 +108,45 @@ def diff(
     return replace(difference, n_rows=new_table.n_rows, rows=rows, figures=figures)
 
 
+def _changes_by_outcome(shifts: dict[int, Shift]) -> str:
+    def sides(shift: Shift) -> tuple[str, str]:
+        old, new, old_rule, new_rule = shift
+        return f"{print_label(old)} ({old_rule})", f"{print_label(new)} ({new_rule})"
+
+    lines = ([*key, f"{len(rows):,}", _first_few(rows)] for key, rows in _grouped(shifts, sides))
+    return aligned([["was", "becomes", "rows", "which"], *lines], left=(0, 1, 3))
+
+
+def _changes_by_rule(shifts: dict[int, Shift]) -> str:
+    """How far the numbers move, for each old and new deciding rule."""
+    lines = [["old rule", "new rule", "rows", "mean change", "lowest", "highest", "which"]]
+    for key, rows in _grouped(shifts, lambda shift: shift[2:]):
+        changes = [float(shifts[row][1]) - float(shifts[row][0]) for row in rows]
+        figures = sum(changes) / len(changes), min(changes), max(changes)
+        lines.append([*key, f"{len(rows):,}", *(f"{x:+,.6g}" for x in figures), _first_few(rows)])
+    return aligned(lines, left=(0, 1, 6))
+
+
+def _grouped(
+    shifts: dict[int, Shift], key: Callable[[Shift], tuple[str, str]]
+) -> list[tuple[tuple[str, str], list[int]]]:
+    """The rows by their key, the largest group first."""
+    groups = defaultdict(list)
+    for row, shift in shifts.items():
+        groups[key(shift)].append(row)
+    return sorted(groups.items(), key=lambda group: -len(group[1]))
+
+
 def _compare_counts(old: Program, new: Program) -> str | None:
     sides = {"old": old, "new": new}
     with_counts = [s for s, each in sides.items() if any(r.counts is not None for r in each.rules)]
     sentences = [f"Only the {side} model has counts." for side in with_counts]
     if len(with_counts) == len(sides):
         names = _first_few(recounted_rules(old, new))
-        odds = "" if new.target.is_numeric else ", and so may the probabilities"
-        sentences = [f"The counts differ{odds}: see {names}."] if names else []
+        uses_counts = not (new.target.is_numeric or (old.file.odds_score and new.file.odds_score))
+        odds = ", and so may the probabilities" if uses_counts else ""
+        stop = "" if names.endswith("...") else "."
+        sentences = [f"The counts differ{odds}: see {names}{stop}"] if names else []
     sentences += (
         f"The counts of the {side} model are stale; run `symrules recount` on it."
         for side in with_counts

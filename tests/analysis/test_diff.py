@@ -133,3 +133,17 @@ def test_knowledge_that_fails_on_an_invented_case_leaves_the_question_open(write
         for label in "ab"
     )
     assert old.diff(new).meaning.doubt == "it rests on a Prolog predicate"
+
+
+def test_changes_to_a_sum_are_summed_up_by_rule():
+    text = "target y: number\nscore y = 1\ny += {} * x\n"
+    difference = parse(text.format(2)).diff(parse(text.format(3)), {"x": list(range(100))})
+    assert len(difference.rows) == 99
+    last = str(difference).splitlines()[-1].split()
+    assert last[:6] == ["otherwise", "otherwise", "99", "+50", "+1", "+99"]
+
+
+def test_the_order_of_points_is_no_edit():
+    text = "score s = 0\n{}\n{}\nif s > 2 then y = a\notherwise y = b\n"
+    rules = "if x > 1 then s += 1", "if z > 1 then s += 2"
+    assert not parse(text.format(*rules)).diff(parse(text.format(*reversed(rules)))).edits
