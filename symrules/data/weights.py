@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
 from symrules.data.frames.containers import is_sequence
-from symrules.errors import DataError
+from symrules.errors import DataError, quoted
 from symrules.schema import Column, Kind
 
 Weights = NDArray[np.float64] | None
@@ -27,6 +27,8 @@ def read_weights(given: Any, X: Any = None, n_rows: int | None = None) -> Weight
         if not is_sequence(given) or getattr(given, "ndim", 1) != 1:
             raise DataError("give sample_weight as the name of a column, or a number for each row")
         X, given = {"sample_weight": given}, "sample_weight"
+    elif X is None:
+        raise DataError(f"give sample_weight as a number for each row, such as X[{quoted(given)}]")
     try:
         table = conform(X, [Column(given, Kind.NUMBER)])
     except DataError as error:

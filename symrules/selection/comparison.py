@@ -26,6 +26,8 @@ from symrules.errors import DataError, OptionError, notice, quoted
 from symrules.language.printer import print_label
 from symrules.learners.base import Learner, whole
 from symrules.learners.copies import originals
+from symrules.learners.examples import encode
+from symrules.learners.frequencies import counted_pairs
 from symrules.learners.registry import option_names
 from symrules.schema import Label
 from symrules.selection.score import Fold, Score, by_class_text, figure_columns, pooled
@@ -245,7 +247,14 @@ def folds_for(
     ignored = {name for learner in learners for name in as_list(learner.ignore)}
     hidden = {*ignored, *identifiers(table, ignored)}
     rows = np.flatnonzero((labels.indices >= 0) & (True if weights is None else weights > 0))
-    first = originals(table.select(name for name in table.cells if name not in hidden).take(rows))
+    inputs = table.select(name for name in table.cells if name not in hidden).take(rows)
+    first = originals(inputs)
+    if weights is not None:
+        # A fold that held out one class of a counted pair would learn just the other.
+        pairs = counted_pairs(encode(inputs, labels.indices[rows], labels.classes, weights[rows]))
+        if pairs is not None:
+            first = np.arange(len(rows))
+            first[pairs[:, 1]] = pairs[:, 0]
     distinct, place = np.unique(first, return_inverse=True)
     if len(distinct) < len(rows):
         notice(f"rows that are copies of others share their folds ({len(rows) - len(distinct):,})")

@@ -170,7 +170,7 @@ def trade_off(
     shared: dict[str, Any] = {"weights": weights, "positive": positive, "n_jobs": n_jobs}
     for detail, each in sorted(learners.items()):
         score = cross_validate(each, table, labels, fold_of, on_fold=on_fold, **shared)
-        model = train(aimed_at(each, score.positive), table, labels, weights).model
+        model = train(aimed_at(each, score.positive), table, labels, weights, is_trial=True).model
         assert model is not None
         points[detail] = Point(detail, model, score)
     return TradeOff(points, "mae" if regression else "error")

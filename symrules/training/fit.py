@@ -54,8 +54,13 @@ class Trained:
         return Trace()
 
 
-def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -> Trained:
-    """Learn a model, with the learner's knowledge, caps and class weights applied."""
+def train(
+    learner: Learner, table: Table, labels: Labels, weights: Any = None, *, is_trial: bool = False
+) -> Trained:
+    """Learn a model, with the learner's knowledge, caps and class weights applied.
+
+    A trial is one of many fits, such as a fold's, so its cut gets no notice and is never refused.
+    """
     learner.validate()
     if learner.is_regressor:
         labels = to_labels(labels, numeric=True)
@@ -85,7 +90,7 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
         # The odds hold for every row, whichever rule decides it. Class weights only move the cut.
         examples = examples_of(prior, labels, weights, None)
         miss_cost = 1.0 if factors is None else factors[pair[0]] / factors[pair[1]]
-        flagging = Flagging(*pair, getattr(learner, "cut", None), miss_cost)
+        flagging = Flagging(*pair, getattr(learner, "cut", None), miss_cost, is_trial)
     else:
         examples = None
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
@@ -102,9 +107,9 @@ def train(learner: Learner, table: Table, labels: Labels, weights: Any = None) -
         decisions = Decisions(RuleAnswers(program), learned.decided, prior.table)
     require_directions_kept(learner, program)
     program = with_all_counts(program, decisions, labels, weights)
-    if cut := learned.details.get("cut"):
+    if (cut := learned.details.get("cut")) and program.file.score_rules and not is_trial:
         notice(f"the cut is at {cut.points} points, and {described(cut)}")
-    if not target.is_numeric:
+    if not (target.is_numeric or (cut and is_trial)):
         notice_classes_never_given(learner, program, labels)
     notice_leaks(program, table, labels)
     return Trained(Model(sealed(program)), learned.details, replay)

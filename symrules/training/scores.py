@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.errors import OptionError, quoted
+from symrules.errors import OptionError, notice, quoted
 from symrules.learners.base import Learned
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.card import DOUBLING, LearnedScorecard, Scorecard, decode_scorecard
@@ -44,13 +44,15 @@ class Flagging:
     """How points decide between two classes, which are given by their indices.
 
     Without a `goal`, a row is flagged once its odds outweigh a miss that costs `miss_cost` false
-    alarms.
+    alarms. One of many trial fits must not stop the rest, so it flags the fewest rows if no cut
+    meets the goal.
     """
 
     positive: int
     negative: int
     goal: str | Mapping[str, float] | None
     miss_cost: float
+    is_trial: bool = False
 
     def draft(self, prior: Prior, examples: Examples, learned: LearnedScorecard) -> Draft:
         """The score and the list that tests it. The details get the `cut`, if one was chosen."""
@@ -68,9 +70,9 @@ class Flagging:
         statements += [*_score_rules(examples, card, name), Blank()]
         cut = learned.held_out and self._chosen_cut(prior, examples, card, learned.held_out)
         least = cut.points if cut else self._least_points()
-        if cut:
-            statements.append(Comment(f" The cut {described(cut)}."))
         if card.amounts:
+            if cut:
+                statements.append(Comment(f" The cut {described(cut)}."))
             statements.append(Rule(Compare(Name(name), ">=", Constant(float(least))), positive))
         flags_all = not card.amounts and card.intercept >= least
         statements.append(Rule(ALWAYS, positive if flags_all else negative))
@@ -91,11 +93,17 @@ class Flagging:
         cuts = possible_cuts(_at_ends(card.scores(examples), forced), examples.weights, held_out)
         reachable = cuts[int((forced > 0).any()) : len(cuts) - int((forced < 0).any())]
         goal = (self.goal, 0.0) if isinstance(self.goal, str) else next(iter(self.goal.items()))
-        chosen = choose_cut(cuts, *goal)
+        try:
+            chosen = choose_cut(cuts, *goal, held_out.least_share)
+        except OptionError:
+            if not self.is_trial:
+                raise
+            notice(f"in some fits no cut gives {goal[0]}={goal[1]:g}, so their points flag no row")
+            return reachable[0]
         if chosen in reachable:
             return chosen
         nearest = reachable[0 if chosen is cuts[0] else -1]
-        if goal[0] in ("f1", "cost"):
+        if goal[0] in ("f1", "cost") or self.is_trial:
             return nearest
         raise OptionError(
             f"no cut gives {goal[0]}={goal[1]:g} beside the knowledge's rules and bans; "

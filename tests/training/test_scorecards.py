@@ -19,6 +19,7 @@ from symrules import (
     trade_off,
 )
 from symrules.data.labels import to_labels
+from symrules.selection.comparison import named_learners
 from symrules.training.task import default_learner
 
 
@@ -169,3 +170,64 @@ def test_compare_and_trade_off_use_the_default_for_a_rare_class():
     rare = X[:300], (X[:300]["income"] >= 90).alias("is_rich")
     assert compare(*rare, folds=2).scores["scorecard"].error < 0.02
     assert trade_off(*rare, [1.0], folds=2).suggested.model.program.file.odds_score
+
+
+def test_a_precision_is_not_claimed_from_a_few_lucky_rows():
+    assert (fit(cut={"precision": 0.8}).predict(X) == "yes").sum() >= 10
+    with pytest.raises(OptionError, match="the nearest is precision="):
+        fit(X.select("income", "age"), cut={"precision": 1})
+
+
+def test_noise_gets_no_cut_and_is_named_as_the_cause(recwarn):
+    assert "cut" not in str(fit(X.select("age"), cut="f1").model_)
+    assert not any("the cut is at" in str(each.message) for each in recwarn)
+    with pytest.raises(OptionError, match="since no rule did better than chance"):
+        fit(X.select("age"), cut={"share": 0.05})
+
+
+def test_folds_do_not_announce_their_cuts(recwarn):
+    trade_off(X[:300], Y[:300], [1.0], options={"cut": "f1"}, folds=2)
+    assert not any("the cut is at" in str(each.message) for each in recwarn)
+
+
+def test_a_list_may_be_compared_with_a_scorecard_that_has_a_cut():
+    learners = named_learners(["ripper", "scorecard"], to_labels(Y), None, cut="f1")
+    assert learners["scorecard"].cut == "f1"
+    with pytest.raises(OptionError, match="a cut needs"):
+        named_learners(["ripper"], to_labels(Y), None, cut="f1")
+
+
+@pytest.mark.parametrize("scale", [1, 10**6])
+def test_a_table_of_counts_gives_the_rates_of_its_cases(scale):
+    cells, y = pl.DataFrame({"home": ["own", "own", "rent", "rent"]}), ["no", "yes"] * 2
+    with pytest.warns(SymrulesNotice, match="read as counts"):
+        fitted = ScorecardClassifier(cut="f1").fit(
+            cells, y, scale * np.array([9800, 200, 700, 300])
+        )
+    assert fitted.predict_proba(cells)[::2, 1] == pytest.approx([0.02, 0.3], rel=0.05)
+    assert (fitted.cut_.precision, fitted.cut_.recall) == pytest.approx((0.3, 0.6), abs=0.05)
+
+
+@pytest.mark.parametrize("columns", [["kind"], ["kind", "age", "income"]])
+def test_whole_weights_of_a_survey_are_not_counts(columns):
+    rng = np.random.default_rng(3)
+    noise, weights = rng.random(len(X)) < 0.2, rng.integers(1000, 9000, len(X))
+    assert not ScorecardClassifier().fit(X.select(columns), noise, weights).model_.n_conditions
+
+
+def test_a_fit_asks_for_the_weights_themselves():
+    with pytest.raises(DataError, match=r'such as X\["age"\]'):
+        ScorecardClassifier().fit(X, Y, "age")
+
+
+def test_a_fit_that_is_too_coarse_for_the_budget_does_not_stop_the_curve():
+    with pytest.warns(SymrulesNotice, match="in some fits no cut gives share=0.03"):
+        curve = trade_off(X[:600], Y[:600], [0.01, 1.0], options={"cut": {"share": 0.03}}, folds=2)
+    coarse, fine = (point.score.share_flagged for point in curve.points.values())
+    assert coarse == 0 < fine
+
+
+def test_both_classes_of_a_counted_row_share_a_fold():
+    cells = X.select("late", "kind", Y).group_by(pl.all()).len().sort(pl.all())
+    figures = compare(cells.drop("default"), cells["default"], "scorecard", sample_weight="len")
+    assert figures.scores["scorecard"].log_loss < figures.baseline.log_loss

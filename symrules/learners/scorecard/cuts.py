@@ -7,6 +7,10 @@ import numpy as np
 from symrules.errors import OptionError
 from symrules.learners.arrays import Flags, Floats, Integers
 
+# A precision must be measured on this many rows. Fewer reach any goal by luck; more refuse goals
+# that could be met.
+FEWEST_FLAGGED = 10
+
 
 class HeldOut(NamedTuple):
     """Rows with the points that they got from scorecards that never saw them."""
@@ -15,6 +19,11 @@ class HeldOut(NamedTuple):
     is_positive: Flags
     weights: Floats
     rows: Integers | slice = slice(None)  # Their positions among the examples.
+
+    @property
+    def least_share(self) -> float:
+        """Of the rows that a cut must flag for its precision to count. Few positives lower it."""
+        return min(FEWEST_FLAGGED, int(self.is_positive.sum()) / 2) / len(self.points)
 
 
 class Cut(NamedTuple):
@@ -48,11 +57,11 @@ def possible_cuts(points: Floats, weights: Floats, held_out: HeldOut) -> list[Cu
     return list(map(Cut, lowest.tolist(), shares.tolist(), precisions.tolist(), recalls.tolist()))
 
 
-def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0) -> Cut:
+def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0, least_share: float = 0.0) -> Cut:
     """Of `possible_cuts`, the best for a goal. Ties go to the cut that flags fewer rows.
 
     The goals are "f1"; the "cost" of a miss, in false alarms; a "share" not to exceed; and a
-    "precision" or "recall" to reach.
+    "precision" or "recall" to reach. A precision counts only at `least_share` or more.
     """
     flagging, rate = cuts[1:], cuts[-1].precision
     match goal:
@@ -67,6 +76,7 @@ def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0) -> Cut:
         case "share":
             met, nearest = [cut for cut in flagging if cut.share <= value][-1:], flagging[0].share
         case "precision":
+            flagging = [cut for cut in flagging if cut.share >= least_share]
             met = [cut for cut in flagging if cut.precision >= value]
             nearest = max(cut.precision for cut in flagging)
         case _:
@@ -76,7 +86,8 @@ def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0) -> Cut:
     if not met:
         # Rounded towards what can be met, so that the value shown works.
         shown = (np.ceil if goal == "share" else np.floor)(nearest * 1e4) / 1e4
-        raise OptionError(f"no cut gives {goal}={value:g}; the nearest is {goal}={shown:g}")
+        cause = ", since no rule did better than chance" if len(cuts) == 2 else ""
+        raise OptionError(f"no cut gives {goal}={value:g}{cause}; the nearest is {goal}={shown:g}")
     return max(met, key=lambda cut: cut.recall)
 
 

@@ -21,6 +21,7 @@ from symrules.learners.base import (
     whole,
 )
 from symrules.learners.examples import Examples
+from symrules.learners.frequencies import as_cases
 from symrules.learners.scorecard.card import LearnedScorecard
 from symrules.learners.scorecard.scorecard import (
     Settings,
@@ -70,7 +71,8 @@ class PointsScorecard(ScorecardLearner):
     detail
         Divides the price of a condition: 2 gives more rules, and 0.5 fewer.
     min_rows
-        The fewest training rows that a rule may match, whatever their weights.
+        The fewest training rows that a rule may match, whatever their weights. In a table of
+        counts, the fewest cases.
     monotone
         By column, 1 if raising it may never lower the points, or -1 if it may never raise them.
     positive
@@ -94,10 +96,13 @@ class PointsScorecard(ScorecardLearner):
     def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
         """Training has set `positive` to one of the examples' classes."""
         assert self.positive is not None
+        examples, origins = as_cases(examples) or (examples, None)
         problem = examples, examples.classes.index(self.positive), self._settings(caps), rng
         if self.cut is None:
             return LearnedScorecard(None, card=learn_points(*problem))
         card, held_out = learn_and_hold_out(*problem)
+        if origins is not None:
+            held_out = held_out._replace(rows=origins[held_out.rows])
         return LearnedScorecard(None, card=card, held_out=held_out)
 
 
