@@ -316,6 +316,16 @@ class Relation(Node):
     columns: tuple[Column, ...]
     entities: frozenset[str] = frozenset()
 
+    @classmethod
+    def by_position(cls, name: str, arity: int) -> Relation:
+        """One of entities alone, whose columns are a table's own in order, whatever their names."""
+        names = [f"arg{number}" for number in range(1, arity + 1)]
+        return cls(name, tuple(Column(each, Kind.TEXT) for each in names), frozenset(names))
+
+    @property
+    def is_by_position(self) -> bool:
+        return all(each.name == f"arg{number}" for number, each in enumerate(self.columns, 1))
+
     def kind(self, name: str) -> Kind | None:
         """A column's type, or None if it names entities. An integer is a number like any other."""
         kind = next(column.kind for column in self.columns if column.name == name)

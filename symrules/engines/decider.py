@@ -14,7 +14,7 @@ from symrules.engines.inputs import declared_names, input_columns, input_table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.probabilities import why_no_probabilities
 from symrules.engines.prolog.runner import runner_for, with_concepts
-from symrules.engines.related import check_keys, ready
+from symrules.engines.related import check_keys, notice_strangers, ready
 from symrules.errors import OptionError, RuleError
 from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.program import Program
@@ -57,6 +57,7 @@ class Decider:
         needs_concepts = self.program.knowledge and self.row_bans
         run = self.in_numpy if engine == "numpy" or needs_concepts else self.in_prolog
         decisions = run(table)
+        notice_strangers(self.program, table)
         enforce(self.row_bans, decisions)
         return decisions
 

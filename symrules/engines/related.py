@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from symrules.data.table import Table
-from symrules.errors import DataError, listed
+from symrules.errors import DataError, listed, notice
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.relations.query import is_derived
@@ -14,6 +14,8 @@ from symrules.rules import Relation
 
 if TYPE_CHECKING:
     from symrules.relations.relation import Related
+
+_FEWEST_STRANGERS = 10  # Fewer cases may well all be new, and have no related rows yet.
 
 
 def load_related(related: Any, *, trust: bool = False) -> Related:
@@ -83,6 +85,24 @@ def check_keys(program: Program, table: Table) -> None:
     joiner = Joiner(program.related, table)
     for atom in lower(program).atoms:
         joiner.check_keys(atom)
+
+
+def notice_strangers(program: Program, table: Table) -> None:
+    """Say so if the related data knows none of the cases, as when it is that of other cases."""
+    if not program.file.relations or table.n_rows < _FEWEST_STRANGERS:
+        return
+    from symrules.relations.joins import Joiner
+
+    if (related := ready(program, table).related) is None:
+        return
+    joiner = Joiner(related, table)
+    met = [pair for atom in lower(program).atoms for pair in joiner.case_keys_met(atom)]
+    if met and not any(is_met for _, is_met in met):
+        names = listed(dict.fromkeys(name for name, _ in met))
+        notice(
+            f"no value of {names} is in the related data, so each case is decided as one with no "
+            "related rows; is it the data of these cases?"
+        )
 
 
 def _columns_read(program: Program) -> dict[Relation, set[str] | None]:

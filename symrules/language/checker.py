@@ -11,8 +11,8 @@ from symrules.errors import Position, RuleError, quoted, suggestion
 from symrules.language.ambiguity import refuse_ambiguous_words
 from symrules.language.expressions import TOO_DEEP
 from symrules.language.inference import infer_kinds
-from symrules.language.relation_names import type_clues, with_fields
 from symrules.language.recovery import MAX_FAULTS
+from symrules.language.relation_names import type_clues, with_fields, with_implied_relations
 from symrules.language.scope import Scope
 from symrules.language.score_checks import (
     check_direction,
@@ -63,6 +63,8 @@ def check_file(file: RuleFile, knowledge: Sequence[PrologFile] = ()) -> Program:
         program = checker.check()
         refuse_ambiguous_words(program, checker.scope.values)
     if checker.faults:
+        if completed := with_implied_relations(file):
+            return check_file(completed, knowledge)
         checker.faults[0].faults = tuple(checker.faults)
         raise checker.faults[0]
     return program

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from itertools import count
 
 from symrules.errors import RuleError, quoted, suggestion
@@ -17,6 +18,7 @@ from symrules.rules import (
     Compare,
     Condition,
     Constant,
+    Declaration,
     Define,
     Expression,
     Field,
@@ -97,6 +99,31 @@ def with_fields(file: RuleFile) -> RuleFile:
         return each
 
     return replace(file, statements=tuple(map(statement, file.statements)))
+
+
+def with_implied_relations(file: RuleFile) -> RuleFile | None:
+    """The file with a line for each relation that only its atoms speak of, if there are any.
+
+    Without a variable or a closure, a call is more likely a slip, as is a name like a declared one.
+    """
+    parts = [each.body for each in file.statements if isinstance(each, Rule | ScoreRule | Ban)]
+    parts += (*file.defines.values(), *(rule.amount for rule in file.score_rules))
+    implied = {
+        Relation.by_position(atom.relation, len(atom.arguments)): None
+        for part in parts
+        for atom in walk(part)
+        if isinstance(atom, Atom) and is_positional(atom)
+        if atom.is_closure or any(isinstance(each, Variable) for each in atom.arguments)
+        if not get_close_matches(atom.relation, file.relations, cutoff=0.8)
+    }
+    if not implied:
+        return None
+    statements = file.statements
+    start = max(
+        (at for at, each in enumerate(statements, 1) if isinstance(each, Declaration | Relation)),
+        default=0,
+    )
+    return replace(file, statements=(*statements[:start], *implied, *statements[start:]))
 
 
 def variables_in(expression: Expression) -> set[str]:

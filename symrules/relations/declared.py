@@ -1,6 +1,6 @@
 """Related data as a model's `relation` lines declare it, whatever it looks like."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ from symrules.data.cells.matching import positions
 from symrules.data.cells.spelling import gap_values
 from symrules.data.conform import column_names, conform
 from symrules.data.table import Table
-from symrules.errors import DataError, quoted, suggestion
+from symrules.errors import DataError, listed, quoted, suggestion
 from symrules.relations.keys import GAP, Keys, Texts
 from symrules.relations.loading import inferred, load_related
 from symrules.relations.query import Atom
 from symrules.relations.relation import Related, Relation
 from symrules.schema import Column, Kind
+from symrules.support.wording import counted
 
 
 def conformed(
@@ -38,15 +39,23 @@ def conformed(
         table_names.append(name)
         if name not in by_name:
             return inferred(name, data) if whole else None
-        declared, names = by_name[name], column_names(data) or ()
-        if needed[declared] is None and not whole:
+        if needed[declared := by_name[name]] is None and not whole:
             return None
-        wanted = {*(needed[declared] or ()), *(names if whole else ())}
-        columns = [column for column in declared.columns if column.name in wanted]
         try:
-            return conform(data, columns, [column.name for column in declared.columns])
+            return typed(declared, data)
         except DataError as error:
             raise DataError(f"in the relation {quoted(name)}: {error}") from None
+
+    def typed(declared: rules.Relation, data: Any) -> Table:
+        names = column_names(data) or ()
+        wanted = {*(needed[declared] or ()), *(names if whole else ())}
+        columns = [column for column in declared.columns if column.name in wanted]
+        order = [column.name for column in declared.columns]
+        if declared.is_by_position and names:
+            _check_width(declared, names)
+            order = list(names)
+            columns = [replace(c, name=own) for c, own in zip(declared.columns, order, strict=True)]
+        return conform(data, columns, order)
 
     related = load_related(given, list_solutions, read)
     relations = [r for r in related.relations if r.name not in by_name and (whole or r.is_derived)]
@@ -84,7 +93,8 @@ def _as_declared(
     found: Relation, declared: rules.Relation, needed: set[str], whole: bool, texts: Texts
 ) -> Relation:
     names = [column.name for column in declared.columns]
-    if found.is_facts:
+    if found.is_facts or declared.is_by_position:
+        _check_width(declared, found.columns)
         places = {
             name: at for at, name in enumerate(names) if whole or found.is_derived or name in needed
         }
@@ -102,6 +112,14 @@ def _as_declared(
     return replace(
         found, columns=tuple(names), kinds=kinds, keys=keys, _indexes={}, _graphs={}, _values={}
     )
+
+
+def _check_width(declared: rules.Relation, names: Sequence[str]) -> None:
+    if len(names) != len(declared.columns):
+        raise DataError(
+            f"the rules give {quoted(declared.name)} {counted(len(declared.columns), 'argument')}, "
+            f'but it has the columns {listed(names)}; name those meant in a "relation" line'
+        )
 
 
 def _keys(found: Relation, at: int, column: Column, texts: Texts) -> Keys:

@@ -17,6 +17,7 @@ from symrules.relations.keys import (
     Keys,
     Rows,
     Texts,
+    find,
     number_keys,
     numbers,
     run_starts,
@@ -218,6 +219,14 @@ class Joiner:
         for at, term in terms.items():
             if isinstance(term, CaseColumn):
                 _check_key_type(relation, at, term, self.keys(term, self.start()))
+
+    def case_keys_met(self, atom: Atom) -> Iterator[tuple[str, bool]]:
+        """Each column of the cases that is joined on, and whether a row has any of its keys."""
+        relation, terms = self.related.resolve(atom)
+        for at, term in terms.items():
+            if isinstance(term, CaseColumn):
+                positions = find(relation.values(at), self.keys(term, self.start()))
+                yield term.name, bool((positions >= 0).any())
 
     def _close(
         self,

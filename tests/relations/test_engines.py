@@ -320,3 +320,42 @@ def test_a_relation_may_not_be_a_wide_predicate_of_the_knowledge(tmp_path):
     rules.write_text(text.format("a, b, c, d"))
     related = {"trip": {name: ["k"] for name in "abcd"}}
     assert symrules.load(rules).predict({"x": "k"}, related=related).tolist() == ["a"]
+
+
+UNDECLARED = """\
+if parent(x, ?z) and parent(?z, y) then link = grandparent
+if parent+(x, y) then link = ancestor
+otherwise link = none
+"""
+
+
+@both_engines
+def test_a_relation_used_with_variables_needs_no_declaration(engine, tmp_path):
+    model = symrules.parse(UNDECLARED)
+    assert "relation parent(arg1, arg2)" in str(model)
+    (tmp_path / "family.pl").write_text("parent(a, b). parent(b, c).")
+    table = {"parent": {"elder": ["a", "b"], "child": ["b", "c"]}}
+    pairs = {"x": ["a", "a", "c"], "y": ["c", "b", "a"]}
+    for related in tmp_path / "family.pl", table, symrules.load_related(table):
+        links = symrules.parse(str(model)).predict(pairs, engine=engine, related=related)
+        assert links.tolist() == ["grandparent", "ancestor", "none"]
+
+
+def test_an_undeclared_relation_must_be_there_and_as_wide_as_its_atoms():
+    model, pair = symrules.parse(UNDECLARED), {"x": "a", "y": "b"}
+    with pytest.raises(symrules.DataError, match='no relation "parent"'):
+        model.predict(pair, related={"friend": {"a": ["a"], "b": ["b"]}})
+    with pytest.raises(symrules.DataError, match='2 arguments, but it has the columns "a", "b"'):
+        model.predict(pair, related={"parent": {name: ["k"] for name in "abc"}})
+    with pytest.raises(symrules.RuleError, match="SQL needs the names"):
+        model.to_sql()
+
+
+@both_engines
+def test_related_data_that_knows_none_of_the_cases_is_noticed(engine, recwarn):
+    model, related = symrules.parse(UNDECLARED), {"parent": {"a": ["ann"], "b": ["bob"]}}
+    strangers = [f"p{number}" for number in range(12)]
+    model.predict({"x": ["ann", *strangers[1:]], "y": strangers}, engine=engine, related=related)
+    assert not recwarn.list
+    with pytest.warns(symrules.SymrulesNotice, match='no value of "x", "y" is in the related'):
+        model.predict({"x": strangers, "y": strangers}, engine=engine, related=related)

@@ -160,6 +160,11 @@ class QueryWriter:
         return source, [_Operand(column.kind, partial(spell, column)) for column in columns]
 
     def _view(self, relation: Relation) -> _View:
+        if relation.is_by_position:
+            raise RuleError(
+                f"SQL needs the names of the columns of {quoted(relation.name)}; "
+                'give them in a "relation" line'
+            )
         view = _View(self.steps.unique(f"{_plain(relation.name)}_rows"))
         self.steps.view(view.name, partial(self._select, relation, view))
         return view
