@@ -21,6 +21,7 @@ from symrules.data.files.reader import Source
 from symrules.schema import Kind
 
 ROWS_PER_CASE = 50
+WARM_UP_CASES = 1_000  # So that imports and compiling do not flatter the ratio.
 
 
 def run_task(folder, shows):
@@ -66,16 +67,19 @@ def run_scale(n_cases):
     print(f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB")
     start = time.process_time()
     wrong = np.mean(fitted.predict(frame) != labels)
-    print(
-        f"Classified in Prolog in {time.process_time() - start:.1f} s, {wrong:.2%} of them wrongly"
-    )
+    in_prolog = time.process_time() - start
+    print(f"Classified in Prolog in {in_prolog:.1f} s, {wrong:.2%} of them wrongly")
     print(fitted.model_)
+    return np.array([seconds, in_prolog])
 
 
 def main(command, argument, *names):
     warnings.simplefilter("ignore", SymrulesNotice)
     if command == "scale":
-        run_scale(int(argument))
+        run_scale(WARM_UP_CASES)
+        tenth, whole = run_scale(int(argument) // 10), run_scale(int(argument))
+        ratios = "{:.1f} times as long to learn, and {:.1f} to classify".format(*whole / tenth)
+        print(f"Ten times the rows take {ratios}")
         return
     wanted = set(names) - {"--show"}
     folders = sorted(path.parent for path in Path(argument).glob("*/examples.csv"))
