@@ -10,13 +10,14 @@ from symrules.relations.cuts import sorted_finite
 from symrules.relations.gain import Labelled, group_sums
 from symrules.relations.keys import Flags, Floats, Rows, numbers, run_starts
 from symrules.relations.query import Aggregate, Comparison, Constant, Literal, Not, Query, Variable
-from symrules.relations.refinement import Clause, Refiner
+from symrules.relations.refinement import Clause, Refiner, is_negative
 
 # Where an aggregate is first cut. The tails are cut finely, since rare classes live there.
 _SHARES = np.array([0.01, 0.03, 0.06, 0.1, 0.15, 0.22, 0.3, 0.4, 0.5])
 _SHARES = np.concatenate([_SHARES, 1 - _SHARES[-2::-1]])
 _COUNT_CUTS = np.array([-1.0, -0.3, 0.3, 1.0, 1.8])  # in standard deviations from the mean
 THRESHOLD_COST = 0.5  # Added in ranking for a number that is fitted, since that fits noise too.
+NEGATION_COST = 0.01  # Just enough to break a tie.
 
 
 @dataclass(frozen=True)
@@ -123,7 +124,7 @@ def _cost(literal: Literal) -> float:
     match literal:
         case Comparison(_, ">" | "<=", Constant()):
             return 1 + THRESHOLD_COST
-    return 1
+    return 1 + NEGATION_COST * is_negative(literal)
 
 
 def _counts(passes: Flags, groups: Rows, n_groups: int) -> Floats:

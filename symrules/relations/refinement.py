@@ -238,15 +238,18 @@ class Refiner:
         self, clause: Clause, fresh: dict[Term, Place], known: dict[Term, Place]
     ) -> Clause:
         """Add the tests on some fresh terms, and drop those that all solutions pass or fail."""
-        tests, columns, seen = list(clause.tests), [], set()
+        tests, columns = list(clause.tests), []
+        seen: dict[bytes, int] = {}
         room = MOST_CELLS // len(clause.bindings)
         for test, holds in self._tests(clause, fresh, known):
             if len(tests) >= room:
                 break
             if (pattern := holds.tobytes()) not in seen:
-                seen.add(pattern)
+                seen[pattern] = len(tests)
                 tests.append(test)
                 columns.append(holds)
+            elif is_negative(tests[seen[pattern]]) and not is_negative(test):
+                tests[seen[pattern]] = test
         passes = np.hstack([clause.passes, np.array(columns).T]) if columns else clause.passes
         useful = np.flatnonzero(passes.any(axis=0) & ~passes.all(axis=0))
         clause.tests, clause.passes = [tests[at] for at in useful], passes.take(useful, axis=1)
@@ -407,6 +410,11 @@ class Refiner:
                             yield relation.atom(ends)
                             if self._is_deep(first, second):
                                 yield relation.atom(ends, is_closure=True)
+
+
+def is_negative(test: Literal) -> bool:
+    """Of two tests that hold alike, people would rather read short(C) than not long(C)."""
+    return isinstance(test, Not) or (isinstance(test, Comparison) and test.operator == "!=")
 
 
 def _variable(clause: Clause, column: int) -> Variable:

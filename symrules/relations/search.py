@@ -6,7 +6,8 @@ and each part is searched in turn, as in TILDE (Blockeel and De Raedt 1998), so 
 of a disjunction is found. The tree itself is thrown away.
 
 Among so many queries the best is partly lucky, above all on few cases, and it hides plain ones
-that would only help in combination. So the plain summaries of each relation are proposed too.
+that would only help in combination. So a long query must add to what a short one says, and the
+plain summaries of each relation are proposed too.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -57,6 +59,7 @@ PATH_SHARE, PART_SHARE = 0.45, 0.2  # of the work, for the first paths and for a
 PRICE = 2.0  # The gain that a literal must bring. Lower lets more noise in; higher misses detail.
 LUCK = 0.6  # Raises that price where gains are large, for the same trade.
 SHORT_PRICE = 12.0  # Added, in ranking the queries that are proposed for being short.
+SHORT_LENGTH = 2  # Queries of so few literals need no more proof. Higher lets more luck in.
 SAME_SPLIT = 0.8  # Splits that correlate more than this are proposed only once.
 
 
@@ -80,6 +83,10 @@ class _Found(NamedTuple):
     @property
     def cost(self) -> float:
         return self.candidates.costs[self.at]
+
+    @property
+    def short_score(self) -> float:
+        return self.score - SHORT_PRICE * self.cost
 
     @property
     def query(self) -> Query:
@@ -333,16 +340,15 @@ class _Search:
             return part.best_split(self._column(query))[0]
 
         good = [each for each in found if each.score >= chance]
-        if is_first and not good and not part.is_numeric:
+        if is_first and not good:
             # A handful of cases can never beat chance, so a query that parts them all is let in.
-            good = [
-                each for each in found if each.score + PRICE * each.cost > part.impurity - 1e-6
-            ][:1]
+            good = _perfect(found, part)[:1]
+        good = _worth_their_length(good, part, chance)
         # The luck in a gain grows as its root, and each literal is another chance to be lucky.
         price = max(PRICE, LUCK * math.sqrt(max(found[0].score, 0)))
         good.sort(key=lambda each: (price - PRICE) * each.cost - each.score)
         # A learner may do better with several short queries than with a long one.
-        short = sorted(good, key=lambda each: SHORT_PRICE * each.cost - each.score)
+        short = sorted(good, key=lambda each: -each.short_score)
         picks = chain(
             islice(_unlike(iter(good), part, SAME_SPLIT), BEST_PICKS),
             islice(
@@ -381,6 +387,38 @@ class _Search:
 def _chance(part: Labelled, n_tried: int) -> float:
     """The score that the best of so many candidates seldom reaches on random labels."""
     return math.log(n_tried) + 2 * part.n_classes
+
+
+def _perfect(found: list[_Found], part: Labelled) -> list[_Found]:
+    """Those that part the classes without an error."""
+    least = math.inf if part.is_numeric else part.impurity - 1e-6
+    return [each for each in found if each.score + PRICE * each.cost > least]
+
+
+def _worth_their_length(found: list[_Found], part: Labelled, chance: float) -> list[_Found]:
+    """Without the long queries that are only lucky variants of the best short one.
+
+    A learner cannot tell that luck, since it sees the same labels. So a longer query must be
+    perfect, or beat chance again once the short one has split the cases.
+    """
+    if not found:
+        return []
+    rival = max(found, key=lambda each: each.short_score)
+    split = rival.candidates.splits[:, rival.at]
+    sides = [side for side in (part.where(split), part.where(~split)) if len(side.cases)]
+    longest, perfect = max(int(rival.cost), SHORT_LENGTH), set(_perfect(found, part))
+
+    @cache
+    def further_scores(candidates: Candidates) -> Floats:
+        return sum(side.gains(candidates.splits) for side in sides) - PRICE * candidates.costs
+
+    return [
+        each
+        for each in found
+        if int(each.cost) <= longest
+        or each in perfect
+        or further_scores(each.candidates)[each.at] >= chance
+    ]
 
 
 def _unlike(found: Iterator[_Found], part: Labelled, most: float) -> Iterator[_Found]:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from symrules.data.labels import Labels
 from symrules.data.table import Cells
@@ -71,7 +72,7 @@ def check_related_leaks(links: Links, texts: Texts, labels: Labels, is_numeric: 
         )
 
 
-def _beats_chance(classes: Rows) -> bool:
+def _beats_chance(classes: NDArray[np.int32]) -> bool:
     everything = Labelled(np.arange(len(classes)), classes, np.ones(len(classes)))
     return everything.impurity >= _LEAST_DEVIANCE
 
@@ -85,7 +86,7 @@ def _as_cells(place: Place, keys: Keys) -> Cells:
 def _matches(links: Links, cases: Rows) -> Iterator[_Match]:
     """The joins from the cases, and those that lead on from a case's one row in a relation."""
     own = {Place(links.cases, at): keys[cases] for at, keys in enumerate(links.cases.keys)}
-    as_of = next((numbers(keys) for place, keys in own.items() if place.name == links.as_of), None)
+    as_of = next((numbers(keys) for place, keys in own.items() if place.name == links.as_of), 0)
 
     def matches_from(known: dict[Place, Keys]) -> Iterator[_Match]:
         for relation in links.relations:

@@ -238,6 +238,7 @@ def test_ten_trains_teach_the_short_closed_car(tmp_path):
     seen = ["ad", "bac", "ca", "dba", "ab", "bc", "cbd", "bb", "dc", "bcc"]
     cases, related = trains("t", seen)
     best = searched(cases, ["a" in cars for cars in seen], related)[:1]
+    assert "not" not in str(best[0])
     unseen = ["a", "cb", "dddda", "bcbc", "d"]
     assert answers(best, *trains("new", unseen)).ravel().tolist() == [1, 0, 1, 0, 0]
 
@@ -312,3 +313,22 @@ def test_the_search_reaches_into_lists_and_terms(tmp_path):
     best = searched(cases, labels, tmp_path)[0]
     assert [atom.relation for atom in best.body] == ["kit", "[member]", "=part"]
     assert np.array_equal(answers([best], cases, tmp_path).ravel(), labels)
+
+
+def test_a_faint_summary_is_proposed_beside_a_strong_query():
+    rng = np.random.default_rng(0)
+    owners, age = np.repeat(np.arange(150), rng.integers(1, 12, 150)), rng.normal(size=150)
+    labels = np.bincount(owners) + age + rng.normal(size=150) > 6
+    people = {"person_id": range(150), "age": age + np.bincount(owners) / 4}
+    related = {"visits": {"person_id": owners}, "people": people}
+    queries = searched({"person_id": range(150)}, labels, related)
+    assert "max ?age of (people(person_id: person_id, age: ?age))" in map(str, queries)
+
+
+def test_no_long_variant_of_a_noisy_count_is_proposed():
+    rng = np.random.default_rng(0)
+    owners = np.repeat(np.arange(150), rng.integers(5, 30, 150))
+    labels = (np.bincount(owners) > 17) != (rng.random(150) < 0.12)
+    noise = {name: rng.random(len(owners)) for name in "abcdef"}
+    queries = searched({"person_id": range(150)}, labels, {"visits": {"person_id": owners} | noise})
+    assert queries and max(len(query.body) for query in queries) <= 2
