@@ -15,6 +15,7 @@ from symrules.language.printer import print_name, print_rule
 from symrules.language.queries import separate_tests
 from symrules.program import Program
 from symrules.rules import Condition, Rule, ScoreRule, all_of
+from symrules.support.collector import collector_paused
 
 NO_REASON = -1
 _AMOUNTS_AT_ONCE = 2_000_000  # More would save little time, and each takes some 40 bytes.
@@ -41,6 +42,7 @@ class Reasons:
         self.texts: list[str] = [self._text(*r, mark) for mark in ("", " not met") for r in named]
         self._pushes: list[tuple[core.Score, int] | None] = [*self._pushes_by_rule()]
 
+    @collector_paused()
     def lists(self, decisions: Decisions) -> list[list[str]]:
         codes = self.codes(decisions)
         rows = np.array(self.texts, np.object_)[codes].tolist()

@@ -59,7 +59,7 @@ class Job:
     rule_indices: dict[str, int]
     joins: bool = False
     tree: str | None = field(default=None, init=False)  # Answers as `name` does, but sooner.
-    _rows_met: int = field(default=0, init=False)
+    rows_met: int = field(default=0, init=False)
     _next_growth: float = field(default=TREE_ROWS, init=False)
 
     @property
@@ -73,10 +73,10 @@ class Job:
     def answers(self, rows: Rows) -> NDArray[Any]:
         """An answer for each row: floats if compiled code carried them all, else objects."""
         n_rows = rows.table.n_rows
-        self._rows_met += n_rows
+        self.rows_met += n_rows
         # A tree would skip calls of a user's code, and with them its errors and side effects.
         may_branch = self.question == "rules" and not (self.guarded or self.joins)
-        if may_branch and self._rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS:
+        if may_branch and self.rows_met >= self._next_growth and n_rows >= _SAMPLE_ROWS:
             self._grow_tree(rows)
         n_threads = min(n_rows // _ROWS_PER_THREAD, os.cpu_count() or 1, _MAX_THREADS)
         run = _Run(self, rows)
@@ -98,9 +98,9 @@ class Job:
         sample.work_on_own_engine()
         tries = sample.answers() + 1
         reach = int(tries.max())
-        repaid = int(self._rows_met * tries.mean()) // _TRIES_PER_TEST
+        repaid = int(self.rows_met * tries.mean()) // _TRIES_PER_TEST
         budget = min(repaid, reach * _MAX_TESTS_PER_RULE, _MAX_TESTS)
-        self._next_growth = self._rows_met * _REGROWTH if budget == repaid else math.inf
+        self._next_growth = self.rows_met * _REGROWTH if budget == repaid else math.inf
         arguments = self.module, self.name, str(reach), str(budget)
         with changing, own_engine() as engine:
             self.tree = terms.atom(engine.ask("unfold", "compile_tree", *arguments))
@@ -117,8 +117,9 @@ class _Run:
     def __init__(self, job: Job, rows: Rows) -> None:
         self.job, self.rows = job, rows
         n_rows, width = rows.table.n_rows, len(rows.table.cells) + 1
-        worthwhile = _CELLS_WORTH_CALLING if "numba" in sys.modules else _CELLS_WORTH_IMPORTING
-        self.is_compiled = n_rows * width >= worthwhile
+        # Earlier rows count too, since a file comes in batches of which none repays the import.
+        may_import = "numba" in sys.modules or job.rows_met * width >= _CELLS_WORTH_IMPORTING
+        self.is_compiled = may_import and n_rows * width >= _CELLS_WORTH_CALLING
         self.size = max(1, min(CHUNK_ROWS, _CHUNK_CELLS // width))
         self.starts = list(range(0, n_rows, self.size))[::-1]
         self.numbers = np.empty(n_rows)

@@ -142,6 +142,18 @@ def test_predicting_a_small_table_loads_neither_numba_nor_scikit_learn(tmp_path)
     assert output_of(start(tmp_path, code)) == "set()"
 
 
+def test_many_small_batches_come_to_be_sent_by_compiled_code(tmp_path):
+    code = """
+        import sys
+        batched = symrules.parse("if x > 1 then y = a otherwise y = b")
+        for n_batches in 1, 30:
+            for _ in range(n_batches):
+                assert batched.predict({"x": [1, 2] * 5000}).tolist() == ["b", "a"] * 5000
+            print("numba" in sys.modules, end=" ")
+    """
+    assert output_of(start(tmp_path, code)) == "False True"
+
+
 def test_without_prolog_learning_works_and_predict_says_how_to_install(tmp_path):
     code = """
         X, y = {"x": [1, 2, 3, 4] * 9}, list("aabb") * 9
