@@ -1,4 +1,4 @@
-"""The compact learner's error and size: on held-out tables, by part, and beside its peers."""
+"""The compact learner's error and size: by table, by part, and beside its peers."""
 
 import warnings
 from pathlib import Path
@@ -20,6 +20,7 @@ DETAILS = (0.25, 0.5, 1, 2)
 # What to replace in symrules, and with what, to do without each part.
 WITHOUT = {
     "synthetic rows": ("learners.compact.teaching.MOST_WEIGHT", 0),
+    "pairs and sets": ("learners.compact.compact.widened", lambda examples, *_: examples),
     "lists in ensemble": ("learners.compact.ensemble.MOST_LISTS", 0),
     "adaptive price": ("learners.compact.compact._price", lambda *_: 0.0015),
     "long search": ("learners.compact.compact.SWEEPS", 8),
@@ -61,15 +62,13 @@ def main():
 @seeds_option
 @click.option("--group", default="classification", show_default=True)
 def tables(folder, seeds, group):
-    """Each table; those marked * (every third) were kept out of the method's tuning."""
+    """Each table, and the means."""
     show_heading("compact", "JRip", "C5.0")
     lines = []
-    for index, path in enumerate(table_paths(folder, group)):
+    for path in table_paths(folder, group):
         peers = [peer_score(folder, peer, path) for peer in ("jrip", "c50rules")]
         lines.append(np.concatenate([score(path, seeds), *peers]))
-        show(path.stem + "*" * (index % 3 == 2), lines[-1])
-    show("tuned on", np.delete(lines, np.s_[2::3], axis=0).mean(axis=0))
-    show("held out", np.mean(lines[2::3], axis=0))
+        show(path.stem, lines[-1])
     show("all", np.mean(lines, axis=0))
     sizes = np.transpose(lines)[1::2]
     show("geometric mean", np.ravel([(np.nan, geometric_mean(size)) for size in sizes]))

@@ -272,6 +272,13 @@ def walk(expression: Expression) -> Iterator[Expression]:
         pending.extend(reversed(children(current)))
 
 
+def _count_names(term: Term | Compare) -> int:
+    """Those that a comparison or its arithmetic reads, outside any aggregate."""
+    if isinstance(term, Compare | Arithmetic):
+        return _count_names(term.left) + _count_names(term.right)
+    return _count_names(term.operand) if isinstance(term, Negative) else isinstance(term, Name)
+
+
 def names_in(expression: Expression) -> Iterator[str]:
     return (node.name for node in walk(expression) if isinstance(node, Name | Concept))
 
@@ -559,11 +566,15 @@ class RuleFile:
     def count_conditions(self, expression: Expression) -> int:
         """A range counts two, a set one per value, and a defined concept its tests.
 
-        An atom counts one, and one more for each test and each constant in it.
+        A comparison counts one for each name in it, so `a > b` counts two. An atom counts one,
+        and one more for each test and each constant in it.
         """
         match expression:
+            case Compare():
+                return max(_count_names(expression), 1) + self._count_in_aggregates(expression)
             case Between():
-                return 2 + self._count_in_aggregates(expression)
+                halves = (max(_count_names(half), 1) for half in expression.halves)
+                return sum(halves) + self._count_in_aggregates(expression)
             case Member():
                 return len(expression.values) + self._count_in_aggregates(expression)
             case Atom(_, arguments):

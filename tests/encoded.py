@@ -33,11 +33,11 @@ class Decoded(NamedTuple):
     details: dict
 
 
-def examples_of(columns, y, weights=None, concepts=None):
+def examples_of(columns, y, weights=None, concepts=None, ordered=()):
     labels = to_labels(y)
     weights = None if weights is None else np.asarray(weights, float)
     table = to_table(pl.DataFrame(columns, nan_to_null=True))
-    return encode(table, labels.indices, labels.classes, weights, concepts)
+    return encode(table, labels.indices, labels.classes, weights, concepts, ordered)
 
 
 def learn(name, examples, *, rules=UNLIMITED, conditions=UNLIMITED, seed=0, **options):

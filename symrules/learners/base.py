@@ -10,6 +10,7 @@ import numpy as np
 
 from symrules.errors import OptionError
 from symrules.learners.arrays import Integers
+from symrules.learners.associations import with_gap_flags
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import RuleList
 from symrules.schema import Label
@@ -179,6 +180,10 @@ class Learner:
             allowed, value = each.metadata["allowed"], getattr(self, each.name)
             if not allowed.admits(value):
                 raise OptionError(f"{each.name} cannot be {value!r}; give {allowed.wording}")
+
+    def prepare(self, examples: Examples, rng: np.random.Generator) -> Examples:
+        """The examples with any derived columns that `learn` should get."""
+        return with_gap_flags(examples, self.is_regressor)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
         """Coded rules within the caps. There is at least one row; all chance comes from `rng`."""

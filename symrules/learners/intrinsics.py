@@ -63,6 +63,46 @@ def within(_: Any, codes: Any, word: Any, low: Any, high: Any) -> Any:
 
 
 @intrinsic
+def count_bits(_: Any, records: Any, word: Any, rows: Any, counts: Any) -> Any:
+    """Count, bit by bit, the records of the rows in one word of a set. It must not be empty.
+
+    A record is 64 bytes, and bit b of its byte j is added to `counts[64 * b + j]`. Both arrays are
+    contiguous and of uint8. The counts stay in registers, which the compiler does not arrange.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        vector, index = ir.VectorType(ir.IntType(8), 64), ir.IntType(64)
+
+        def vectors(place: int) -> Any:
+            array = context.make_array(signature.args[place])(context, builder, arguments[place])
+            return builder.bitcast(array.data, vector.as_pointer())
+
+        first = builder.gep(vectors(0), [builder.mul(arguments[1], index(64))])
+        homes = [builder.gep(vectors(3), [index(bit)]) for bit in range(8)]
+        before = [arguments[2], *(builder.load(home, align=1, typ=vector) for home in homes)]
+        entry, loop, end = builder.block, builder.append_basic_block(), builder.append_basic_block()
+        builder.branch(loop)
+        builder.position_at_end(loop)
+        left, *sums = current = [builder.phi(value.type) for value in before]
+        row = builder.cttz(left, context.get_constant(boolean, True))
+        record = builder.load(builder.gep(first, [row]), align=1, typ=vector)
+        after = [builder.and_(left, builder.sub(left, index(1)))]
+        for bit, total in enumerate(sums):
+            is_set = builder.icmp_unsigned("!=", builder.and_(record, vector(1 << bit)), vector(0))
+            after.append(builder.add(total, builder.zext(is_set, vector)))
+        for variable, start, step in zip(current, before, after, strict=True):
+            variable.add_incoming(start, entry)
+            variable.add_incoming(step, loop)
+        builder.cbranch(builder.icmp_unsigned("!=", after[0], index(0)), loop, end)
+        builder.position_at_end(end)
+        for home, total in zip(homes, after[1:], strict=True):
+            builder.store(total, home, align=1)
+
+    is_contiguous = records.layout == counts.layout == "C"
+    return (void(records, int64, uint64, counts), emit) if is_contiguous else None
+
+
+@intrinsic
 def prefetch(_: Any, array: Any, index: Any) -> Any:
     """Start to bring `array.flat[index]` of a contiguous array into the cache."""
 

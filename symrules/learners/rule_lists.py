@@ -33,7 +33,9 @@ class RuleList(NamedTuple):
 
     def decide(self, examples: Examples) -> Integers:
         """The position of the first rule that covers each row, or else the number of rules."""
-        return _first_matches(covers_of(examples, self.rules), examples.n_rows)
+        matches = np.full(examples.n_rows, len(self.rules))
+        _find_first_matches(covers_of(examples, self.rules), all_rows(examples), matches)
+        return matches
 
     def predict(self, examples: Examples) -> Integers:
         return self.labels[self.decide(examples)]
@@ -71,12 +73,11 @@ def with_default(examples: Examples, rules: Sequence[CodedRule]) -> RuleList:
 
 
 @kernel
-def _first_matches(covers: Bits, n_rows: int) -> Integers:
-    matches, matched = np.full(n_rows, len(covers)), np.zeros(covers.shape[1], np.uint64)
-    for rule, cover in enumerate(covers):
-        for index, word in enumerate(cover):
-            word, matched[index] = word & ~matched[index], word | matched[index]
+def _find_first_matches(covers: Bits, unmatched: Bits, matches: Integers) -> None:
+    for rule in range(len(covers)):
+        for index in range(len(unmatched)):
+            word = covers[rule, index] & unmatched[index]
+            unmatched[index] ^= word
             while word:
                 matches[64 * index + lowest_bit(word)] = rule
                 word &= word - np.uint64(1)
-    return matches

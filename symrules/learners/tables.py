@@ -3,16 +3,19 @@
 import numpy as np
 
 from symrules.data.table import Cells, Table
+from symrules.learners.derived import Scale, sources_of
 from symrules.learners.examples import Examples
 
 
 def table_of(examples: Examples) -> Table:
-    """The values that the codes stand for."""
-
-    def cells_of(index: int) -> Cells:
-        column, codes = examples.columns[index], examples.codes[index]
-        if column.kind.is_ordered:
-            return Cells(column, np.append(np.nan, examples.levels[index])[codes])
-        return Cells(column, codes.astype(np.int32) - 1)
-
-    return Table.of(map(cells_of, range(len(examples.columns))), examples.n_rows)
+    """The values that the codes stand for, without the derived columns."""
+    cells = []
+    for index, (column, codes) in enumerate(zip(examples.columns, examples.codes, strict=True)):
+        if isinstance(column, Scale) and not column.is_learned:
+            column = column.source
+        if sources_of(column):
+            continue
+        is_ordered = column.kind.is_ordered
+        values = examples.values(index, codes) if is_ordered else codes.astype(np.int32) - 1
+        cells.append(Cells(column, values))
+    return Table.of(cells, examples.n_rows)

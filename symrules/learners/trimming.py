@@ -1,6 +1,7 @@
 """Making a rule list smaller: to fit the caps, or to be rid of rules that do harm."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -90,8 +91,8 @@ def _trim(examples: Examples, rule_list: RuleList, caps: Caps, shortens: bool) -
 
 def _sizes(examples: Examples, rules: Sequence[CodedRule]) -> Integers:
     """The conditions that each rule counts as."""
-    costs = examples.costs.tolist()
-    return np.array([sum(costs[t.column] for t in tightest(body)) for body, _ in rules], np.int64)
+    cost = cache(examples.cost)
+    return np.array([sum(map(cost, tightest(body))) for body, _ in rules], np.int64)
 
 
 class _ScoredList:

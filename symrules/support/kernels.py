@@ -12,10 +12,15 @@ from numba import njit
 from numba.core.caching import FunctionCache, IndexDataCacheFile
 from numba.core.compiler_lock import global_compiler_lock
 
-_compile = partial(njit, nogil=True, error_model="numpy")
+_compile = partial(njit, nogil=True, error_model="numpy", no_cfunc_wrapper=True)
 # For a function that only kernels call, which is then cached as part of them. Without the
 # wrappers for Python it compiles much sooner.
-inner_kernel = _compile(no_cpython_wrapper=True, no_cfunc_wrapper=True)
+inner_kernel = _compile(no_cpython_wrapper=True)
+# A lean kernel makes no array and returns none. So it need not count references to its arguments,
+# which is slow where threads share them.
+lean_inner_kernel = _compile(no_cpython_wrapper=True, _nrt=False)
+# For a long function with one caller. Each level of calls compiles all that lies below it again.
+inlined_kernel = _compile(inline="always")
 
 # A child forked while another thread compiles would wait for that thread's lock for ever.
 if hasattr(os, "register_at_fork"):
@@ -67,13 +72,16 @@ class _OptionalCache(FunctionCache):
             super().save_overload(sig, data)
 
 
-def kernel(function: Callable[..., Any]) -> Any:
+def kernel(function: Callable[..., Any], **options: Any) -> Any:
     """Compile on first use, without the interpreter lock, and keep the result on disk.
 
     numba notices changes to a kernel's own file only, so a kernel calls none in another.
     """
-    compiled = _compile()(function)
+    compiled = _compile(**options)(function)
     # numba raises this if neither the package nor the user's cache folder can be written.
     with suppress(RuntimeError):
         compiled._cache = _OptionalCache(function)
     return compiled
+
+
+lean_kernel = partial(kernel, _nrt=False)

@@ -33,6 +33,8 @@ def learn_within_caps(
     """Expert rules and bans count against the caps; the learner has what they leave."""
     limits = np.array([_cap(learner.max_rules), _cap(learner.max_conditions)])
     room = np.where(limits == UNLIMITED, limits, limits - _size(prior.program))
+    if examples is not None:
+        examples = learner.prepare(examples, seeded_generator(learner.random_state))
     while True:
         caps = Caps(*np.maximum(room, 0).tolist())
         if examples is not None:

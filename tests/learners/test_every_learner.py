@@ -13,6 +13,7 @@ from databases import select
 from symrules import OptionError, parse
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
+from symrules.language.printer import print_expression
 from symrules.learners.registry import LEARNERS, make_learner
 from symrules.schema import label_key
 from symrules.training.fit import train
@@ -42,6 +43,10 @@ def predictions(model, columns):
     with closing(sqlite3.connect(":memory:")) as database:
         assert select(database, model.to_sql(), table) == answers
     return answers
+
+
+def first_test(model):
+    return print_expression((model.program.file.score_rules or model.program.rules)[0].body)
 
 
 def mixed_table(n_rows=150):
@@ -176,3 +181,16 @@ def test_a_label_comes_back_with_its_type(name, labels):
 def test_an_unknown_option_is_refused_with_the_valid_ones(name):
     with pytest.raises(OptionError, match=r"no option \"depht\".*max_rules"):
         make_learner(name, depht=3)
+
+
+@pytest.mark.parametrize("kind", [pl.Float64, pl.String])
+def test_a_known_value_is_one_test(name, kind):
+    x = pl.Series([None, None, 1, None, 2, 3, None, 4] * REPEATS).cast(kind)
+    model = fit(name, {"x": x}, x.is_not_null().cast(int).to_list())
+    assert first_test(model) in ("x is missing", "x is not missing")
+    assert predictions(model, {"x": pl.Series([None, 9]).cast(kind)}) == [0, 1]
+
+
+def test_a_flag_is_tested_for_its_value(name):
+    model = fit(name, {"x": [0, 1] * REPEATS}, [0, 1] * REPEATS)
+    assert first_test(model) in ("x = 0", "x = 1")

@@ -7,8 +7,11 @@ import numpy as np
 
 from symrules.learners.arrays import Bits, Floats, Integers
 from symrules.learners.bitsets import pack, pad_to_words, passes
+from symrules.learners.derived import Gaps
 from symrules.learners.examples import Examples, Operator, Test
 from symrules.learners.thresholds import split_between
+
+_RARE_SHARE = 0.1  # Of a column's known values.
 
 
 class Space(NamedTuple):
@@ -48,9 +51,11 @@ def _equalities(examples: Examples, column: int, max_values: int) -> Iterator[Te
     weights = np.bincount(examples.codes[column], examples.weights)[1:]
     n_observed = int(np.count_nonzero(weights))
     commonest = np.argsort(-weights, kind="stable")[: min(n_observed, max_values)]
+    # To exclude a rare value is only a roundabout `is not missing`, where that is on offer.
+    has_flag = Gaps.of(examples.columns[column]) in examples.columns
     for index in sorted(commonest.tolist()):
         yield Test(column, Operator.EQUAL, index + 1)
-        if n_observed > 2:
+        if n_observed > 2 and weights[index] >= has_flag * _RARE_SHARE * weights.sum():
             yield Test(column, Operator.NOT_EQUAL, index + 1)
 
 

@@ -17,13 +17,13 @@ SCREENED_ROWS, MOST_TRIES = 2000, 100  # The rows, and splits tried at a node, t
 
 def useful_columns(examples: Examples, favoured: Collection[int], rng: Generator) -> list[int]:
     """Of a wide table: the concepts, then the favoured columns, then those that gain most."""
-    n_columns, n_concepts = len(examples.columns), len(examples.concepts)
+    n_columns, concepts = len(examples.columns), _concepts(examples)
     sample = thin(examples, SCREENED_ROWS, rng)
     _, splits = tree_votes(sample, sample.codes.astype(np.uint32), MOST_TRIES, rng)
     gains = np.bincount(splits.columns, splits.gains, n_columns).astype(np.float64)
     gains[list(favoured)] += gains.max() + 1
-    gains[:n_concepts] = np.inf
-    return sorted(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + n_concepts].tolist())
+    gains[concepts] = np.inf
+    return sorted(np.argsort(-gains, kind="stable")[: MOST_COLUMNS + len(concepts)].tolist())
 
 
 def useful_tests(examples: Examples, splits: Splits) -> list[Test]:
@@ -34,7 +34,7 @@ def useful_tests(examples: Examples, splits: Splits) -> list[Test]:
     keys, key_of = np.unique(keys, return_inverse=True)
     best = keys[np.argsort(-np.bincount(key_of, splits.gains), kind="stable")[:MOST_TESTS]]
     pairs = {divmod(key, 2**32) for key in best.tolist()}
-    pairs |= {(column, 1) for column in range(len(examples.concepts))}
+    pairs |= {(column, 1) for column in _concepts(examples)}
     has_gaps, is_ordered = examples.codes.min(axis=1) == MISSING, examples.is_ordered
     pairs |= {(column, MISSING) for column, _ in pairs if has_gaps[column]}
     return [
@@ -43,3 +43,7 @@ def useful_tests(examples: Examples, splits: Splits) -> list[Test]:
         else Test(column, Operator.IS_MISSING)
         for column, code in sorted(pairs)
     ]
+
+
+def _concepts(examples: Examples) -> list[int]:
+    return list(filter(examples.is_concept, range(len(examples.columns))))

@@ -1,14 +1,18 @@
 """The last touches to a rule list: exact, short thresholds, and no rule without real support."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from functools import cache, reduce
+from itertools import chain
+from operator import and_
 
 import numpy as np
 
-from symrules.learners.arrays import Bits, Floats, Integers
-from symrules.learners.bitsets import cover, pack, unpack
+from symrules.learners.arrays import Floats, Integers
+from symrules.learners.bitsets import all_rows, count, pack, passes, unpack
+from symrules.learners.derived import Pair, Scale
 from symrules.learners.examples import MISSING, Examples, Operator, Test
-from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.rule_lists import CodedRule, RuleList, covers_of
 from symrules.schema import Kind
 
 _FLOAT_DIGITS = 17
@@ -20,42 +24,38 @@ def polish(examples: Examples, rule_list: RuleList, slack: float) -> RuleList:
     A shorter threshold may cost up to `slack` in the weight of errors.
     """
     rules, default = rule_list
-    right = [pack(examples.labels == default)]  # The rows that each tail of the list gets right.
-    for body, label in reversed(rules):
-        covered = cover(examples, body)
-        right.append(covered & pack(examples.labels == label) | ~covered & right[-1])
-    reach, polished = cover(examples, ()), []
-    for (body, label), right_after in zip(rules, reversed(right[:-1]), strict=True):
-        stake = reach & (pack(examples.labels == label) ^ right_after)
-        polished.append(CodedRule(_polish_body(examples, body, label, stake, slack), label))
-        reach &= ~cover(examples, polished[-1].body)
+    passing = cache(lambda *test: pack(passes(examples, Test(*test))))
+    of_class = cache(lambda label: pack(examples.labels == label))
+    right = [of_class(default)]  # The rows that each tail of the list gets right.
+    for covered, (_, label) in zip(covers_of(examples, rules)[::-1], reversed(rules), strict=True):
+        right.append(covered & of_class(label) | ~covered & right[-1])
+    reach, polished = all_rows(examples), []
+    for (tests, label), right_after in zip(rules, reversed(right[:-1]), strict=True):
+        # The rows that the rule would put right or wrong by covering them.
+        stake = reach & (of_class(label) ^ right_after)
+        body, covers = list(tests), [passing(*test[:3]) for test in tests]
+        for slot, test in enumerate(body):
+            is_bound = test.operator in (Operator.AT_MOST, Operator.AT_LEAST)
+            if is_bound and not isinstance(examples.columns[test.column], Scale):
+                pass_others = reduce(and_, covers[:slot] + covers[slot + 1 :], stake)
+                rows = np.flatnonzero(unpack(pass_others, examples.n_rows))
+                gains = np.where(examples.labels[rows] == label, 1, -1) * examples.weights[rows]
+                body[slot] = polish_bound(examples, test, rows, gains, slack)
+                covers[slot] = passing(*body[slot][:3])
+        polished.append(CodedRule(tuple(sorted(body, key=lambda test: test.column)), label))
+        reach &= ~reduce(and_, covers)
     return RuleList(polished, default)
 
 
-def supported(examples: Examples, rule_list: RuleList) -> RuleList:
-    """Only the rules that decide at least one row rightly."""
-    reach, kept = cover(examples, ()), []
-    for rule in rule_list.rules:
-        decided = reach & cover(examples, rule.body)
-        if (decided & pack(examples.labels == rule.label)).any():
+def supported(examples: Examples, rule_list: RuleList, fewest_rows: int = 1) -> RuleList:
+    """Only the rules that decide so many rows, and at least one of them rightly."""
+    reach, kept = all_rows(examples), []
+    for rule, covered in zip(rule_list.rules, covers_of(examples, rule_list.rules), strict=True):
+        decided = reach & covered
+        if count(decided) >= fewest_rows and (decided & pack(examples.labels == rule.label)).any():
             reach &= ~decided
             kept.append(rule)
     return RuleList(kept, rule_list.default)
-
-
-def _polish_body(
-    examples: Examples, tests: Sequence[Test], label: int, stake: Bits, slack: float
-) -> tuple[Test, ...]:
-    """`stake` has the rows that the rule would put right or wrong by covering them."""
-    body, covers = list(tests), [cover(examples, [test]) for test in tests]
-    for slot, test in enumerate(body):
-        if test.operator in (Operator.AT_MOST, Operator.AT_LEAST):
-            pass_others = np.bitwise_and.reduce([stake, *covers[:slot], *covers[slot + 1 :]])
-            rows = np.flatnonzero(unpack(pass_others, examples.n_rows))
-            gains = np.where(examples.labels[rows] == label, 1, -1) * examples.weights[rows]
-            body[slot] = polish_bound(examples, test, rows, gains, slack)
-            covers[slot] = cover(examples, [body[slot]])
-    return tuple(sorted(body, key=lambda test: test.column))
 
 
 def polish_bound(
@@ -79,7 +79,10 @@ def polish_bound(
 def _shortest_test(examples: Examples, test: Test, low: float, high: float) -> Test:
     """A test in the same direction that parts `low` from `high` with the fewest digits."""
     is_upper = test.operator is Operator.AT_MOST
-    cuts = _plain_values(low, high, examples.columns[test.column].kind, is_upper)
+    column = examples.columns[test.column]
+    cuts = _plain_values(low, high, column.kind, is_upper)
+    if isinstance(column, Pair) and column.operation == "-":
+        cuts = chain([0.0], cuts)  # The rule then compares the two columns.
     cut = next(cut for cut in cuts if low <= cut <= high) + 0.0
     goes_below = cut < high if is_upper else cut == low
     n_below = int(examples.levels[test.column].searchsorted(cut, "right" if goes_below else "left"))

@@ -16,12 +16,20 @@ def perplexity(weights: Floats) -> float:
     return float(np.exp(-(shares * np.log(shares)).sum()))
 
 
-def draw(weights: Floats, count: int, rng: Generator) -> UInt32s:
-    """Rows in random order, each as often as its share of `count`, rounded up or down."""
-    order = rng.permutation(len(weights)).astype(np.uint32)
+def draw(weights: Floats, count: int, rng: Generator, among: UInt32s | None = None) -> UInt32s:
+    """Rows in random order, each as often as its share of `count`, rounded up or down.
+
+    They are drawn from all, or else `among` some, which must be shuffled.
+    """
+    order = rng.permutation(len(weights)).astype(np.uint32) if among is None else among
     shares = weights[order].cumsum()
     ends = (shares / shares[-1] * count + rng.random()).astype(np.int64)
     return rng.permutation(order.repeat(np.diff(ends, prepend=0)))
+
+
+def branches(rng: Generator, count: int) -> list[Generator]:
+    """A generator for each job, so that no result depends on which thread runs first."""
+    return np.random.default_rng(rng.integers(2**63)).spawn(count)
 
 
 def thin(examples: Examples, most: int, rng: Generator) -> Examples:

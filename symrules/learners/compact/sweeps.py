@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 
-from symrules.learners.arrays import Bits, Integers
-from symrules.learners.compact.bit_matrix import BitMatrix
-from symrules.learners.intrinsics import lowest_bit, popcount
-from symrules.support.kernels import inner_kernel, kernel
+from symrules.learners.arrays import Bits, Int32s, Integers
+from symrules.learners.compact.bit_matrix import BLOCK, BitMatrix
+from symrules.learners.intrinsics import count_bits, lowest_bit, popcount
+from symrules.support.kernels import inlined_kernel, lean_inner_kernel, lean_kernel
 
 LABEL, LENGTH, BODY = 0, 1, 2
 LONGEST = 30  # The room for literals in each rule.
@@ -23,103 +24,126 @@ WIDTH = BODY + LONGEST
 # The chances that a rival keeps each test of the rule that it challenges, and that it starts from
 # nothing, for any class. The first favours refining a rule, and the second finding another.
 _KEPT, _ANY_CLASS = 0.4, 0.2
+# A growing rule is judged on about this many of the rows that it would break. More choose its
+# first tests better, but slowly; refining then counts every row.
+_ROWS_TO_GROW = 1000
+_MOST_COUNTED = 255  # What a byte holds.
+_WORK_PER_WORD = 6  # Starting on a word takes about as long as reading this many rows.
 _NO_CAP = 2**31 - 1
 _NONE: Any = np.int64(-1)  # Not a Python int, for which numba would compile each callee again.
+_EVERY: Any = np.int64(1)  # The stride that skips no word.
 
 
 class Objective(NamedTuple):
-    """The price of a test, the mean loss that a move may bring, and the caps."""
+    """The price of a test, the mean loss that a move may bring, and the limits on a list."""
 
     price: float
     temperature: float = 0.0
     most_rules: int = _NO_CAP
     most_conditions: int = _NO_CAP
+    fewest_rows: int = 0
 
 
 class Workspace(NamedTuple):
-    """Scratch space. `tallies` has the weight fixed, then broken, among rows passing each test."""
+    """One thread's scratch space.
 
+    `tallies` has the weight fixed, then broken, among the rows that pass each test. `counts` has
+    rows that are not yet in it. `work` counts the effort, in units of about a row read.
+    """
+
+    reach: Bits
     stake: Bits
     covered: Bits
-    tallies: Integers
+    counts: NDArray[np.uint8]
+    tallies: Int32s
     rival: Integers
     work: Integers
 
 
 def make_workspace(matrix: BitMatrix) -> Workspace:
-    tallies = np.empty((2, len(matrix.gaps)), np.int64)
+    reach, stake, covered = np.empty((3, len(matrix.rows)), np.uint64)
+    counts = np.zeros((2, len(matrix.by_row), BLOCK), np.uint8)
+    tallies = np.zeros((2, len(matrix.by_row) * BLOCK), np.int32)
     rival, work = np.empty(WIDTH, np.int64), np.zeros(1, np.int64)
-    return Workspace(np.empty_like(matrix.rows), np.empty_like(matrix.rows), tallies, rival, work)
+    return Workspace(reach, stake, covered, counts, tallies, rival, work)
 
 
-@kernel
+@lean_kernel
 def sweep(
     matrix: BitMatrix,
     workspace: Workspace,
     rules: Integers,
     right: Bits,
-    reach: Bits,
+    revised: Integers,
     objective: Objective,
     rng: Generator,
-) -> Integers:
+) -> int:
     """Go down the list, inserting rules in each gap and revising or dropping each rule.
 
-    `right` is as `decided_rightly` gives it. `reach` goes from all rows to the default's rows.
+    `right` is as `find_right` leaves it. The new list goes in `revised`, as far as it has space,
+    and the default's rows in `workspace.reach`. Returns the number of rules.
     """
-    revised = np.empty((min(2 * len(rules) + 8, objective.most_rules), WIDTH), np.int64)
     room, n_revised = objective.most_conditions, 0
-    for rule in rules:
-        room -= _cost(matrix, rule)
-    for place in range(len(rules) + 1):
-        while n_revised + len(rules) - place < len(revised):
-            rule = revised[n_revised]
-            rule[LENGTH] = 0
-            if not _fill_place(matrix, workspace, rule, reach, right[place], objective, room, rng):
-                break
-            room -= _cost(matrix, rule)
-            n_revised += 1
-        if place < len(rules):
-            rule = revised[n_revised]
+    for place in range(len(rules)):
+        room -= _cost(matrix, rules[place])
+    for word in range(len(matrix.rows)):
+        workspace.reach[word] = matrix.rows[word]
+    # Even steps fill the gap before a rule, for as long as that pays. Odd steps revise the rule.
+    step = 0
+    while step <= 2 * len(rules):
+        place, is_gap = step // 2, step % 2 == 0
+        if is_gap and n_revised + len(rules) - place >= len(revised):
+            step += 1
+            continue
+        rule = revised[n_revised]
+        rule[LENGTH] = 0
+        if not is_gap:
             _copy(rules[place], rule)
             room += _cost(matrix, rule)
-            if _fill_place(matrix, workspace, rule, reach, right[place + 1], objective, room, rng):
-                room -= _cost(matrix, rule)
-                n_revised += 1
-    return revised[:n_revised]
+        is_kept = _fill_place(matrix, workspace, rule, right[(step + 1) // 2], objective, room, rng)
+        if is_kept:
+            room -= _cost(matrix, rule)
+            n_revised += 1
+        if not (is_gap and is_kept):
+            step += 1
+    return n_revised
 
 
-@kernel
-def decided_rightly(matrix: BitMatrix, rules: Integers, default: int) -> Bits:
+@lean_kernel
+def find_right(matrix: BitMatrix, rules: Integers, default: int, right: Bits) -> None:
     """For each place in the list, the rows that the rules from there on would get right."""
-    right = np.empty((len(rules) + 1, len(matrix.rows)), np.uint64)
-    for word, label in enumerate(matrix.labels):
-        right[-1, word] = matrix.rows[word] if label == default else np.uint64(0)
+    for word in range(len(matrix.rows)):
+        is_default = matrix.labels[word] == default
+        right[len(rules), word] = matrix.rows[word] if is_default else np.uint64(0)
     for place in range(len(rules) - 1, -1, -1):
         here, after, own = right[place], right[place + 1], rules[place, LABEL]
         _cover(matrix, rules[place], _NONE, matrix.rows, here)
         for word in range(len(here)):
             is_own = matrix.labels[word] == own
             here[word] = after[word] | here[word] if is_own else after[word] & ~here[word]
-    return right
 
 
-@kernel
-def reorder(matrix: BitMatrix, rules: Integers, rng: Generator) -> Integers:
-    """The order after moving each rule in turn to its best place; chance breaks ties."""
-    covers = np.empty((len(rules), len(matrix.rows)), np.uint64)
-    order, rows = np.empty(len(rules), np.int64), np.empty(len(matrix.rows), np.uint64)
-    for index, rule in enumerate(rules):
-        order[index] = index
-        _cover(matrix, rule, _NONE, matrix.rows, covers[index])
-    for moved, rule in enumerate(rules):
-        _cover(matrix, rule, _NONE, matrix.rows, rows)
+@lean_kernel
+def reorder(
+    matrix: BitMatrix, rules: Integers, covers: Bits, order: Integers, rng: Generator
+) -> None:
+    """Move each rule in turn to its best place in `order`; chance breaks ties.
+
+    `covers` is scratch space, with a line for each rule and one more.
+    """
+    rows = covers[len(rules)]
+    for index in range(len(rules)):
+        _cover(matrix, rules[index], _NONE, matrix.rows, covers[index])
+    for moved in range(len(rules)):
+        _cover(matrix, rules[moved], _NONE, matrix.rows, rows)
         place, gain, best_place, best_gain, ties = 0, 0, 0, 0, 1
         for other in order:
             if other == moved:
                 continue
             order[place] = other
             place += 1
-            gain += _transfer_rows(matrix, rows, rule[LABEL], covers[other], rules[other, LABEL])
+            label, new_label = rules[moved, LABEL], rules[other, LABEL]
+            gain += _transfer_rows(matrix, rows, label, covers[other], new_label)
             if gain >= best_gain:
                 ties = ties + 1 if gain == best_gain else 1
                 if rng.random() * ties < 1:
@@ -127,10 +151,9 @@ def reorder(matrix: BitMatrix, rules: Integers, rng: Generator) -> Integers:
         for place in range(len(order) - 1, best_place, -1):
             order[place] = order[place - 1]
         order[best_place] = moved
-    return order
 
 
-@inner_kernel
+@lean_inner_kernel
 def _transfer_rows(matrix: BitMatrix, rows: Bits, label: int, taken: Bits, new_label: int) -> int:
     """Take rows from a rule and give them to another; the gain in weight decided rightly."""
     gain, labels, weights = 0, matrix.labels, matrix.weights
@@ -141,35 +164,34 @@ def _transfer_rows(matrix: BitMatrix, rows: Bits, label: int, taken: Bits, new_l
     return gain
 
 
-@inner_kernel
+@inlined_kernel
 def _fill_place(
     matrix: BitMatrix,
     workspace: Workspace,
     rule: Integers,
-    reach: Bits,
     right: Bits,
     objective: Objective,
     room: int,
     rng: Generator,
 ) -> bool:
     """Keep the better of this rule, refined, and a rival for a wrong row; False if neither pays."""
-    worth, label, rival = -np.inf, _NONE, workspace.rival
+    worth, label, rival, reach = -np.inf, _NONE, workspace.rival, workspace.reach
     if rule[LENGTH]:
         _find_stake(matrix, reach, right, rule[LABEL], workspace.stake)
-        worth = _refine(matrix, workspace, rule, objective.price, room)
+        worth = _refine(matrix, workspace, rule, objective, room)
         label = _NONE if rng.random() < _ANY_CLASS else rule[LABEL]
     seed = _draw_wrong_row(matrix, reach, right, label, rng.random())
     if seed != _NONE:
         rival[LABEL], rival[LENGTH] = matrix.labels[seed // 64], 0
-        n_inherited = 0 if label == _NONE else rule[LENGTH]
-        for literal in rule[BODY : BODY + n_inherited]:
+        for slot in range(0 if label == _NONE else rule[LENGTH]):
+            literal = rule[BODY + slot]
             if rng.random() < _KEPT and _passed_literal(matrix, literal // 2, seed) == literal:
                 rival[BODY + rival[LENGTH]] = literal
                 rival[LENGTH] += 1
         _find_stake(matrix, reach, right, rival[LABEL], workspace.stake)
-        _grow(matrix, workspace, rival, seed, objective.price, room)
+        _grow(matrix, workspace, rival, seed, objective, room)
         if rival[LENGTH]:
-            rival_worth = _refine(matrix, workspace, rival, objective.price, room)
+            rival_worth = _refine(matrix, workspace, rival, objective, room)
             if rival_worth > worth + objective.temperature * math.log(1 - rng.random()):
                 worth = rival_worth
                 _copy(rival, rule)
@@ -181,123 +203,202 @@ def _fill_place(
     return True
 
 
-@inner_kernel
+@inlined_kernel
 def _grow(
-    matrix: BitMatrix, workspace: Workspace, rule: Integers, seed: int, price: float, room: int
+    matrix: BitMatrix,
+    workspace: Workspace,
+    rule: Integers,
+    seed: int,
+    objective: Objective,
+    room: int,
 ) -> None:
     """Add tests that the seed passes, by FOIL's gain, and keep the prefix of most worth."""
-    tallies, gaps, costs = workspace.tallies, matrix.gaps, matrix.costs
+    tallies, gaps = workspace.tallies, matrix.gaps
+    costs = matrix.costs[int(rule[LABEL] == matrix.positive)]
     best_worth, best_length = -np.inf, rule[LENGTH]
     while rule[LENGTH] < LONGEST:
-        fixed, broken = _tally(matrix, workspace, rule, _NONE)
-        left, inverse_precision = room - _cost(matrix, rule), (fixed + broken) / fixed
+        _cover(matrix, rule, _NONE, workspace.stake, workspace.covered)
+        stride = _count(workspace.covered, matrix.rows) // _ROWS_TO_GROW + 1
+        fixed, broken = _tally(matrix, workspace, rule[LABEL], stride, seed)
+        left, inverse_precision = room - _cost(matrix, rule), (fixed + broken * stride) / fixed
         best_gain, best, best_p, best_n = 0.0, _NONE, 0, 0
-        for test, gap in enumerate(gaps):
-            literal = _passed_literal(matrix, test, seed)
+        for test in range(len(gaps)):
+            literal, gap = _passed_literal(matrix, test, seed), gaps[test]
             p = fixed - tallies[0, test] - tallies[0, gap] if literal & 1 else tallies[0, test]
             n = broken - tallies[1, test] - tallies[1, gap] if literal & 1 else tallies[1, test]
+            n *= stride
             # Since log(x) <= x - 1, few tests need the logarithm.
-            if p * (p * inverse_precision - p - n) > best_gain * (p + n) and n < broken:
+            if p * (p * inverse_precision - p - n) > best_gain * (p + n) and n < broken * stride:
                 gain = p * math.log(p * inverse_precision / (p + n))
+                gain -= objective.price * (matrix.prices[literal] - 1)
                 if gain > best_gain and costs[literal] <= left:
                     best_gain, best, best_p, best_n = gain, literal, p, n
-        if best == _NONE:
+        if best == _NONE or not _has_support(
+            matrix, workspace, rule, rule[LENGTH], best, objective
+        ):
             break
         rule[BODY + rule[LENGTH]] = best
         rule[LENGTH] += 1
-        worth = best_p - best_n - price * rule[LENGTH]
-        if worth > best_worth:
-            best_worth, best_length = worth, rule[LENGTH]
-        if best_p - price * (rule[LENGTH] + 1) <= best_worth:
+        paid = objective.price * _price(matrix, rule, _NONE)
+        if best_p - best_n - paid > best_worth:
+            best_worth, best_length = best_p - best_n - paid, rule[LENGTH]
+        if best_p - paid - objective.price <= best_worth:
             break
     rule[LENGTH] = best_length
 
 
-@inner_kernel
+@lean_inner_kernel
 def _refine(
-    matrix: BitMatrix, workspace: Workspace, rule: Integers, price: float, room: int
+    matrix: BitMatrix, workspace: Workspace, rule: Integers, objective: Objective, room: int
 ) -> float:
     """Add, drop or swap one test at a time while that pays; the rule's final worth."""
     worth, slot, n_idle = -np.inf, rule[LENGTH], 0
     while n_idle <= rule[LENGTH]:
         is_extra = slot == rule[LENGTH]
         n_others = rule[LENGTH] if is_extra else rule[LENGTH] - 1
-        fixed, broken = _tally(matrix, workspace, rule, slot)
-        left = room - _cost(matrix, rule) + (0 if is_extra else matrix.costs[rule[BODY + slot]])
-        literal, net = _best_literal(matrix, workspace.tallies, fixed - broken, left)
-        without = fixed - broken - price * n_others if n_others else -np.inf
-        within = net - price * (n_others + 1) if n_others < LONGEST else -np.inf
+        _cover(matrix, rule, slot, workspace.stake, workspace.covered)
+        fixed, broken = _tally(matrix, workspace, rule[LABEL], _EVERY, _EVERY)
+        costs = matrix.costs[int(rule[LABEL] == matrix.positive)]
+        left = room - _cost(matrix, rule) + (0 if is_extra else costs[rule[BODY + slot]])
+        literal, within = _best_literal(
+            matrix, workspace.tallies, fixed - broken, objective.price, costs, left
+        )
+        paid = objective.price * _price(matrix, rule, slot)
+        without, within = fixed - broken - paid, within - paid
+        if not n_others or not _has_support(matrix, workspace, rule, slot, _NONE, objective):
+            without = -np.inf
         n_idle += 1
         if is_extra:
             worth = without
-        if without > worth and without >= within:
-            rule[BODY + slot] = rule[BODY + n_others]
-            worth, rule[LENGTH], n_idle = without, n_others, 0
-        elif within > worth:
+        is_better = within > max(worth, without) and n_others < LONGEST
+        if is_better and _has_support(matrix, workspace, rule, slot, literal, objective):
             rule[BODY + slot] = literal
             worth, rule[LENGTH], n_idle = within, n_others + 1, 1
+        elif without > worth:
+            rule[BODY + slot] = rule[BODY + n_others]
+            worth, rule[LENGTH], n_idle = without, n_others, 0
         slot = slot + 1 if slot < rule[LENGTH] else 0
     return worth
 
 
-@inner_kernel
-def _best_literal(matrix: BitMatrix, tallies: Integers, net: int, room: int) -> tuple[int, int]:
-    """The earliest literal that leaves the most weight fixed less weight broken, and that sum."""
-    best, best_net, costs = _NONE, -(2**62), matrix.costs
-    for test, gap in enumerate(matrix.gaps):
-        passing = tallies[0, test] - tallies[1, test]
+@lean_inner_kernel
+def _has_support(
+    matrix: BitMatrix,
+    workspace: Workspace,
+    rule: Integers,
+    slot: int,
+    literal: int,
+    objective: Objective,
+) -> bool:
+    """Whether the rule would decide enough real rows with this literal, or none, in a slot."""
+    if not objective.fewest_rows:
+        return True
+    _cover(matrix, rule, slot, workspace.reach, workspace.covered)
+    if literal != _NONE:
+        _narrow(matrix, literal, workspace.covered)
+    return _count(workspace.covered, matrix.real) >= objective.fewest_rows
+
+
+@lean_inner_kernel
+def _best_literal(
+    matrix: BitMatrix, tallies: Int32s, net: int, price: float, costs: Integers, room: int
+) -> tuple[int, float]:
+    """The earliest literal that leaves the most weight fixed, less weight broken and its price."""
+    best, best_worth, to_beat = _NONE, -np.inf, -(2**62)
+    for test in range(len(matrix.gaps)):
+        gap, passing = matrix.gaps[test], tallies[0, test] - tallies[1, test]
         failing = net - passing - tallies[0, gap] + tallies[1, gap]
-        if passing > best_net and costs[2 * test] <= room:
-            best, best_net = 2 * test, passing
-        if failing > best_net and costs[2 * test + 1] <= room:
-            best, best_net = 2 * test + 1, failing
-    return best, best_net
+        if max(passing, failing) > to_beat:
+            for literal in range(2 * test, 2 * test + 2):
+                worth = (failing if literal & 1 else passing) - price * matrix.prices[literal]
+                if worth > best_worth and costs[literal] <= room:
+                    best, best_worth, to_beat = literal, worth, int(worth + price)
+    return best, best_worth
 
 
-@inner_kernel
+@lean_inner_kernel
 def _tally(
-    matrix: BitMatrix, workspace: Workspace, rule: Integers, skipped: int
+    matrix: BitMatrix, workspace: Workspace, label: int, stride: int, phase: int
 ) -> tuple[int, int]:
-    """The weight that a rule fixes and breaks without one slot; by test, in `tallies`."""
-    covered, tallies, by_word = workspace.covered, workspace.tallies, matrix.by_word
-    _cover(matrix, rule, skipped, workspace.stake, covered)
-    n_tests = by_word.shape[1]
-    for test in range(n_tests):
+    """The weight of the `covered` rows in a class and outside it; by test, in `tallies`.
+
+    Outside the class, only one word in every `stride` is read, from a place that `phase` sets.
+    """
+    covered, counts, tallies = workspace.covered, workspace.counts, workspace.tallies
+    for test in range(len(matrix.gaps)):
         tallies[0, test] = tallies[1, test] = 0
-    fixed, broken, n_visited = 0, 0, 0
-    for word, rows in enumerate(covered):
-        if rows:
-            weight, side = np.int64(matrix.weights[word]), int(matrix.labels[word] != rule[LABEL])
-            for test in range(n_tests):
-                tallies[side, test] += popcount(by_word[word, test] & rows) * weight
-            fixed += popcount(rows) * weight * (1 - side)
-            broken += popcount(rows) * weight * side
-            n_visited += 1
-    # The work is in words read, with fixed charges for clearing the tallies and for the cover.
-    workspace.work[0] += (n_visited + 16) * n_tests + 8 * len(covered)
+    fixed, broken, n_read, wait = 0, 0, 0, phase % stride
+    weight: Any = np.int64(0)
+    n_counted = 0
+    for word in range(len(covered)):
+        rows = covered[word]
+        if not rows:
+            continue
+        side = int(matrix.labels[word] != label)
+        wait -= side
+        if side and wait >= 0:
+            continue
+        if matrix.weights[word] != weight or n_counted + popcount(rows) > _MOST_COUNTED:
+            _flush(matrix, workspace, weight)
+            weight, n_counted = np.int64(matrix.weights[word]), 0
+        for block in range(len(matrix.by_row)):
+            count_bits(matrix.by_row[block], word, rows, counts[side, block])
+        n_counted += popcount(rows)
+        n_read += popcount(rows) + _WORK_PER_WORD
+        wait += side * stride
+        fixed += popcount(rows) * weight * (1 - side)
+        broken += popcount(rows) * weight * side
+    _flush(matrix, workspace, weight)
+    workspace.work[0] += n_read * len(matrix.by_row) + len(matrix.gaps) + len(covered) // 2
     return fixed, broken
 
 
-@inner_kernel
+@lean_inner_kernel
+def _flush(matrix: BitMatrix, workspace: Workspace, weight: int) -> None:
+    """Move the counts of rows, which all have this weight, to the tallies."""
+    for side in range(2):
+        for block in range(len(matrix.by_row)):
+            counts, tallies = (
+                workspace.counts[side, block],
+                workspace.tallies[side, BLOCK * block :],
+            )
+            for test in range(BLOCK):
+                tallies[test] += counts[test] * np.int32(weight)
+                counts[test] = 0
+
+
+@lean_inner_kernel
 def _cover(matrix: BitMatrix, rule: Integers, skipped: int, among: Bits, covered: Bits) -> None:
     """Find the rows that pass the literals in all slots but one."""
     for word in range(len(covered)):
         covered[word] = among[word]
     for slot in range(rule[LENGTH]):
         if slot != skipped:
-            test, is_negated = rule[BODY + slot] // 2, rule[BODY + slot] % 2
-            passing, gaps = matrix.by_test[test], matrix.by_test[matrix.gaps[test]]
-            for word in range(len(covered)):
-                covered[word] &= ~(passing[word] | gaps[word]) if is_negated else passing[word]
+            _narrow(matrix, rule[BODY + slot], covered)
 
 
-@inner_kernel
+@lean_inner_kernel
+def _narrow(matrix: BitMatrix, literal: int, rows: Bits) -> None:
+    passing, gaps = matrix.by_test[literal // 2], matrix.by_test[matrix.gaps[literal // 2]]
+    for word in range(len(rows)):
+        rows[word] &= ~(passing[word] | gaps[word]) if literal & 1 else passing[word]
+
+
+@lean_inner_kernel
+def _count(rows: Bits, among: Bits) -> int:
+    count = 0
+    for word in range(len(rows)):
+        count += popcount(rows[word] & among[word])
+    return count
+
+
+@lean_inner_kernel
 def _find_stake(matrix: BitMatrix, reach: Bits, right: Bits, label: int, stake: Bits) -> None:
     for word in range(len(stake)):
         stake[word] = reach[word] & (~right[word] if matrix.labels[word] == label else right[word])
 
 
-@inner_kernel
+@lean_inner_kernel
 def _draw_wrong_row(matrix: BitMatrix, reach: Bits, right: Bits, label: int, chance: float) -> int:
     """A row of this class, or of any, that later rules get wrong; drawn by weight."""
     total, labels, weights = 0, matrix.labels, matrix.weights
@@ -316,23 +417,38 @@ def _draw_wrong_row(matrix: BitMatrix, reach: Bits, right: Bits, label: int, cha
     return _NONE
 
 
-@inner_kernel
+@lean_inner_kernel
 def _passed_literal(matrix: BitMatrix, test: int, row: int) -> int:
     """The test or its negation, whichever a row passes; else literal 0, which no rule may use."""
-    word, bit = np.uint64(row >> 6), np.uint64(1) << np.uint64(row & 63)
-    fails = (matrix.by_word[word, np.uint64(test)] & bit) == 0
-    return 0 if matrix.by_word[word, matrix.gaps[test]] & bit else 2 * test + fails
+    literal = 2 * test + 1 - _passes(matrix, np.uint64(test), np.uint64(row))
+    return 0 if _passes(matrix, np.uint64(matrix.gaps[test]), np.uint64(row)) else literal
 
 
-@inner_kernel
+@lean_inner_kernel
+def _passes(matrix: BitMatrix, test: np.uint64, row: np.uint64) -> Any:
+    block, place = test // np.uint64(BLOCK), test % np.uint64(BLOCK)
+    bit, byte = place // np.uint64(64), place % np.uint64(64)
+    return np.int64(matrix.by_row[block, row, byte]) >> np.int64(bit) & 1
+
+
+@lean_inner_kernel
 def _cost(matrix: BitMatrix, rule: Integers) -> int:
     cost = 0
     for slot in range(rule[LENGTH]):
-        cost += matrix.costs[rule[BODY + slot]]
+        cost += matrix.costs[int(rule[LABEL] == matrix.positive), rule[BODY + slot]]
     return cost
 
 
-@inner_kernel
+@lean_inner_kernel
+def _price(matrix: BitMatrix, rule: Integers, skipped: int) -> float:
+    price = 0.0
+    for slot in range(rule[LENGTH]):
+        if slot != skipped:
+            price += matrix.prices[rule[BODY + slot]]
+    return price
+
+
+@lean_inner_kernel
 def _copy(rule: Integers, target: Integers) -> None:
     for index in range(BODY + rule[LENGTH]):
         target[index] = rule[index]

@@ -15,29 +15,32 @@ from symrules.learners.compact.ensemble import (
     list_votes,
     tree_votes,
 )
+from symrules.learners.compact.mixing import mixed_codes
 from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples, Test
 
 # More synthetic rows show the ensemble's boundary more finely, and slow the search.
 FEWEST_SYNTHETIC, SYNTHETIC_PER_ROW, MOST_SYNTHETIC = 16_000, 8, 32_000
 # The share of a synthetic row's values that come from a second row, and how often that row is of
-# the same class. More mixing explores further, among rows that are less like real ones.
-SWAPPED, SAME_CLASS = 0.3, 0.5
+# the same class. More mixing explores further, among rows that are less like real ones; so where
+# the real rows are many, there is less.
+MOST_SWAPPED, LEAST_SWAPPED, SAME_CLASS = 0.25, 0.15, 0.5
 TRIES = 2.5  # Splits tried at a node, per root of the columns. More make trees better, but alike.
 
 # The synthetic rows weigh up to so many times the real ones. They weigh less where there is little
 # noise to see through, or where the real rows are many, since they also add the teachers' errors.
-MOST_WEIGHT, WEIGHT_PER_NOISE, WEIGHT_AMONG_MANY = 12, 100, 2.5
+MOST_WEIGHT, WEIGHT_PER_NOISE, WEIGHT_AMONG_MANY = 12, 100, 1.5
 FEW_ROWS = 1000
 LEAD_STEPS = 4  # Few distinct weights, so that rows fill the words of a bit matrix.
 
 
 @dataclass(frozen=True)
 class Augmented:
-    """The real rows, then the synthetic; the tests to try; and the ensemble's out-of-bag error."""
+    """The real rows, then the synthetic; the tests to try; and the out-of-bag votes and error."""
 
     examples: Examples
     tests: list[Test]
+    votes: Int32s
     noise: float
 
 
@@ -63,7 +66,7 @@ def teach(examples: Examples, rng: Generator) -> Augmented:
     weights = np.concatenate([examples.weights, certainty * full_weight]) / (1 + share)
     labels = np.concatenate([examples.labels, winners[n_real:]])
     taught = replace(examples, codes=codes, labels=labels, weights=weights)
-    return Augmented(taught.take(np.flatnonzero(weights)), tests, noise)
+    return Augmented(taught.take(np.flatnonzero(weights)), tests, winners[:n_real], noise)
 
 
 def _with_synthetic_rows(examples: Examples, count: int, rng: Generator) -> UInt32s:
@@ -73,11 +76,10 @@ def _with_synthetic_rows(examples: Examples, count: int, rng: Generator) -> UInt
     for rows in parents, donors:
         paired = rows[: round(SAME_CLASS * count)]
         paired[:] = paired[np.argsort(examples.labels[paired], kind="stable")]
-    codes = np.empty((len(examples.columns), examples.n_rows + count), np.uint32)
-    for extended, real in zip(codes, examples.codes, strict=True):
-        sources = np.where(rng.random(count) < SWAPPED, donors, parents)
-        np.concatenate([real, real[sources]], out=extended)
-    return codes
+    swapped = np.clip(
+        MOST_SWAPPED * (FEW_ROWS / examples.n_rows) ** 0.5, LEAST_SWAPPED, MOST_SWAPPED
+    )
+    return mixed_codes(examples, parents, donors, swapped, rng)
 
 
 def _error(examples: Examples, winners: Int32s) -> float:

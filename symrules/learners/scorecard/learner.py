@@ -11,6 +11,7 @@ from symrules.errors import OptionError
 from symrules.learners.base import (
     CLASS,
     DIRECTIONS,
+    FLAG,
     NONE,
     Allowed,
     Caps,
@@ -29,6 +30,7 @@ from symrules.learners.scorecard.scorecard import (
     learn_and_hold_out,
     learn_points,
 )
+from symrules.learners.widening import widened
 from symrules.schema import Label
 
 _HIGHEST = {"share": 1, "precision": 1, "recall": 1, "cost": 1e9}
@@ -57,6 +59,10 @@ class ScorecardLearner(Learner):
     detail: float = option(1.0, between(0.001, 1000))
     min_rows: int = option(Settings.min_rows, whole(1))
     monotone: Mapping[str, int] | None = option(None, DIRECTIONS | NONE)
+    pairs: bool = option(True, FLAG)
+
+    def prepare(self, examples: Examples, rng: Generator) -> Examples:
+        return widened(examples, self.monotone, self.pairs, rng, self.is_regressor)
 
     def _settings(self, caps: Caps) -> Settings:
         return Settings(float(self.detail), caps, int(self.min_rows), self.monotone or {})
@@ -75,6 +81,8 @@ class PointsScorecard(ScorecardLearner):
         counts, the fewest cases.
     monotone
         By column, 1 if raising it may never lower the points, or -1 if it may never raise them.
+    pairs
+        Whether a test may compare two columns, or bound their sum, difference or ratio.
     positive
         The class that the points are for; by default the rarer.
     cut
@@ -120,6 +128,8 @@ class AmountsScorecard(ScorecardLearner):
         The fewest training rows that a rule may match, whatever their weights.
     monotone
         By column, 1 if raising it may never lower the prediction, or -1 if it may never raise it.
+    pairs
+        Whether a test may compare two columns, or bound their sum, difference or ratio.
     """
 
     is_regressor: ClassVar[bool] = True

@@ -8,6 +8,7 @@ import numpy as np
 
 from symrules.data.table import NUMERIC_KINDS
 from symrules.learners.arrays import Floats
+from symrules.learners.derived import sources_of
 from symrules.learners.scorecard.losses import LOGISTIC, SQUARED, Features, fit_ridge
 from symrules.learners.scorecard.teaching import Lesson
 from symrules.learners.scorecard.terms import Constraints, Design, Term, known, rounded
@@ -51,7 +52,11 @@ class Objective:
         self.lines: dict[int, Term] = {}
         self.spreads: dict[int | None, float] = {None: 1.0}
         for column, about in enumerate(self.examples.columns):
-            if self.targets.loss is SQUARED and about.kind in NUMERIC_KINDS:
+            if (
+                self.targets.loss is SQUARED
+                and about.kind in NUMERIC_KINDS
+                and not sources_of(about)
+            ):
                 values = self.design.numbers(column)[self.design.passes(known(column))]
                 if len(values) and np.abs(values).max() < WIDEST and np.ptp(values) > 1 / WIDEST:
                     self.spreads[column] = spread = float(values.std())

@@ -4,7 +4,7 @@ Fitting the teachers' probabilities on many rows, instead of the labels of a few
 hold more rules than the real rows could vouch for one by one.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from operator import call
 
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Floats
+from symrules.learners.compact.mixing import mixed_codes
 from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import Bins, bin_columns
@@ -98,9 +99,8 @@ def _with_synthetic_rows(examples: Examples, rng: Generator) -> Examples:
     """The real rows, then copies that take some values from one other row."""
     parents, donors = (draw(examples.weights, N_SYNTHETIC, rng) for _ in range(2))
     extended = examples.take(np.append(np.arange(examples.n_rows), parents))
-    for real, synthetic in zip(examples.codes, extended.codes[:, examples.n_rows :], strict=True):
-        np.putmask(synthetic, rng.random(N_SYNTHETIC) < SWAPPED, real[donors])
-    return extended
+    codes = mixed_codes(examples, parents, donors, SWAPPED, rng)
+    return replace(extended, codes=codes.astype(examples.codes.dtype))
 
 
 def _evidence(scores: Floats, targets: Targets) -> float:

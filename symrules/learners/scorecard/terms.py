@@ -88,12 +88,12 @@ class Constraints:
 
     def __init__(self, examples: Examples, min_rows: int, directions: Mapping[int, int]) -> None:
         self._min_rows, self._directions = max(min_rows, 1), directions
-        self._costs, self._all_rows = examples.costs.tolist(), all_rows(examples)
+        self._cost, self._all_rows = cache(examples.cost), all_rows(examples)
         self._passing = cache(lambda test: pack(passes(examples, test)))
 
     def cost(self, term: Term) -> int:
         """The conditions that a term counts as."""
-        return sum(self._costs[test.column] for test in term.body) + (term.column is not None)
+        return sum(map(self._cost, term.body)) + (term.column is not None)
 
     def allow(self, term: Term) -> bool:
         return self.sign(term) is not None and self._support(term) >= self._min_rows

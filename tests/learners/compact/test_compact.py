@@ -6,9 +6,10 @@ import polars as pl
 import pytest
 from encoded import examples_of, learn, lines, random_examples
 
-from symrules import CompactRulesClassifier, ReclaRegressor
+from symrules import CompactRulesClassifier, OptionError, ReclaRegressor
 from symrules.learners.compact import compact
 from symrules.rules import RuleFile
+from symrules.support import threads
 
 
 def noisy(n_rows, seed=0):
@@ -112,6 +113,89 @@ def test_a_seed_gives_one_model_on_any_thread():
     assert models == [lines(learn("compact", examples, seed=5))] * 3
 
 
+def test_the_number_of_threads_changes_nothing(monkeypatch):
+    X, _, y = noisy(1500)
+    models = set()
+    for count in 1, 2, 5:
+        monkeypatch.setattr(threads, "THREADS", count)
+        models.add(str(CompactRulesClassifier(detail=4).fit(X, y).model_))
+    assert len(models) == 1
+
+
+@pytest.mark.parametrize("n_rows", [40, 300, 6000])
+@pytest.mark.parametrize(("share", "class_weight"), [(0.5, None), (0.1, None), (0.05, "balanced")])
+def test_pure_noise_gives_no_rules(n_rows, share, class_weight):
+    X, _, _ = noisy(n_rows)
+    y = np.random.default_rng(9).permutation(n_rows) < share * n_rows
+    assert CompactRulesClassifier(class_weight=class_weight).fit(X, y).model_.n_rules == 0
+
+
+def test_a_small_true_rule_survives_among_noise():
+    X, _, _ = noisy(5000)
+    y = (np.random.default_rng(9).random(5000) < 0.4) | (X["x3"].to_numpy() > 0.95)
+    rules = CompactRulesClassifier().fit(X, y).model_.program
+    assert [column.name for column in rules.inputs()] == ["x3"]
+
+
+def test_stray_rows_of_a_heavy_class_get_no_rules_of_their_own():
+    rng = np.random.default_rng(0)
+    X = rng.random((6000, 4))
+    y = rng.random(6000) < np.where(X[:, 0] > 0.9, 0.06, 0.001)
+    rules = CompactRulesClassifier(class_weight="balanced").fit(X, y).model_.program.rules
+    assert len(rules) > 1
+    assert all(dict(rule.counts)[rule.outcome] > 2 for rule in rules[:-1])
+
+
+@pytest.mark.parametrize("min_rows", [10, 60])
+def test_each_rule_decides_enough_rows_whatever_their_weights(min_rows):
+    X, _, y = noisy(500)
+
+    def supports(**options):
+        learner = CompactRulesClassifier(detail=30, class_weight={True: 3}, **options)
+        rules = learner.fit(X, y).model_.program.rules
+        return [sum(count for _, count in rule.counts) for rule in rules[:-1]]
+
+    assert min(supports()) < min_rows <= min(supports(min_rows=min_rows))
+
+
+@pytest.mark.parametrize("positive", [False, True])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_direction_holds_for_every_value_even_against_the_data(sign, positive, write):
+    rng = np.random.default_rng(0)
+    X = pl.DataFrame({"a": rng.random(800), "b": rng.random(800), "f": rng.integers(2, size=800)})
+    y = ((np.sin(9 * X["a"]) + X["a"] - X["b"] + X["f"]) > 0.5).to_numpy()
+    knowledge = write("band.rules", "define band as 0.35 < a < 0.7\ndefine turned as 1 - a\n")
+    options = {"monotone": {"a": sign, "f": sign}, "positive": positive, "knowledge": knowledge}
+    learner = CompactRulesClassifier(detail=3, **options).fit(X, y)
+    assert "a" in [column.name for column in learner.model_.program.inputs()]
+    for name in "af":
+        moved = (X.with_columns(pl.lit(value).alias(name)) for value in np.arange(-20, 41) / 20)
+        is_positive = np.array([predicted(learner, each) == positive for each in moved], int)
+        assert (sign * np.diff(is_positive, axis=0)).min() == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "n_classes", "message"),
+    [
+        ({"monotone": {"x00": 1}}, 2, 'no column "x00".*did you mean "x0"'),
+        ({"monotone": {"c": 1}}, 2, "has no order"),
+        ({"monotone": {"x0": 2}}, 2, "1 or -1"),
+        ({"monotone": {"x0": 1}}, 3, "two classes"),
+        ({"positive": 7}, 2, 'no class "7"'),
+    ],
+)
+def test_a_direction_that_means_nothing_is_refused(options, n_classes, message):
+    with pytest.raises(OptionError, match=message):
+        CompactRulesClassifier(**options).fit(noisy(60)[0], np.arange(60) % n_classes)
+
+
+@pytest.mark.parametrize("cap", [2, 3])
+def test_a_costly_number_counts_against_the_cap(cap):
+    x = np.arange(100)
+    examples = examples_of({"total": x, "other": x % 7}, x >= 50, concepts={"total": 3})
+    assert ("total" in lines(learn("compact", examples, conditions=cap))[0]) == (cap == 3)
+
+
 @pytest.mark.parametrize(
     "values",
     [
@@ -140,7 +224,7 @@ def test_two_columns_are_found_among_hundreds():
     X = np.random.default_rng(0).random((300, 400))
     model = CompactRulesClassifier().fit(X, (X[:, 7] > 0.4) & (X[:, 390] < 0.6)).model_
     assert model.n_conditions == 2
-    assert [column.name for column in model.program.inputs()] == ["x7", "x390"]
+    assert {column.name for column in model.program.inputs()} == {"x7", "x390"}
 
 
 def test_columns_that_matter_only_together_are_found_among_thousands():

@@ -7,27 +7,23 @@ import pytest
 from encoded import random_examples
 
 from symrules.learners.bitsets import passes
-from symrules.learners.compact.bit_matrix import (
-    literal_test,
-    make_bit_matrix,
-    weigh_classes,
-    weight_of,
-)
+from symrules.learners.compact.annealing import Solution, revise, scored
+from symrules.learners.compact.bit_matrix import BLOCK, literal_test, make_bit_matrix, weight_of
 from symrules.learners.compact.sweeps import (
     BODY,
     LABEL,
     LENGTH,
     WIDTH,
     Objective,
-    decided_rightly,
     make_workspace,
     reorder,
-    sweep,
 )
 from symrules.learners.compact.teaching import teach
 
+N_ROWS = 1500  # Enough to fill whole words.
 
-@pytest.fixture(params=range(4))
+
+@pytest.fixture(params=range(3))
 def rng(request):
     return np.random.default_rng(request.param)
 
@@ -36,17 +32,19 @@ class Problem:
     """A matrix whose weights are exact, since they are powers of two, and a random list on it."""
 
     def __init__(self, rng):
-        examples = random_examples(rng.integers(100), 300, 3)
-        self.examples = replace(examples, weights=2.0 ** rng.integers(3, size=300))
+        examples = random_examples(rng.integers(100), N_ROWS, 3)
+        self.examples = replace(examples, weights=2.0 ** rng.integers(3, size=N_ROWS))
         self.tests = teach(examples, rng).tests
-        self.matrix = make_bit_matrix(self.examples, self.tests)
+        self.matrix = make_bit_matrix(self.examples, self.tests, N_ROWS)
         self.rules = np.zeros((6, WIDTH), np.int64)
         self.rules[:, LABEL], self.rules[:, LENGTH] = rng.integers([[3], [2]], size=(2, 6))
         self.rules[:, LENGTH] += 1
-        self.rules[:, BODY:] = rng.choice(np.flatnonzero(self.matrix.costs == 1), (6, WIDTH - BODY))
+        self.rules[:, BODY:] = rng.choice(
+            np.flatnonzero(self.matrix.costs[0] == 1), (6, WIDTH - BODY)
+        )
 
-    def error(self, rules):
-        examples, predicted = self.examples, np.zeros(300)
+    def error(self, rules, default=0):
+        examples, predicted = self.examples, np.full(N_ROWS, default)
         for rule in rules[::-1]:
             body = rule[BODY : BODY + rule[LENGTH]]
             tests = [literal_test(examples, self.tests, literal) for literal in body]
@@ -56,17 +54,29 @@ class Problem:
 
 def test_the_matrix_weighs_errors_as_the_rows_do(rng):
     problem = Problem(rng)
-    right = decided_rightly(problem.matrix, problem.rules, 0)
-    for place in range(len(right)):
-        wrong = weigh_classes(problem.matrix, problem.matrix.rows & ~right[place]).sum()
-        assert wrong / weight_of(1) == pytest.approx(problem.error(problem.rules[place:]), abs=1e-6)
+    for place in range(7):
+        rules = problem.rules[place:]
+        errors = scored(problem.matrix, Solution(rules, 0), price=0).loss
+        assert errors / weight_of(1) == pytest.approx(problem.error(rules), abs=1e-6)
+
+
+def test_the_tests_of_each_row_are_the_rows_of_each_test(rng):
+    problem = Problem(rng)
+    tests = [test for test in problem.tests for _ in range(4)]
+    matrix = make_bit_matrix(problem.examples, tests, N_ROWS)
+    assert len(tests) > BLOCK
+    for index, test in enumerate(tests, 1):
+        block, place = divmod(index, BLOCK)
+        bits = matrix.by_row[block, :, place % 64] >> place // 64 & 1
+        assert (bits == passes(problem.examples, test)[matrix.row_of_bit]).all()
 
 
 def test_reordering_ends_where_no_single_move_helps(rng):
     problem = Problem(rng)
     rules = problem.rules
     for _ in range(20):
-        order = reorder(problem.matrix, rules, rng)
+        order, covers = np.arange(6), np.empty((7, len(problem.matrix.rows)), np.uint64)
+        reorder(problem.matrix, rules, covers, order, rng)
         assert sorted(order) == list(range(6))
         assert problem.error(rules[order]) <= problem.error(rules)
         rules = rules[order]
@@ -75,15 +85,15 @@ def test_reordering_ends_where_no_single_move_helps(rng):
         assert problem.error(rules) <= problem.error(other)
 
 
-def test_a_cold_sweep_never_raises_the_loss(rng):
+@pytest.mark.parametrize("n_copies", [1, 4])
+def test_a_cold_sweep_never_raises_the_loss(rng, n_copies):
     problem = Problem(rng)
-    matrix, rules, losses = problem.matrix, problem.rules, []
-    objective = Objective(weight_of(0.003), 0.0, 100, 100)
+    problem.tests = [test for test in problem.tests for _ in range(n_copies)]
+    matrix = make_bit_matrix(problem.examples, problem.tests, N_ROWS)
+    objective, solution, losses = Objective(weight_of(0.003)), Solution.empty(0), []
     for _ in range(8):
-        losses.append(problem.error(rules) + 0.003 * rules[:, LENGTH].sum())
-        right = decided_rightly(matrix, rules, 0)
-        rules = sweep(
-            matrix, make_workspace(matrix), rules, right, matrix.rows.copy(), objective, rng
-        )
+        rules, default, _ = solution
+        losses.append(problem.error(rules, default) + 0.003 * rules[:, LENGTH].sum())
+        solution = revise(matrix, make_workspace(matrix), solution, objective, rng)
     assert np.diff(losses).max() < 1e-6
     assert losses[-1] < losses[0] - 0.05

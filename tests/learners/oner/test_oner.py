@@ -51,7 +51,9 @@ def test_cuts_depend_on_bucket_and_class_order_as_in_weka(min_bucket, class_orde
     examples = examples_of(WEATHER, PLAY)
     rules = learn("oner", examples, min_bucket=min_bucket, class_order=class_order).rules
     assert rules[0].body.left.name == name
-    assert [rule.body.right.value for rule in rules[:-2]] == cuts
+    # An interval that holds one whole number shows as that number, half a step below its cut.
+    halves = [0.5 * (getattr(rule.body, "comparison", "") == "=") for rule in rules[:-2]]
+    assert (np.add([rule.body.right.value for rule in rules[:-2]], halves) == cuts).all()
 
 
 def test_the_earliest_of_equal_columns_wins():

@@ -8,9 +8,9 @@ import pytest
 from encoded import examples_of, random_examples
 from sklearn.metrics import roc_auc_score
 
-from symrules.data.frames import threads
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import to_labels
+from symrules.engines.numpy.evaluator import Evaluator
 from symrules.errors import OptionError
 from symrules.language.printer import print_expression
 from symrules.learners.base import Caps
@@ -19,10 +19,10 @@ from symrules.learners.scorecard import scorecard
 from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, decode_scorecard
 from symrules.learners.scorecard.losses import LOGISTIC
 from symrules.learners.scorecard.scorecard import Settings, learn_and_hold_out
-from symrules.engines.numpy.evaluator import Evaluator
 from symrules.program import Program
 from symrules.rules import ALWAYS, RuleFile
 from symrules.schema import Target
+from symrules.support import threads
 
 both_tasks = pytest.mark.parametrize("is_numeric", [False, True], ids=["points", "amounts"])
 

@@ -1,0 +1,23 @@
+"""The derived columns for learners that put a price on each condition."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from numpy.random import Generator
+
+from symrules.learners.associations import with_sets
+from symrules.learners.examples import Examples
+from symrules.learners.pairs import with_pairs
+
+
+def widened(
+    examples: Examples,
+    directions: Mapping[str, int] | None,
+    pairs: bool,
+    rng: Generator,
+    is_numeric: bool = False,
+) -> Examples:
+    """The examples with their directions, sets of categories and, if wanted, pairs of columns."""
+    signs = {name: sign for name, sign in (directions or {}).items() if sign}
+    examples = with_sets(replace(examples, directions=signs), is_numeric)
+    return with_pairs(examples, rng, is_numeric) if pairs else examples
