@@ -79,4 +79,5 @@ def examples_of(
         weights = None if weights is None else weights[rows]
     if table.n_rows == 0:
         return None
-    return encode(table, labels.indices, labels.classes, weights, prior.concept_costs)
+    ordinal = [name for name, cells in table.cells.items() if cells.is_ordinal]
+    return encode(table, labels.indices, labels.classes, weights, prior.concept_costs, ordinal)
