@@ -106,8 +106,8 @@ def with_implied_relations(file: RuleFile) -> RuleFile | None:
 
     Without a variable or a closure, a call is more likely a slip, as is a name like a declared one.
     """
-    parts = [each.body for each in file.statements if isinstance(each, Rule | ScoreRule | Ban)]
-    parts += (*file.defines.values(), *(rule.amount for rule in file.score_rules))
+    parts: list[Expression] = [*file.defines.values(), *(rule.amount for rule in file.score_rules)]
+    parts += (each.body for each in file.statements if isinstance(each, Rule | ScoreRule | Ban))
     implied = {
         Relation.by_position(atom.relation, len(atom.arguments)): None
         for part in parts
