@@ -315,13 +315,13 @@ def test_the_search_reaches_into_lists_and_terms(tmp_path):
     assert np.array_equal(answers([best], cases, tmp_path).ravel(), labels)
 
 
-def test_a_faint_summary_is_proposed_beside_a_strong_query():
+def test_a_summary_that_only_echoes_a_stronger_query_is_still_proposed():
     rng = np.random.default_rng(0)
-    owners, age = np.repeat(np.arange(150), rng.integers(1, 12, 150)), rng.normal(size=150)
-    labels = np.bincount(owners) + age + rng.normal(size=150) > 6
-    people = {"person_id": range(150), "age": age + np.bincount(owners) / 4}
+    owners = np.repeat(np.arange(150), rng.integers(1, 12, 150))
+    n_visits = np.bincount(owners)
+    people = {"person_id": range(150), "age": n_visits + rng.normal(0, 0.1, 150)}
     related = {"visits": {"person_id": owners}, "people": people}
-    queries = searched({"person_id": range(150)}, labels, related)
+    queries = searched({"person_id": range(150)}, n_visits > 6, related)
     assert "max ?age of (people(person_id: person_id, age: ?age))" in map(str, queries)
 
 
