@@ -261,7 +261,7 @@ class _Checker:
                 raise RuleError(
                     f"{name} is defined in {source.path} already; rename one", relation.at
                 )
-        if relation.name in self.file.definitions:
+        if relation.name in self.file.definitions and relation.name in self.taken:
             raise RuleError(
                 f"{name} is {self.taken[relation.name]} already; rename one", relation.at
             )
@@ -280,6 +280,10 @@ class _Checker:
                     self._outcome(odds.against, odds)
             case Direction():
                 check_direction(statement, self.target, self.scope)
+                name = statement.column
+                if name in self.file.definitions or any(name in s.features for s in self.knowledge):
+                    message = f"{quoted(name)} is computed; a direction needs a column of the data"
+                    raise RuleError(message, statement.at)
                 if not self.target.is_numeric:
                     self._outcome(statement.outcome, statement)
         return statement

@@ -122,3 +122,16 @@ def test_mangled_text_gives_a_model_or_our_own_error():
         except SymrulesError:
             refused += 1
     assert 0 < refused < 500
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        ("rising b with points", '"points" is computed'),
+        ("define twice as x * 2 rising b with twice", '"twice" is computed'),
+        ("relation pays(who, sum) if x > 2 then pays += 1", '"pays"'),
+    ],
+)
+def test_a_direction_needs_a_column_and_points_need_a_score(lines, message):
+    card = "score points = 0 if x > 1 then points += 1 if points > 0 then y = b otherwise y = a"
+    assert message in fault_in(f"{lines}\n{card}").message
