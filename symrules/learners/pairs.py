@@ -40,13 +40,15 @@ class _Candidate(NamedTuple):
     right: int
 
 
-def with_pairs(examples: Examples, rng: Generator, is_numeric: bool = False) -> Examples:
+def with_pairs(
+    examples: Examples, rng: Generator, is_numeric: bool = False, margin: float = MARGIN
+) -> Examples:
     """With a column for each useful pair. A column with a direction or a cost is in none."""
     if sum(_can_pair(examples, column) for column in range(len(examples.columns))) < 2:
         return examples
     rows = _sample(examples, rng)
     _, labels = np.unique(classes_of(examples, is_numeric)[rows], return_inverse=True)
-    chosen = _screen(examples.take(rows), labels)
+    chosen = _screen(examples.take(rows), labels, margin)
 
     def derive(candidate: _Candidate) -> tuple[Pair, Ranking]:
         left, operation, right = candidate
@@ -82,7 +84,7 @@ def _listed(values: Floats) -> Ranking:
     return Ranking(ranks, highest, distinct)
 
 
-def _screen(sample: Examples, labels: Integers) -> list[_Candidate]:
+def _screen(sample: Examples, labels: Integers, margin: float) -> list[_Candidate]:
     """Pair the columns that gain most alone, and keep the pairs that lead most in the tree."""
     singles = bin_lines(sample.codes.astype(np.float64), np.zeros(len(sample.codes), np.bool_))
     gains, _ = Splitter(singles, labels).best_cuts(np.arange(sample.n_rows))
@@ -106,14 +108,14 @@ def _screen(sample: Examples, labels: Integers) -> list[_Candidate]:
         candidates[start : start + MOST_PAIRS] for start in range(0, len(candidates), MOST_PAIRS)
     )
     bins = np.concatenate([singles[strongest], *in_threads(bin_pairs, parts)])
-    chance = max(math.log(len(candidates) / len(strongest)), 0) + MARGIN
+    chance = max(math.log(len(candidates) / len(strongest)), 0) + margin
     handicaps = np.array([chance + FURTHER_MARGIN * (c.operation != "-") for c in candidates])
-    leads = _leads(Splitter(bins, labels), handicaps)
+    leads = _leads(Splitter(bins, labels), handicaps, margin)
     winners = np.argsort(-leads, kind="stable")[: min(np.count_nonzero(leads), MOST_PAIRS)]
     return [candidates[index] for index in sorted(winners)]
 
 
-def _leads(splitter: Splitter, handicaps: Floats) -> Floats:
+def _leads(splitter: Splitter, handicaps: Floats, margin: float) -> Floats:
     """By how much each pair beats the single columns, over the nodes that it wins.
 
     The pairs are the splitter's last lines, and each has a handicap.
@@ -123,7 +125,7 @@ def _leads(splitter: Splitter, handicaps: Floats) -> Floats:
     for rows, depth in nodes:
         gains, cuts = splitter.best_cuts(rows)
         gains[n_singles:] -= handicaps
-        if gains[best := gains.argmax()] <= MARGIN:
+        if gains[best := gains.argmax()] <= margin:
             continue
         if best >= n_singles:
             leads[best - n_singles] += gains[best] - gains[:n_singles].max()

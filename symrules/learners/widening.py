@@ -7,7 +7,7 @@ from numpy.random import Generator
 
 from symrules.learners.associations import with_sets
 from symrules.learners.examples import Examples
-from symrules.learners.pairs import with_pairs
+from symrules.learners.pairs import MARGIN, with_pairs
 
 
 def widened(
@@ -16,8 +16,9 @@ def widened(
     pairs: bool,
     rng: Generator,
     is_numeric: bool = False,
+    margin: float = MARGIN,
 ) -> Examples:
     """The examples with their directions, sets of categories and, if wanted, pairs of columns."""
     signs = {name: sign for name, sign in (directions or {}).items() if sign}
     examples = with_sets(replace(examples, directions=signs), is_numeric)
-    return with_pairs(examples, rng, is_numeric) if pairs else examples
+    return with_pairs(examples, rng, is_numeric, margin) if pairs else examples

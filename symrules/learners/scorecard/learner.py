@@ -51,6 +51,10 @@ _GOAL = Allowed(
     _is_goal,
 )
 
+# In nats. The teachers would trust a pair that a few rare rows chose by chance, so points ask for
+# more evidence than a list does. Lower finds weaker pairs, and ranks rare classes worse.
+_PAIR_MARGIN = 10.0
+
 
 @dataclass(kw_only=True, eq=False, repr=False)
 class ScorecardLearner(Learner):
@@ -62,7 +66,9 @@ class ScorecardLearner(Learner):
     pairs: bool = option(True, FLAG)
 
     def prepare(self, examples: Examples, rng: Generator) -> Examples:
-        return widened(examples, self.monotone, self.pairs, rng, self.is_regressor)
+        if self.is_regressor:
+            return widened(examples, self.monotone, self.pairs, rng, is_numeric=True)
+        return widened(examples, self.monotone, self.pairs, rng, margin=_PAIR_MARGIN)
 
     def _settings(self, caps: Caps) -> Settings:
         return Settings(float(self.detail), caps, int(self.min_rows), self.monotone or {})
