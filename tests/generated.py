@@ -76,6 +76,7 @@ def cases(
     categories=CATEGORIES,
     gap_codes=False,
     scores=False,
+    directions=False,
     max_rules=5,
     n_rows=40,
 ):
@@ -114,7 +115,8 @@ def cases(
         else:
             odds = Odds(classes[0], Constant(20.0), classes[1] if classes[2:] else None)
             defines += writer.score(names.pop(), draw(st.sampled_from([odds, None])))
-        ordered = [column.name for column in columns if column.kind.is_ordered]
+        # A direction drawn at random is seldom kept, and a model that breaks one does not run.
+        ordered = [column.name for column in columns if column.kind.is_ordered and directions]
         subject = classes[-1] if classes else target.name
         defines += [Direction(draw(st.booleans()), subject, name) for name in ordered[:1]]
     rules = [

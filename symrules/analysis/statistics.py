@@ -55,7 +55,8 @@ def run_labelled(
         X.load([*(c.name for c in input_columns(program, X.names)), program.target.name, *named])
     table, labels = labelled_table(program, X, y)
     weights, groups = read_weights(sample_weight, X, table.n_rows), read_groups(by, X, table.n_rows)
-    return labelled_run(decider.run_table(table, engine), labels, weights, positive), groups
+    decisions = decider.run_table(table, engine, keep_concepts=True)
+    return labelled_run(decisions, labels, weights, positive), groups
 
 
 def evaluate(run: LabelledRun, groups: Cells | None = None) -> Evaluation:

@@ -46,15 +46,20 @@ class Decider:
             return Decisions(self.answers, np.array([rule]), X.copy(), points=points)
         return self.run_table(input_table(self.program, X), engine)
 
-    def run_table(self, table: Table, engine: EngineName = "prolog") -> Decisions:
-        """Decide the rows of a table that is typed already."""
+    def run_table(
+        self, table: Table, engine: EngineName = "prolog", *, keep_concepts: bool = False
+    ) -> Decisions:
+        """Decide the rows of a table that is typed already.
+
+        Bans need the Prolog concepts as columns, and so does a caller who asks to `keep_concepts`.
+        The rules then read those columns too, so that Prolog is asked once.
+        """
         if engine not in ("prolog", "numpy"):
             raise OptionError(f'engine cannot be {engine!r}; give "prolog" or "numpy"')
         if engine == "numpy" and self.program.knowledge:
             name = self.program.knowledge[0].path.name
             raise OptionError(f"the numpy engine cannot run {name}; use the Prolog engine")
-        # Bans need the concepts as columns, so the rules read those too, and Prolog is asked once.
-        needs_concepts = self.program.knowledge and self.row_bans
+        needs_concepts = self.program.knowledge and (keep_concepts or self.row_bans)
         run = self.in_numpy if engine == "numpy" or needs_concepts else self.in_prolog
         decisions = run(table)
         notice_strangers(self.program, table)

@@ -67,10 +67,10 @@ def _agreement(cells: Cells) -> float:
     """The chance that two unrelated rows have the same value."""
     values, counts = np.unique(cells.array, return_counts=True)
     chance = float(np.square(counts / len(cells.array)).sum())
-    values = values[np.isfinite(values)]
+    values = values[np.isfinite(values)] / 2  # Halved, so that no difference overflows.
     if cells.column.kind is Kind.NUMBER and len(values) > 2:
         # Copies inflate that chance, but not the precision to which the column was measured.
-        return min(chance, 2 * float(np.diff(values).min() / np.ptp(values)))
+        return min(chance, 2 * float(np.diff(values).min() / (np.ptp(values) or 1)))
     return chance
 
 

@@ -16,7 +16,9 @@ def formatted(text):
     return print_file(parse_file(text))
 
 
-@given(st.booleans().flatmap(lambda s: cases(extremes=True, mixed_labels=True, scores=s)))
+@given(
+    st.booleans().flatmap(lambda s: cases(extremes=True, mixed_labels=True, scores=s, directions=s))
+)
 def test_parsing_what_was_printed_gives_the_same_program(case):
     program, _ = case
     text = print_file(program.file)
