@@ -28,7 +28,9 @@ def rows_on_thresholds(tree, X, rng):
             )
             edges = np.array([threshold, *singles, *(singles[1:] + singles[:-1]) / 2])
             values += [*edges, *np.nextafter(edges, -np.inf), *np.nextafter(edges, np.inf)]
-        rows = X[rng.choice(np.flatnonzero(reached[:, node]), len(values))]
+        # With gaps, scikit-learn 1.6 can grow a node that no training row reaches.
+        there = np.flatnonzero(reached[:, node])
+        rows = X[rng.choice(there if len(there) else len(X), len(values))]
         rows[:, tree.tree_.feature[node]] = values
         yield rows
 
