@@ -150,8 +150,11 @@ class Program:
 
     def inputs(self, available: Sequence[str] = ()) -> list[Column]:
         """The columns that classifying reads, from a table that has those `available`."""
+        return list(map(self.column, self.input_names(available)))
+
+    def input_names(self, available: Sequence[str] = ()) -> list[str]:
         read = self.read_by_knowledge(name for name in available if name != self.target.name)
-        return [self.column(name) for name in dict.fromkeys([*self._tested, *read])]
+        return list(dict.fromkeys([*self._tested, *read]))
 
     def column(self, name: str) -> Column:
         """A column or a feature, with the categories that rules name, after any that it lists.
@@ -159,7 +162,7 @@ class Program:
         One that nothing gives a type is read as text, which any value can be.
         """
         column = self.columns.get(name) or self.features.get(name) or Column(name, Kind.TEXT)
-        if name not in self.named_categories:
+        if column.kind is not Kind.TEXT or name not in self.named_categories:
             return column
         categories = column.categories + self.named_categories[name]
         return replace(column, categories=categories, is_partial=True)

@@ -269,7 +269,8 @@ def walk(expression: Expression) -> Iterator[Expression]:
     pending = [expression]
     while pending:
         yield (current := pending.pop())
-        pending.extend(reversed(children(current)))
+        if type(current) not in (Name, Constant):  # Most nodes are these, which have no children.
+            pending += children(current)[::-1]
 
 
 def _count_names(term: Term | Compare) -> int:
@@ -280,7 +281,7 @@ def _count_names(term: Term | Compare) -> int:
 
 
 def names_in(expression: Expression) -> Iterator[str]:
-    return (node.name for node in walk(expression) if isinstance(node, Name | Concept))
+    return (node.name for node in walk(expression) if isinstance(node, (Name, Concept)))
 
 
 @dataclass(frozen=True, slots=True)

@@ -47,7 +47,7 @@ def with_declared_counts(program: Program, noted: dict[str, dict[str, float]]) -
 
 def column_counts(program: Program, table: Table) -> dict[str, dict[str, float]]:
     """The rows with a gap, or an unlisted category, in each declared column that is read."""
-    read = {column.name for column in program.inputs(list(table.cells))} & table.cells.keys()
+    read = table.cells.keys() & program.input_names(list(table.cells))
     return {
         each.name: _counts(each, table.cells[each.name])
         for each in program.file.declared

@@ -10,6 +10,7 @@ from symrules.language.queries import QueryBuilder, connected
 from symrules.program import Program
 from symrules.relations.query import Atom, Query, Term, atoms, with_inner
 from symrules.schema import Kind, to_days
+from symrules.support.collector import collector_paused
 
 
 def lower(program: Program) -> "Lowered":
@@ -23,6 +24,7 @@ def lower(program: Program) -> "Lowered":
 class Lowered:
     """The bodies of a program's `rules` and `bans`, its `scores`, and a way to lower the rest."""
 
+    @collector_paused()
     def __init__(self, program: Program) -> None:
         self._defines, self._features = program.file.defines, program.features
         self._columns, self._file = program.columns, program.file

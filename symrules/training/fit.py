@@ -111,7 +111,8 @@ def train(
         notice(f"the cut is at {cut.points} points, and {described(cut)}")
     if not (target.is_numeric or (cut and is_trial)):
         notice_classes_never_given(learner, program, labels)
-    notice_leaks(program, table, labels)
+    read = (name for name in decisions.program.input_names() if name in table.cells)
+    notice_leaks(program, table.select(read), labels)
     return Trained(Model(sealed(program)), learned.details, replay)
 
 

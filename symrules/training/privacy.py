@@ -23,6 +23,8 @@ def without_private_values(
 
     No category of a `hidden` column counts as common. Those `known` are listed by the knowledge.
     """
+    if all(column.kind is not Kind.TEXT for column in program.columns.values()):
+        return program
     named = {name: set(categories) for name, categories in known.items()}
     for name, categories in program.categories_tested.items():
         named.setdefault(name, set()).update(categories)

@@ -39,19 +39,18 @@ def require_repeating_classes(labels: Labels, weights: NDArray[np.float64] | Non
         )
 
 
-def notice_leaks(program: Program, table: Table, labels: Labels) -> None:
-    """Name any column that the learned rules read and that all but equals the target.
+def notice_leaks(program: Program, read: Table, labels: Labels) -> None:
+    """Name any column, of those that the learned rules `read`, that all but equals the target.
 
     `program` has its counts, and `labels` has no gaps.
     """
     is_numeric = program.target.is_numeric
     if not (is_numeric or _is_nearly_perfect(program)):
         return
-    for column in program.inputs():
-        cells = table.cells.get(column.name)
-        if cells is not None and is_leak(cells, labels, is_numeric):
+    for name, cells in read.cells.items():
+        if is_leak(cells, labels, is_numeric):
             notice(
-                f"the column {quoted(column.name)} all but equals the target, so it may be a leak; "
+                f"the column {quoted(name)} all but equals the target, so it may be a leak; "
                 "if it is known only once the outcome is, leave it out with --ignore (ignore=)"
             )
 
