@@ -33,7 +33,7 @@ benchmark: .venv/installed-dev
 	@$(NEED) swipl
 	$(BIN)/python -m benchmarks.fit_speed $(DATA) --rscript $(RSCRIPT)
 	$(BIN)/python -m benchmarks.predict_speed $(DATA)
-	$(BIN)/python -m benchmarks.scaling --seeds 5
+	$(BIN)/python -m benchmarks.scaling --seeds 3
 	$(BIN)/python -m benchmarks.commands
 	$(BIN)/python -m benchmarks.files $(DATA)
 	$(BIN)/python -m benchmarks.reasoning $(DATA)
@@ -42,6 +42,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks.features
 	$(BIN)/python -m benchmarks.relations scale 100000
 	$(BIN)/python -m benchmarks.life $(DATA)
+	$(BIN)/python -m benchmarks.scores prolog
 	$(BIN)/pip install --quiet lightgbm
 	$(BIN)/python -m benchmarks.scores speed $(DATA)
 

@@ -48,7 +48,7 @@ def prepare(folder: str, frame) -> None:
 def small_table() -> None:
     with TemporaryDirectory() as folder:
         prepare(folder, noisy_table(1_000))
-        for name in ("ripper", "compact"):
+        for name in ("ripper", "compact", "scorecard"):
             seconds, _ = measure(learning(name), folder, NUMBA_CACHE_DIR=f"{folder}/{name}")
             print(f"{'first learn, ' + name:24}{seconds:8.2f} s", flush=True)
         learners = {name: learning(name) for name in LEARNERS}
