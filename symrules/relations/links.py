@@ -11,6 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
+from symrules.data.cells.inference import kind_of
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion, visible
 from symrules.relations.keys import GAP, Keys, Texts, find, numbers
@@ -24,6 +25,7 @@ SAME_RANGE = 0.7  # of their joint range, which such integers must both span
 MOST_WORDS = 50  # A shared set of more values than this names entities, and is no vocabulary.
 MOST_STEPS = 12  # Shared integers with no more values than this may be a scale, not names.
 _COMPARED = 1000  # values of a column, from which its share in another is estimated
+_DATES_SAMPLED = 20  # values of a text column; if all of them are dates, so is the column
 
 _KEY_WORDS = {"id", "key", "no", "nr", "number", "code", "ref", "uuid"}
 # The last words of names that point to another row of their own table, as in "referred_by".
@@ -120,7 +122,7 @@ def find_links(
 
     `links` maps "relation.column" to a column of the cases, or to another "relation.column".
     """
-    own = Relation.of("", cases, Texts(related.texts))
+    own = Relation.of("", cases, texts := Texts(related.texts))
     places = [place for relation in (own, *related.relations) for place in _places(relation)]
     given = _given(links or {}, places)
     overridden = {place for place, _ in given}
@@ -134,6 +136,8 @@ def find_links(
     entities = {place for place in places if place.is_named_as_key and not _is_code(place)}
     entities.update(*(group for group in groups if overridden & {*group} or _names_entities(group)))
     domains = {place: number for number, group in enumerate(groups) for place in group}
+    if as_of != "none":
+        _check_dates_are_typed(own, relations, texts)
     times = _times(own, relations, as_of)
     return Links(own, relations, domains, frozenset(entities), as_of if times else None, times)
 
@@ -327,6 +331,26 @@ def _check_target(relations: tuple[Relation, ...], target: str | None) -> None:
                 f"the relation {quoted(relation.name)} holds the target {quoted(target or '')}, "
                 "so rules could read the answer; remove it, or rename it if it is something else"
             )
+
+
+def _check_dates_are_typed(own: Relation, relations: tuple[Relation, ...], texts: Texts) -> None:
+    """A frame may hold dates such as 31/12/2024 as text, which no limit in time would cover."""
+
+    def is_dated(relation: Relation) -> bool:
+        return Kind.DATE in relation.kinds
+
+    def spells_dates(place: Place) -> bool:
+        sample = map(texts.value, place.values[:_DATES_SAMPLED].tolist())
+        return place.is_text and all(kind_of(value) is Kind.DATE for value in sample)
+
+    undated = (relation for relation in (own, *relations) if not is_dated(relation))
+    spelt = [place for relation in undated for place in _places(relation) if spells_dates(place)]
+    timed = {*filter(is_dated, (own, *relations)), *(place.relation for place in spelt)}
+    if spelt and own in timed and len(timed) > 1:
+        raise DataError(
+            f"the column {quoted(str(spelt[0]))} holds dates as text, so rules could see the "
+            "future; give it a date type, or give --as-of none to use all rows"
+        )
 
 
 def _times(

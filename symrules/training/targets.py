@@ -1,6 +1,7 @@
 """Noticing a target that cannot be learned, and a column that gives the target away."""
 
 from collections import Counter
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -66,13 +67,22 @@ def _is_nearly_perfect(program: Program) -> bool:
 
 
 def is_leak(cells: Cells, labels: Labels, is_numeric: bool) -> bool:
-    """Whether a column all but equals the target, perhaps under other names for its values."""
+    """Whether a column all but equals the target, perhaps under other names for its values.
+
+    Its gaps alone may do so, as with a date of closing that only closed accounts have.
+    """
     if len(cells.array) < _FEWEST_LEAK_ROWS:
         return False
     errors = _rank_errors if is_numeric and cells.column.kind.is_ordered else _recoding_errors
+    return _matches(cells.array, labels, errors) or _matches(cells.known, labels, _recoding_errors)
+
+
+def _matches(
+    values: NDArray[Any], labels: Labels, errors: Callable[..., tuple[float, float]]
+) -> bool:
     for n_rows, share in _LEAK_TESTS:
-        rows = slice(None, None, len(cells.array) // n_rows | 1)
-        error, baseline = errors(cells.array[rows], labels.indices[rows])
+        rows = slice(None, None, len(values) // n_rows | 1)
+        error, baseline = errors(values[rows], labels.indices[rows])
         if error > share * baseline:
             return False
     return baseline > 0

@@ -100,6 +100,7 @@ def test_a_target_that_hardly_repeats_is_refused_without_quoting_it():
         SORTED,
         np.where(COUNT % 50, SORTED == "a", SORTED == "b"),
         np.where(SORTED == "a", 7.5, np.nan),
+        np.where(SORTED == "a", NOISE, np.nan),
         np.where(SORTED == "a", "closed", "open"),
     ],
 )
