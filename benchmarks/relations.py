@@ -11,6 +11,7 @@ import resource
 import sys
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,7 @@ from symrules.schema import Kind
 
 ROWS_PER_CASE = 50
 WARM_UP_CASES = 1_000  # So that imports and compiling do not flatter the ratio.
+REPEATS = 5
 
 
 def run_task(folder, shows):
@@ -64,22 +66,34 @@ def run_scale(n_cases):
     related = load_related({"payments": pl.DataFrame(payments)})
     fitted = CompactRulesClassifier(related=related, as_of="opened").fit(frame, labels)
     seconds, peak = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"{n_cases:,} cases, {n_rows:,} rows: {seconds:.1f} s, {peak / 2**20:.2f} GB")
     start = time.process_time()
     wrong = np.mean(fitted.predict(frame) != labels)
-    in_prolog = time.process_time() - start
-    print(f"Classified in Prolog in {in_prolog:.1f} s, {wrong:.2%} of them wrongly")
-    print(fitted.model_)
-    return np.array([seconds, in_prolog])
+    return seconds, time.process_time() - start, peak / 2**20, wrong
+
+
+def run_warm(n_cases):
+    warnings.simplefilter("ignore", SymrulesNotice)
+    run_scale(WARM_UP_CASES)
+    return run_scale(n_cases)
+
+
+def compare_scales(n_cases):
+    """Medians of runs in turn. Each has its own process, so none reuses another's memory."""
+    sizes = [n_cases // 10, n_cases]
+    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
+        runs = np.reshape(list(pool.map(run_warm, sizes * REPEATS)), (REPEATS, len(sizes), -1))
+    tenth, whole = medians = np.median(runs, axis=0)
+    line = "{:,} cases: {:.1f} s to learn, {:.2f} s to classify in Prolog, {:.2f} GB, {:.2%} wrong"
+    for size, figures in zip(sizes, medians, strict=True):
+        print(line.format(size, *figures))
+    ratios = "{:.1f} times as long to learn, and {:.1f} to classify".format(*whole[:2] / tenth[:2])
+    print(f"Ten times the rows take {ratios}")
 
 
 def main(command, argument, *names):
     warnings.simplefilter("ignore", SymrulesNotice)
     if command == "scale":
-        run_scale(WARM_UP_CASES)
-        tenth, whole = run_scale(int(argument) // 10), run_scale(int(argument))
-        ratios = "{:.1f} times as long to learn, and {:.1f} to classify".format(*whole / tenth)
-        print(f"Ten times the rows take {ratios}")
+        compare_scales(int(argument))
         return
     wanted = set(names) - {"--show"}
     folders = sorted(path.parent for path in Path(argument).glob("*/examples.csv"))

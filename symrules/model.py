@@ -235,6 +235,7 @@ class Model:
         """
         from symrules.engines.prolog.query import solutions
 
+        related = vars(self).get("_related") if related is None else related
         program = with_related(self.program, related, whole=True, trust=trust)
         table = None if X is None else whole_table(program, X)
         return solutions(program, goal, table, limit=limit, trust=trust)
@@ -453,6 +454,7 @@ class Model:
         last: Model | None = vars(self).get("_with_related")
         if last is None or last.program is not program:
             last = vars(self)["_with_related"] = Model(program)
+        vars(last)["_related"] = related  # The program has only the columns that the rules read.
         return last
 
     def save(self, path: str | os.PathLike[str]) -> None:

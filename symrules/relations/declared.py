@@ -64,7 +64,7 @@ def conformed(
         if columns is not None or (whole and is_there):
             found = _found(related, declared, table_names)
             relations.append(_as_declared(found, declared, columns or set(), whole, related.texts))
-    return Related(tuple(relations), related.texts)
+    return Related(tuple(relations), related.texts, whole)
 
 
 def is_same(one: Related, other: Related) -> bool:

@@ -125,10 +125,14 @@ class Relation:
 
 @dataclass(frozen=True, eq=False)
 class Related:
-    """All the related data, loaded once for any number of calls."""
+    """The related data, loaded once for any number of calls.
+
+    Unless it `is_whole`, it has only what one model's rules read.
+    """
 
     relations: tuple[Relation, ...]
     texts: Texts
+    is_whole: bool = True
 
     def __deepcopy__(self, memo: object) -> Related:
         """The rows never change, so the clones of an estimator share them."""

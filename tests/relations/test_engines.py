@@ -252,6 +252,27 @@ def test_knowledge_may_call_a_relation(parents, tmp_path):
         model.predict(cases)
 
 
+def test_queries_and_knowledge_see_the_facts_in_their_own_order(tmp_path):
+    related = {"parent": {"older": [3, 1, 2, 1], "younger": [7, 6, 5, 4]}}
+    found = FAMILY.query("parent(_, Y)", related=related)
+    assert [each["Y"] for each in found] == [7, 6, 5, 4]
+    (tmp_path / "k.pl").write_text(
+        ":- dynamic parent/2.\nconcept(is_first).\n"
+        "is_first(C) :- once(parent(X, _)), value(C, x, X).\n"
+    )
+    (path := tmp_path / "m.rules").write_text(
+        'use "k.pl"\ncolumn x: integer\nrelation parent(older, younger)\n'
+        "if is_first and parent(x, _) then c = 1\notherwise c = 0"
+    )
+    assert symrules.load(path).predict({"x": [1, 2, 3]}, related=related).tolist() == [0, 0, 1]
+
+
+def test_a_query_on_data_that_a_model_holds_sees_what_no_rule_reads():
+    model = symrules.parse("relation p(a, b)\nif p(a: x) then y = 1\notherwise y = 0")
+    held = model.with_related({"p": {"a": [2, 1], "b": [5, 6]}, "other": {"c": [7]}})
+    assert held.query("p(_, B), other(C)") == [{"B": 5, "C": 7}, {"B": 6, "C": 7}]
+
+
 def test_the_solutions_of_clauses_are_a_relation(parents):
     parents.write_text(
         PARENTS.replace("parent", "mother")

@@ -18,7 +18,7 @@ from symrules.errors import DataError, quoted
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.relations import query
-from symrules.relations.keys import GAP, Keys, distinct
+from symrules.relations.keys import GAP, Keys, Rows, distinct
 from symrules.relations.relation import Relation
 from symrules.rules import Relation as Declared
 from symrules.schema import Kind
@@ -49,7 +49,10 @@ def embedded_clauses(program: Program) -> str:
 
 def load_facts(program: Program, module: str) -> None:
     writer = _FactWriter(program)
-    for name, chunks in (*writer.relations(), ("symrules_spelling", writer.spellings())):
+    # No rule depends on the order of the facts, but knowledge and queries may.
+    is_order_free = not (program.knowledge or program.related.is_whole)
+    relations = writer.relations(grouped=is_order_free)
+    for name, chunks in (*relations, ("symrules_spelling", writer.spellings())):
         for columns in chunks:
             text = terms.listing(map(terms.listing, columns))
             with own_engine() as engine:
@@ -131,6 +134,7 @@ class _FactWriter:
         self._program, self._n_gaps = program, 0
         self._texts = program.related.texts
         self._constants = Constants(program).atoms
+        self._matched = {(r.name, len(r.columns)): at for r, at in _matched(program).items()}
         self._takes_terms_apart = any(atom.is_derived for atom in lower(program).atoms)
         self._words: dict[int, str] = {}
         self._parts: dict[int, tuple[str, list[int]]] = {}
@@ -138,11 +142,11 @@ class _FactWriter:
             for whole, *parts in zip(*(keys.tolist() for keys in relation.keys), strict=True):
                 self._parts.setdefault(whole, (relation.name, []))[1].extend(parts)
 
-    def relations(self) -> Iterator[tuple[str, Iterator[list[list[str]]]]]:
-        """Each predicate, with its columns in chunks."""
+    def relations(self, grouped: bool = False) -> Iterator[tuple[str, Iterator[list[list[str]]]]]:
+        """Each predicate, with its columns in chunks. The rows may be `grouped` by their key."""
         for table in _tables(self._program):
             name = relation_predicate(self._program, table.name, len(table.columns))
-            yield terms.atom(name), self._chunks(table)
+            yield terms.atom(name), self._chunks(table, grouped)
 
     def spellings(self) -> Iterator[list[list[str]]]:
         """The columns of `symrules_spelling/2`, for the texts that a case's key may be."""
@@ -152,10 +156,8 @@ class _FactWriter:
             if each.is_derived
             for keys in each.keys
         ]
-        for declared, positions in _matched(self._program).items():
-            for table in _tables(self._program):
-                if (table.name, len(table.columns)) == (declared.name, len(declared.columns)):
-                    found += map(table.values, positions)
+        for table in _tables(self._program):
+            found += map(table.values, self._key_columns(table))
         keys = distinct(np.concatenate([np.empty(0, np.int64), *found]))
         spelt = {
             category_key(self._texts.value(k)): self._word(k) for k in keys[keys > GAP].tolist()
@@ -165,15 +167,23 @@ class _FactWriter:
             names, words = zip(*pairs[start : start + _CHUNK_CELLS], strict=True)
             yield [list(map(terms.atom, names)), list(words)]
 
-    def _chunks(self, table: Relation) -> Iterator[list[list[str]]]:
+    def _key_columns(self, table: Relation) -> list[int]:
+        return sorted(self._matched.get((table.name, len(table.columns)), ()))
+
+    def _chunks(self, table: Relation, grouped: bool) -> Iterator[list[list[str]]]:
+        """Facts that are looked up together are found much sooner if they are stored together."""
+        order = np.arange(table.n_rows)
+        if grouped and (columns := self._key_columns(table)):
+            most_selective = max(columns, key=lambda at: len(table.values(at)))
+            order = np.argsort(table.keys[most_selective])
         size = max(1, _CHUNK_CELLS // len(table.keys))
         for start in range(0, table.n_rows, size):
-            yield [self._column(keys[start : start + size]) for keys in table.keys]
+            yield [self._column(keys, order[start : start + size]) for keys in table.keys]
 
-    def _column(self, keys: Keys) -> list[str]:
-        if keys.strides == (0,):  # No rule reads this column, so it was not loaded.
-            return ["unread"] * len(keys)
-        values, codes = np.unique(keys, return_inverse=True)
+    def _column(self, column: Keys, rows: Rows) -> list[str]:
+        if column.strides == (0,):  # No rule reads this column, so it was not loaded.
+            return ["unread"] * len(rows)
+        values, codes = np.unique(keys := column[rows], return_inverse=True)
         numbers = values[values < GAP].view(np.float64).tolist()
         others = (self._word(key) for key in values[len(numbers) :].tolist())
         cells: list[str] = np.array([*map(terms.number, numbers), *others], object)[codes].tolist()
