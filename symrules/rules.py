@@ -405,6 +405,10 @@ class Direction(Verdict):
     column: str
 
 
+# How a comment starts that has figures of the model as it was learned.
+AS_LEARNED = " As learned, before any edit,"
+
+
 @dataclass(frozen=True, slots=True)
 class Comment(Node):
     """The text after `#`; a trailing comment ends the line of the statement before it."""

@@ -28,7 +28,7 @@ from symrules.training.directions import directed, require_directions_kept
 from symrules.training.prior import Prior
 from symrules.training.replay import NO_STEPS, Replay
 from symrules.training.rows import class_factors, examples_of, usable_rows, with_factors
-from symrules.training.scores import Flagging, described
+from symrules.training.scores import Flagging, cut_figures
 from symrules.training.targets import notice_leaks, require_repeating_classes
 from symrules.training.task import as_list
 
@@ -90,7 +90,8 @@ def train(
         # The odds hold for every row, whichever rule decides it. Class weights only move the cut.
         examples = examples_of(prior, labels, weights, None)
         miss_cost = 1.0 if factors is None else factors[pair[0]] / factors[pair[1]]
-        flagging = Flagging(*pair, getattr(learner, "cut", None), miss_cost, is_trial)
+        goal = getattr(learner, "cut", None)
+        flagging = Flagging(*pair, goal, miss_cost, weights is not None, is_trial)
     else:
         examples = None
     by_weight = np.argsort(-np.bincount(labels.indices, search_weights), kind="stable")
@@ -108,7 +109,8 @@ def train(
     require_directions_kept(learner, program)
     program = with_all_counts(program, decisions, labels, weights)
     if (cut := learned.details.get("cut")) and program.file.score_rules and not is_trial:
-        notice(f"the cut is at {cut.points} points, and {described(cut)}")
+        figures = cut_figures(cut, weights is not None)
+        notice(f"the cut is at {cut.points} points, and flags {figures}")
     if not (target.is_numeric or (cut and is_trial)):
         notice_classes_never_given(learner, program, labels)
     read = (name for name in decisions.program.input_names() if name in table.cells)

@@ -14,6 +14,7 @@ from symrules.learners.scorecard.card import DOUBLING, LearnedScorecard, Scoreca
 from symrules.learners.scorecard.cuts import Cut, HeldOut, choose_cut, possible_cuts
 from symrules.rules import (
     ALWAYS,
+    AS_LEARNED,
     Arithmetic,
     Blank,
     Comment,
@@ -52,6 +53,7 @@ class Flagging:
     negative: int
     goal: str | Mapping[str, float] | None
     miss_cost: float
+    is_weighted: bool
     is_trial: bool = False
 
     def draft(self, prior: Prior, examples: Examples, learned: LearnedScorecard) -> Draft:
@@ -72,7 +74,7 @@ class Flagging:
         least = cut.points if cut else self._least_points()
         if card.amounts:
             if cut:
-                statements.append(Comment(f" The cut {described(cut)}."))
+                statements.append(_cut_comment(cut, self.is_weighted))
             statements.append(Rule(Compare(Name(name), ">=", Constant(float(least))), positive))
         flags_all = not card.amounts and card.intercept >= least
         statements.append(Rule(ALWAYS, positive if flags_all else negative))
@@ -103,19 +105,28 @@ class Flagging:
         if chosen in reachable:
             return chosen
         nearest = reachable[0 if chosen is cuts[0] else -1]
-        if goal[0] in ("f1", "cost") or self.is_trial:
+        if goal[0] in ("f1", "cost", "share") or self.is_trial:
             return nearest
+        if (reached := getattr(nearest, goal[0])) >= goal[1]:
+            return nearest
+        # Rounded down, so that the value shown works.
         raise OptionError(
             f"no cut gives {goal[0]}={goal[1]:g} beside the knowledge's rules and bans; "
-            f"the nearest is {goal[0]}={getattr(nearest, goal[0]):.4f}"
+            f"the nearest is {goal[0]}={math.floor(reached * 1e4) / 1e4:g}"
         )
 
 
-def described(cut: Cut) -> str:
+def cut_figures(cut: Cut, is_weighted: bool) -> str:
+    """The share that a cut flags, and what it gave on the rows held out."""
     return (
-        f"flags {cut.share:.2%} of rows; on held-out rows, "
+        f"{cut.share:.2%} of {'the weight' if is_weighted else 'rows'}; on held-out rows, "
         f"precision was {cut.precision:.1%} and recall {cut.recall:.1%}"
     )
+
+
+def _cut_comment(cut: Cut, is_weighted: bool) -> Comment:
+    """It outlives edits by hand, so it says when and at which cut its figures were true."""
+    return Comment(f"{AS_LEARNED} a cut at {cut.points} flagged {cut_figures(cut, is_weighted)}.")
 
 
 def _at_ends(points: NDArray[np.float64], forced: NDArray[np.int8]) -> NDArray[np.float64]:

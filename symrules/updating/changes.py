@@ -1,8 +1,8 @@
-"""One edit of a rule file, which leaves every other statement and comment where it is."""
+"""One edit of a rule file, which leaves all else where it is, but for figures that it outdates."""
 
 from dataclasses import dataclass, replace
 
-from symrules.rules import Comment, Rule, RuleFile, Score, ScoreRule, Statement
+from symrules.rules import AS_LEARNED, Comment, Rule, RuleFile, Score, ScoreRule, Statement
 
 Editable = Rule | ScoreRule | Score
 
@@ -21,7 +21,7 @@ class Change:
 
     def applied(self, file: RuleFile) -> RuleFile:
         """The file may also be the one that the statements were read from, before its `use`s."""
-        statements = list(file.statements)
+        statements = [each for each in file.statements if not _is_outdated(each)]
         if (anchor := self.old or self.neighbour) is None:
             place = len(statements)
         else:
@@ -45,6 +45,10 @@ class Change:
 def is_same(first: Statement, second: Statement) -> bool:
     """Whether these are one statement, if perhaps before and after checking or editing."""
     return first is second or (first.at is not None and first.at == second.at)
+
+
+def _is_outdated(statement: Statement) -> bool:
+    return isinstance(statement, Comment) and statement.text.startswith(AS_LEARNED)
 
 
 def _comment(statements: list[Statement], place: int, trailing: bool) -> Comment | None:

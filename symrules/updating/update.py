@@ -50,6 +50,12 @@ def update(
     rows = np.flatnonzero((labels.indices >= 0) & (True if weights is None else weights > 0))
     if len(rows) < 2:
         raise DataError(f"update needs rows with a value of {quoted(program.target.name)}")
+    if program.file.odds_score and not np.isin(labels.indices[rows], program.odds_classes).any():
+        first, second = (quoted(str(labels.classes[index])) for index in program.odds_classes)
+        raise DataError(
+            f"the score gives the odds of {first} against {second}, but no row has either label; "
+            "use the same names in the model and the data"
+        )
     decisions = Decider(program).in_numpy(table)
     has_counts = has_fresh_counts(program)
     if has_counts:

@@ -55,7 +55,30 @@ def test_a_share_is_a_budget_and_is_shown():
         fitted = fit(cut={"share": 0.05})
     assert 0.03 < (fitted.predict(X) == "yes").mean() == pytest.approx(fitted.cut_.share)
     assert fitted.cut_.share <= 0.05
-    assert f"# The cut flags {fitted.cut_.share:.2%}" in str(fitted.model_)
+    figures = f"a cut at {fitted.cut_.points} flagged {fitted.cut_.share:.2%} of rows"
+    assert f"# As learned, before any edit, {figures}" in str(fitted.model_)
+
+
+def test_a_weighted_share_is_not_called_one_of_rows():
+    fitted = ScorecardClassifier(engine="numpy", cut={"share": 0.05})
+    with pytest.warns(SymrulesNotice, match="% of the weight; on held-out rows"):
+        fitted.fit(X, Y, sample_weight=X["income"])
+    assert "% of the weight; on held-out rows" in str(fitted.model_)
+
+
+@pytest.mark.parametrize("cut", [{"share": 1.0}, {"precision": 0.01}])
+def test_a_goal_that_every_cut_meets_is_met_beside_a_ban(cut, write):
+    fitted = fit(cut=cut, knowledge=write("k.rules", "never default = yes if income > 90"))
+    assert (fitted.predict(X) == "yes").tolist() == (X["income"] <= 90).to_list()
+
+
+@pytest.mark.parametrize("age", [18, 19, 20, 21])
+def test_the_nearest_recall_beside_a_ban_can_be_had(age, write):
+    ban = write("k.rules", f"never default = yes if age < {age}")
+    with pytest.raises(OptionError, match="the nearest is recall=") as refusal:
+        fit(cut={"recall": 1.0}, knowledge=ban)
+    nearest = float(str(refusal.value).rpartition("=")[2])
+    assert fit(cut={"recall": nearest}, knowledge=ban).cut_.recall >= nearest
 
 
 @pytest.mark.parametrize(

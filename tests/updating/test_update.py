@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from symrules import RipperClassifier, ScorecardClassifier, load, parse
-from symrules.errors import OptionError
+from symrules.errors import DataError, OptionError
 from symrules.language.fingerprint import has_fresh_counts
 
 pytestmark = pytest.mark.filterwarnings("ignore::symrules.errors.SymrulesNotice")
@@ -265,3 +265,23 @@ def test_the_command_shows_the_diff_and_keeps_use_lines(run, write):
     assert load("m.rules") == load("out/m.rules")
     assert "has not moved" in run("update", "m.rules", "new.csv", "--in-place").stdout
     assert Path("m.rules").read_text() == updated
+
+
+def test_the_figures_of_a_learned_cut_go_with_the_first_edit(run):
+    X, y = drawn(CARD, 0, 1500)
+    old = ScorecardClassifier(engine="numpy", cut="f1").fit(X, pl.Series("risk", y)).model_
+    Path("m.rules").write_text(f"# Approved in May.\n{old}")
+    assert "held-out" in str(old.update(X, y))
+    X, y = drawn(CARD.replace("+= 80", "-= 80"), 1)
+    X.with_columns(risk=y).write_csv("new.csv")
+    run("update", "m.rules", "new.csv", "--in-place")
+    updated = Path("m.rules").read_text()
+    assert "held-out" not in str(old.update(X, y)) + updated
+    assert updated.startswith("# Approved in May.")
+
+
+def test_odds_of_outcomes_that_no_row_has_cannot_be_updated():
+    X, y = drawn(CARD, 0, 200)
+    policy = parse(CARD.replace("low", "approve").replace("high", "decline"))
+    with pytest.raises(DataError, match='"decline" against "approve", but no row has either'):
+        policy.update(X, y)
