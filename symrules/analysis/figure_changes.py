@@ -34,6 +34,7 @@ class Figures:
     old: Metrics
     new: Metrics
     baseline: Baseline
+    notes: tuple[str, ...] = ()
 
     @property
     def errors(self) -> Errors | None:
@@ -43,14 +44,15 @@ class Figures:
         return Errors("error" if self.new.mae is None else "mae", self.old.error, self.new.error)
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: metrics.to_dict() for name, metrics in vars(self).items()}
+        figures = {"old": self.old, "new": self.new, "baseline": self.baseline}
+        return {name: each.to_dict() for name, each in figures.items()} | {"notes": [*self.notes]}
 
     def __str__(self) -> str:
         lines = [("old", self.old), ("new", self.new)]
         tables = beside_baseline(lines, self.baseline), class_table(lines, MAX_MATRIX_CLASSES)
         parts = [aligned(table) for table in tables if table]
-        if self.new.positive is not None and None in (self.old.log_loss, self.new.log_loss):
-            parts[-1:] = ["\n".join([*parts[-1:], _NO_PROBABILITIES])]
+        if self.notes:
+            parts[-1:] = ["\n".join([*parts[-1:], *self.notes])]
         return "\n\n".join(parts)
 
 
@@ -64,10 +66,14 @@ def compare_figures(
     target = was.program.target
     if target.is_numeric != now.program.target.is_numeric:
         return None
-    after = labelled_run(now, labels, weights, positive).predictions
-    new = measure(after)
+    after = labelled_run(now, labels, weights, positive)
+    new = measure(after.predictions)
     old_labels = conform_labels(labels, target)
     # A class that only the new model knows cannot be the old one's positive class.
     is_shared = str(new.positive) in map(str, old_labels.classes)
     before = labelled_run(was, old_labels, weights, new.positive if is_shared else positive)
-    return Figures(measure(before.predictions), new, baseline(after))
+    old = measure(before.predictions)
+    notes = [*dict.fromkeys(run.odds_note for run in (before, after) if run.odds_note)]
+    if new.positive is not None and None in (old.log_loss, new.log_loss):
+        notes.append(_NO_PROBABILITIES)
+    return Figures(old, new, baseline(after.predictions), tuple(notes))

@@ -12,6 +12,7 @@ from symrules.data.weights import Weights
 from symrules.engines.decisions import Decisions
 from symrules.engines.probabilities import noted_counts
 from symrules.errors import DataError, OptionError, quoted, suggestion
+from symrules.language.printer import print_label
 from symrules.program import Program
 from symrules.schema import Label, Target, label_key
 
@@ -33,6 +34,20 @@ class LabelledRun:
     unlabelled: int
     real_classes: list[int]
     predictions: Predictions
+
+    @property
+    def odds_note(self) -> str | None:
+        """What the figures assume if the odds are of an outcome that is no label."""
+        program, rows = self.decisions.program, self.predictions
+        if not program.file.odds_score or rows.positive is None or rows.probabilities is None:
+            return None
+        if (favoured := program.odds_classes[0]) in self.real_classes:
+            return None
+        return (
+            f"The odds of {print_label(program.target.classes[favoured])} are read as those of "
+            f"{print_label(rows.classes[rows.positive])}; "
+            "--positive (positive=) names another label."
+        )
 
 
 def labelled_run(

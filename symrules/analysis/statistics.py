@@ -147,14 +147,11 @@ def _notes(run: LabelledRun) -> Iterator[str]:
         yield f"{note}." if rest is None else f"{note}; on the others, accuracy is {rest:.2%}."
     if rows.positive is None:
         return
-    positive, score = print_label(rows.classes[rows.positive]), program.file.odds_score
+    positive = print_label(rows.classes[rows.positive])
     left_out = "AUC, average precision and log loss are left out"
     if rows.probabilities is not None:
-        if score and score.odds and program.odds_classes[0] not in run.real_classes:
-            yield (
-                f"The odds of {print_label(score.odds.outcome)} are read as those of {positive}; "
-                "--positive (positive=) names another label."
-            )
+        if run.odds_note:
+            yield run.odds_note
         if not (ranking := rows.ranking()) or not ranking.has_both_kinds:
             yield f"AUC and average precision need rows with {positive} and rows without."
     elif rows.predicted is None:

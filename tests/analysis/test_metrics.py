@@ -139,6 +139,13 @@ def test_each_group_gets_the_figures_of_its_own_rows():
     assert model.evaluate(X, Y, by=region, sample_weight=WEIGHTS).groups == scores.groups
 
 
+def test_diff_says_which_label_it_takes_the_odds_of_a_policy_for():
+    difference = parse(POLICY).diff(parse(POLICY.replace("odds of decline", "odds of refer")), X, Y)
+    for outcome in "decline", "refer":
+        assert f"The odds of {outcome} are read as those of yes" in str(difference)
+    assert len(difference.to_dict()["figures"]["notes"]) == 2
+
+
 def test_diff_gives_both_models_figures():
     old, new = parse(LIST), parse(CARD)
     difference = old.diff(new, X, Y, sample_weight=WEIGHTS)
