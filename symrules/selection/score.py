@@ -1,7 +1,7 @@
 """A learner's figures on held-out rows, and their text."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median
 from typing import Any, NamedTuple
 
@@ -55,10 +55,9 @@ class Score(Metrics):
 def pooled(folds: Sequence[Fold]) -> Score:
     rows = Predictions.joined([fold.predictions for fold in folds])
     by_fold = [measure(fold.predictions) for fold in folds]
-    figures = measure(rows).figures()
-    for name in "auc", "average_precision":
-        values = [value for each in by_fold if (value := getattr(each, name)) is not None]
-        figures[name] = fmean(values) if values else None
+    figures = measure(rows).figures() | _ranking_means(by_fold)
+    # Folds without a positive row drop out of those means, which flatters a guess as much.
+    guesses = _ranking_means([baseline(fold.predictions) for fold in folds])
     objective = folds[0].objective
     losses = [getattr(measure(fold.judged), objective) for fold in folds]
     return Score(
@@ -70,8 +69,16 @@ def pooled(folds: Sequence[Fold]) -> Score:
         n_rules=fmean(fold.n_rules for fold in folds),
         n_conditions=fmean(fold.n_conditions for fold in folds),
         seconds=median(fold.seconds for fold in folds),
-        baseline=baseline(rows),
+        baseline=replace(baseline(rows), **guesses),
     )
+
+
+def _ranking_means(by_fold: Sequence[Metrics]) -> dict[str, Any]:
+    means = {}
+    for name in "auc", "average_precision":
+        values = [value for each in by_fold if (value := getattr(each, name)) is not None]
+        means[name] = fmean(values) if values else None
+    return means
 
 
 def _standard_error(values: Sequence[Any]) -> float:

@@ -154,3 +154,10 @@ def test_the_column_of_weights_is_no_input(run, write):
     assert (
         compare({"w": leak, "x": leak * 0}, Y, "c45", sample_weight="w").scores["c45"].n_rules == 0
     )
+
+
+def test_a_guess_ranks_no_better_than_the_baseline_when_few_folds_have_the_rare_class():
+    y = ["yes"] * 2 + ["no"] * 58
+    result = compare({"x": [0] * 60}, y, ["oner"])
+    assert result.scores["oner"].average_precision == pytest.approx(1 / 6)
+    assert result.baseline.average_precision == pytest.approx(1 / 6)
