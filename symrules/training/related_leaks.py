@@ -10,7 +10,7 @@ from symrules.data.labels import Labels
 from symrules.data.table import Cells
 from symrules.errors import DataError, notice, quoted
 from symrules.relations.gain import Labelled
-from symrules.relations.keys import GAP, Keys, Rows, Texts, numbers
+from symrules.relations.keys import GAP, Flags, Keys, Rows, Texts, numbers
 from symrules.relations.links import Links, Place
 from symrules.relations.relation import Relation
 from symrules.schema import Column, Kind
@@ -23,11 +23,15 @@ _LEAST_DEVIANCE = 13
 
 
 class _Match(NamedTuple):
-    """The first row of a relation that each case joins to by some columns, or -1."""
+    """One row of a relation that each case joins to by some columns, or -1.
+
+    It is -1 too where the row `is_future`, though that is no gap in the data.
+    """
 
     relation: Relation
     columns: tuple[int, ...]
     rows: Rows
+    is_future: Flags
 
     def keys(self, column: int) -> Keys:
         return np.where(self.rows < 0, GAP, self.relation.keys[column][self.rows])
@@ -47,6 +51,7 @@ def check_related_leaks(links: Links, texts: Texts, labels: Labels, is_numeric: 
     suspects = []
     for match in _matches(links, cases):
         name, is_joined = quoted(match.relation.name), match.rows >= 0
+        past = np.flatnonzero(~match.is_future)
         if not match.others and _beats_chance(labels.indices):
             inside, outside = (set(labels.indices[side]) for side in (is_joined, ~is_joined))
             if len(inside) == 1 and inside.isdisjoint(outside):
@@ -63,7 +68,7 @@ def check_related_leaks(links: Links, texts: Texts, labels: Labels, is_numeric: 
                     f"the relation {name} holds the target in its column {quoted(place.name)}, "
                     "so rules could read the answer; remove that column, or the whole relation"
                 )
-            if is_leak(_as_cells(place, keys), labels, is_numeric):
+            if is_leak(_as_cells(place, keys[past]), labels.take(past), is_numeric):
                 suspects.append(str(place))
     for suspect in dict.fromkeys(suspects):
         notice(
@@ -80,7 +85,9 @@ def _beats_chance(classes: NDArray[np.int32]) -> bool:
 def _as_cells(place: Place, keys: Keys) -> Cells:
     if place.kind.is_ordered:
         return Cells(Column(place.name, Kind.NUMBER), numbers(keys))
-    return Cells(Column(place.name, Kind.TEXT), keys)
+    # A text column holds codes, and -1 for a gap.
+    codes = np.unique(keys, return_inverse=True)[1]
+    return Cells(Column(place.name, Kind.TEXT), np.where(keys == GAP, -1, codes))
 
 
 def _matches(links: Links, cases: Rows) -> Iterator[_Match]:
@@ -88,23 +95,27 @@ def _matches(links: Links, cases: Rows) -> Iterator[_Match]:
     own = {Place(links.cases, at): keys[cases] for at, keys in enumerate(links.cases.keys)}
     as_of = next((numbers(keys) for place, keys in own.items() if place.name == links.as_of), 0)
 
-    def matches_from(known: dict[Place, Keys]) -> Iterator[_Match]:
+    def matches_from(known: dict[Place, Keys], is_hidden: Flags) -> Iterator[_Match]:
         for relation in links.relations:
             for join in _joins(links, relation, list(known)):
                 columns = tuple(sorted(join))
                 index = relation.index(columns)
                 starts, sizes = index.look_up([known[join[at]] for at in columns], len(cases))
-                rows = np.full(len(cases), -1)
-                rows[sizes > 0] = index.rows[starts[sizes > 0]]
-                # No rule sees the future, so it may hold the outcome.
-                for at in links.times.get(relation, ()):
-                    rows[numbers(relation.keys[at][rows]) > as_of] = -1
-                yield _Match(relation, columns, rows)
+                # A history has its outcome in its first row or its last, however it is sorted.
+                for ends in [starts] if index.is_unique else [starts, starts + sizes - 1]:
+                    rows = np.full(len(cases), -1)
+                    rows[sizes > 0] = index.rows[ends[sizes > 0]]
+                    # No rule sees the future, so it may hold the outcome.
+                    is_future = is_hidden.copy()
+                    for at in links.times.get(relation, ()):
+                        is_future |= (rows >= 0) & (numbers(relation.keys[at][rows]) >= as_of)
+                    yield _Match(relation, columns, np.where(is_future, -1, rows), is_future)
 
-    for match in matches_from(own):
+    for match in matches_from(own, np.zeros(len(cases), np.bool_)):
         yield match
         if match.relation.index(match.columns).is_unique:
-            further = matches_from({place: match.keys(place.column) for place in match.others})
+            known = {place: match.keys(place.column) for place in match.others}
+            further = matches_from(known, match.is_future)
             # A list of what lies further on, such as closed cars, is a concept and no leak.
             yield from (each for each in further if each.others)
 

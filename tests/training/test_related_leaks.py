@@ -38,9 +38,10 @@ def test_a_copy_is_found_two_joins_away():
         fit(RISK, owners=owners, people={"owner_id": IDS + 500, "verdict": RISK})
 
 
-def test_the_outcome_may_be_in_rows_from_the_future():
+@pytest.mark.parametrize("day", [date(2024, 1, 1), date(2024, 6, 1)])
+def test_the_outcome_may_be_in_rows_from_the_future(day):
     X = CASES.with_columns(opened=date(2024, 1, 1))
-    reviews = {"account_id": IDS, "day": [date(2024, 6, 1)] * len(IDS), "verdict": RISK}
+    reviews = {"account_id": IDS, "day": [day] * len(IDS), "verdict": RISK}
     assert "verdict =" not in str(fit(RISK, X, as_of="opened", reviews=reviews).model_)
     with pytest.raises(DataError, match="holds the target"):
         fit(RISK, X, as_of="none", reviews=reviews)
@@ -69,3 +70,28 @@ def test_a_strong_column_is_used_and_named_only_if_it_all_but_equals_the_target(
         warnings.simplefilter("always", SymrulesNotice)
         assert "grade" in str(fit(RISK, profiles={"account_id": IDS, "grade": grade}).model_)
     assert any('"profiles.grade" all but equals' in str(each.message) for each in heard) == is_named
+
+
+@pytest.mark.parametrize("values", [["moved", "price", "service"], [True, False], [1, 2, 3]])
+def test_a_column_that_is_filled_for_one_class_only_is_named(values):
+    reasons = [values[at % len(values)] if risk == "high" else None for at, risk in enumerate(RISK)]
+    with pytest.warns(SymrulesNotice, match=r'"exits\.reason" all but equals'):
+        fit(RISK, exits={"account_id": IDS, "reason": reasons})
+
+
+def test_the_target_is_found_at_the_end_of_a_history():
+    history = {"account_id": np.tile(IDS, 2), "status": ["new"] * len(IDS) + RISK.tolist()}
+    with pytest.raises(DataError, match='"history" holds the target in its column "status"'):
+        fit(RISK, history=history)
+
+
+@pytest.mark.parametrize("newest_first", [False, True])
+def test_future_rows_for_one_class_only_are_no_leak(newest_first):
+    rows = [(each, date(2023, 1, 1), 10) for each in IDS]
+    rows += [(each, date(2025, 1, 1), 10) for each in IDS[RISK == "high"]]
+    payments = pl.DataFrame(rows, ["account_id", "day", "amount"], orient="row")
+    payments = payments.sort("day", descending=newest_first)
+    with warnings.catch_warnings(record=True) as heard:
+        warnings.simplefilter("always", SymrulesNotice)
+        fit(RISK, CASES.with_columns(opened=date(2024, 1, 1)), as_of="opened", payments=payments)
+    assert not any("leak" in str(each.message) for each in heard)
