@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -24,6 +24,7 @@ CONTAINED = 0.9  # of its values, for a column of integers to refer to a key of 
 SAME_RANGE = 0.7  # of their joint range, which such integers must both span
 MOST_WORDS = 50  # A shared set of more values than this names entities, and is no vocabulary.
 MOST_STEPS = 12  # Shared integers with no more values than this may be a scale, not names.
+STRAY_GAPS = 0.05  # A date with more gaps than this share is of an event that may never come.
 _COMPARED = 1000  # values of a column, from which its share in another is estimated
 _DATES_SAMPLED = 20  # values of a text column; if all of them are dates, so is the column
 
@@ -65,6 +66,11 @@ class Place:
     @cached_property
     def is_named_as_key(self) -> bool:
         return not _KEY_WORDS.isdisjoint(_words(self.name)[-1:])
+
+    @cached_property
+    def is_named_as_role(self) -> bool:
+        words = _words(self.name)[: -1 if self.is_named_as_key else None]
+        return not _ROLE_WORDS.isdisjoint(words[-1:])
 
     @property
     def is_first(self) -> bool:
@@ -139,6 +145,8 @@ def find_links(
     if as_of != "none":
         _check_dates_are_typed(own, relations, texts)
     times = _times(own, relations, as_of)
+    for place in set(_ways_round_dates(domains, times)) - overridden:
+        del domains[place]
     return Links(own, relations, domains, frozenset(entities), as_of if times else None, times)
 
 
@@ -195,8 +203,11 @@ def _found(places: list[Place], given: list[tuple[Place, Place]]) -> list[tuple[
         or (other not in named and _refers(other, one, named))
     ]
     linked = {place for pair in given + pairs for place in pair}
+    keyed = {place for pair in given + pairs if any(p.is_unique for p in pair) for place in pair}
     for place in integers:
-        if place not in linked and (key := _nearest_key(place, integers, linked)):
+        # Two columns of managers link to each other, and still lack the key that they refer to.
+        is_loose = place not in (keyed if place.is_named_as_role else linked)
+        if is_loose and (key := _nearest_key(place, integers, linked)):
             pairs.append((place, key))
     return pairs
 
@@ -212,6 +223,8 @@ def _by_name(places: list[Place]) -> Iterator[tuple[Place, Place]]:
             place.relation is other.relation and place != other and place.is_named_as_key
             for place in places
             if _overlap(one, place) >= CONTAINED
+            # If the cases have a manager_id too, they are rows of the same kind as these.
+            and not (place.is_named_as_role and place.name in one.relation.columns)
         )
         if not is_own_id:
             namesakes[one.relation, other.relation].append((one, other))
@@ -220,10 +233,18 @@ def _by_name(places: list[Place]) -> Iterator[tuple[Place, Place]]:
         keys = [pair for pair in pairs if any(_is_key(place) for place in pair)]
         yield from keys
         if len(pairs) > 1 and not any(place.is_unique for pair in keys for place in pair):
-            # No one column tells the rows apart, so the key may have several.
-            columns = [tuple(place.column for place in side) for side in zip(*pairs, strict=True)]
-            if any(r.index(at).is_unique for r, at in zip(relations, columns, strict=True)):
-                yield from (pair for pair in pairs if _overlap(*pair) >= SHARED)
+            yield from (pair for pair in _joint_key(relations, pairs) if _overlap(*pair) >= SHARED)
+
+
+def _joint_key(
+    relations: tuple[Relation, Relation], pairs: list[tuple[Place, Place]]
+) -> list[tuple[Place, Place]]:
+    """The first few namesakes that tell either side's rows apart. The rest only describe them."""
+    columns = [tuple(place.column for place in side) for side in zip(*pairs, strict=True)]
+    for width in range(2, len(pairs) + 1):
+        if any(r.index(at[:width]).is_unique for r, at in zip(relations, columns, strict=True)):
+            return pairs[:width]
+    return []
 
 
 def _is_key(place: Place) -> bool:
@@ -247,8 +268,7 @@ def _refers(place: Place, key: Place, named: set[Place]) -> bool:
 def _nearest_key(place: Place, integers: list[Place], linked: set[Place]) -> Place | None:
     """The likeliest partner for a key that has none: in its own table, or else anywhere."""
     is_joined = any(each.relation is place.relation for each in linked)
-    is_pointer = place.is_named_as_key or not _ROLE_WORDS.isdisjoint(_words(place.name)[-1:])
-    if is_joined and is_pointer and not place.is_unique:
+    if is_joined and (place.is_named_as_key or place.is_named_as_role) and not place.is_unique:
         keys = [key for key in integers if key.relation is place.relation and key.is_unique]
         keys = [key for key in keys if key in linked and _share(place, key) >= CONTAINED]
     elif not is_joined and place.relation.name and (place.is_first or place.is_named_as_key):
@@ -343,8 +363,9 @@ def _check_dates_are_typed(own: Relation, relations: tuple[Relation, ...], texts
         sample = map(texts.value, place.values[:_DATES_SAMPLED].tolist())
         return place.is_text and all(kind_of(value) is Kind.DATE for value in sample)
 
-    undated = (relation for relation in (own, *relations) if not is_dated(relation))
-    spelt = [place for relation in undated for place in _places(relation) if spells_dates(place)]
+    # Beside a typed date, the text may be the one that says when a related row came to be.
+    doubted = relations if is_dated(own) else (own, *relations)
+    spelt = [place for relation in doubted for place in _places(relation) if spells_dates(place)]
     timed = {*filter(is_dated, (own, *relations)), *(place.relation for place in spelt)}
     if spelt and own in timed and len(timed) > 1:
         raise DataError(
@@ -377,7 +398,28 @@ def _times(
     times = {}
     for relation in dict.fromkeys(place.relation for place in dated):
         columns = [place.column for place in dated if place.relation is relation]
-        # A date with gaps, such as that of a closing, is of a later event and not of the row.
-        whole = [at for at in columns if not (relation.keys[at] == GAP).any()]
-        times[relation] = tuple(whole or columns[:1])
+        # A date with many gaps, such as that of a closing, is of a later event and not of the row.
+        most_gaps = STRAY_GAPS * relation.n_rows
+        filled = [at for at in columns if np.count_nonzero(relation.keys[at] == GAP) <= most_gaps]
+        times[relation] = tuple(filled or columns[:1])
     return times
+
+
+def _ways_round_dates(
+    domains: Mapping[Place, int], times: Mapping[Relation, tuple[int, ...]]
+) -> Iterator[Place]:
+    """The columns of undated rows that only repeat a column of the dated rows they belong to.
+
+    An order's lines may name its customer. A join on that would reach the lines of future orders.
+    """
+    dated = [place for place in domains if place.relation in times]
+    undated = [place for place in domains if place.relation.name and place not in dated]
+    pairs = [pair for pair in product(undated, dated) if domains[pair[0]] == domains[pair[1]]]
+    for (pointer, key), (copy, original) in product(pairs, pairs):
+        lines, orders = pointer.relation, key.relation
+        is_beside = copy.relation is lines and original.relation is orders and copy != pointer
+        if is_beside and key.is_unique and not original.is_unique:
+            index = orders.index((key.column, original.column))
+            both = [lines.keys[pointer.column], lines.keys[copy.column]]
+            if np.mean(index.look_up(both, lines.n_rows)[1]) >= CONTAINED:
+                yield copy

@@ -80,3 +80,41 @@ def test_integers_that_are_named_for_a_role_link_to_their_own_table():
     few = [*range(1, 6)] * 6
     staff = {"id": range(1, 31), "manager": few, "grade": few[::-1]}
     assert str(linked({"id": range(1, 31)}, {"staff": staff})) == "id = staff.id = staff.manager"
+
+
+@pytest.mark.parametrize("key", ["id", "employee_id"])
+def test_cases_that_are_rows_of_a_table_link_to_it_and_to_their_managers(key):
+    staff = {key: range(1, 31), "manager_id": [*range(1, 6)] * 6}
+    expected = f"{key} = manager_id = staff.{key} = staff.manager_id"
+    assert str(linked(staff, {"staff": staff})) == expected
+
+
+def test_a_key_of_two_columns_takes_in_no_further_namesake():
+    cases = {"store": [*range(1, 6)] * 6, "week": sorted([*range(1, 7)] * 5)}
+    cases["amount"] = [*range(1, 30, 2)] * 2
+    sales = {name: column * 2 for name, column in cases.items()}
+    assert str(linked(cases, {"sales": sales})) == "store = sales.store\nweek = sales.week"
+
+
+def test_a_stray_gap_does_not_free_a_date_from_its_limit():
+    payments = {"account": OWNERS, "card_issued": [DAY] * 60, "day": [None] + [DAY] * 59}
+    links = linked(ACCOUNTS | {"opened": [DAY] * 30}, {"payments": payments}, as_of="opened")
+    assert "payments.day < opened" in str(links)
+
+
+def test_a_date_as_text_is_refused_beside_one_that_is_typed():
+    payments = {"account": OWNERS, "card_issued": [DAY] * 60, "day": ["31/12/2024"] * 60}
+    with pytest.raises(DataError, match=r'"payments\.day" holds dates as text'):
+        linked(ACCOUNTS | {"opened": [DAY] * 30}, {"payments": payments}, as_of="opened")
+
+
+def test_undated_lines_are_reached_only_through_their_dated_order():
+    lines = {"order_id": range(101, 161), "account_id": OWNERS}
+    tables = {"lines": lines, "orders": lines | {"day": [DAY] * 60}}
+    cases = ACCOUNTS | {"opened": [DAY] * 30}
+    assert "lines.account_id" in str(linked(cases, tables, as_of="none"))
+    assert str(linked(cases, tables, as_of="opened")).splitlines() == [
+        "account_id = orders.account_id",
+        "lines.order_id = orders.order_id",
+        "orders.day < opened",
+    ]
