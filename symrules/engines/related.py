@@ -9,7 +9,7 @@ from symrules.data.table import Table
 from symrules.errors import DataError, listed, notice
 from symrules.language.lowering import lower
 from symrules.program import Program
-from symrules.relations.query import is_derived
+from symrules.relations.query import is_derived, with_inner
 from symrules.rules import Relation
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def with_related(
         return program
     from symrules.engines.prolog.solutions import solution_lister
     from symrules.relations.declared import conformed, is_same
+    from symrules.relations.joins import check_joins
     from symrules.relations.loading import stamp
 
     mark = stamp(related), whole, trust
@@ -55,6 +56,8 @@ def with_related(
     loaded = conformed(related, _columns_read(program), solution_lister(trust), whole)
     # A frame may have changed in place, so it is recognised by its cells.
     if not (last and is_same(loaded, last.related)):
+        for query in (part for each in lower(program).queries for part in with_inner(each)):
+            check_joins(loaded, query.body)
         last = replace(program, related=loaded)
     vars(program)["_with_related"] = mark, last
     return last

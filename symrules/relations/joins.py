@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -331,17 +331,51 @@ def _whole_cases(pieces: Iterator[tuple[Rows, Floats]]) -> Iterator[tuple[Rows, 
     yield np.hstack(held_cases), np.hstack(held_values)
 
 
+def check_joins(
+    related: Related, body: Body, outer: Mapping[Term, tuple[Relation, int]] | None = None
+) -> None:
+    """Raise an error if a variable joins two columns whose keys are of different types."""
+    sources = dict(outer or {})
+    for atom in (literal for literal in body if isinstance(literal, Atom)):
+        relation, terms = related.resolve(atom)
+        for at, term in terms.items():
+            if isinstance(term, Variable):
+                pair = sources.setdefault(term, (relation, at)), (relation, at)
+                for texts, others in pair, pair[::-1]:
+                    if pair[0] != pair[1] and _holds_text(*texts) and _holds_numbers(*others):
+                        raise _mismatch(_named(*texts), _named(*others), has_text=True)
+    for literal in body:
+        if isinstance(literal, Not):
+            check_joins(related, literal.body, sources)
+
+
 def _check_key_type(relation: Relation, column: int, term: Term, keys: Keys) -> None:
     """Keys of another type would match nothing, which must not pass for having no rows."""
-    if not isinstance(term, CaseColumn) or not len(values := relation.values(column)):
+    if not isinstance(term, CaseColumn):
         return
     has_text, has_numbers = bool((keys > GAP).any()), bool((keys < GAP).any())
+    holds_other = _holds_numbers if has_text else _holds_text
+    if has_text != has_numbers and holds_other(relation, column):
+        raise _mismatch(term.name, _named(relation, column), has_text)
+
+
+def _holds_text(relation: Relation, column: int) -> bool:
     # In facts, a column may mix the two, so a few names are no sign that it holds no numbers.
-    is_text = values[0] > GAP and relation.kinds[column] is Kind.TEXT and not relation.is_facts
-    if has_text != has_numbers and (values[-1] < GAP if has_text else is_text):
-        ours, theirs = ("text", "numbers") if has_text else ("numbers", "text")
-        raise DataError(
-            f"column {quoted(term.name)} holds {ours}, but "
-            f"{quoted(f'{relation.name}.{relation.columns[column]}')} holds {theirs}, "
-            "so no row can match; write the keys alike on both sides"
-        )
+    is_text = relation.kinds[column] is Kind.TEXT and not relation.is_facts
+    return is_text and bool((relation.values(column)[:1] > GAP).any())
+
+
+def _holds_numbers(relation: Relation, column: int) -> bool:
+    return bool((relation.values(column)[-1:] < GAP).any())
+
+
+def _named(relation: Relation, column: int) -> str:
+    return f"{relation.name}.{relation.columns[column]}"
+
+
+def _mismatch(one: str, other: str, has_text: bool) -> DataError:
+    ours, theirs = ("text", "numbers") if has_text else ("numbers", "text")
+    return DataError(
+        f"column {quoted(one)} holds {ours}, but {quoted(other)} holds {theirs}, "
+        "so no row can match; write the keys alike on both sides"
+    )

@@ -30,7 +30,13 @@ class Files:
 
 def inferred(name: str, data: Any) -> Table:
     """A table of a `Source` or a frame, typed by its cells."""
-    return data.whole() if isinstance(data, Source) else to_table(data)
+    if isinstance(data, Source):
+        return data.whole()
+    try:
+        return to_table(data)
+    except DataError as error:
+        # A file's errors give its name, but a frame has none of its own.
+        raise DataError(f"in the relation {quoted(name)}: {error}") from None
 
 
 def load_related(

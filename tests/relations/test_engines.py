@@ -380,3 +380,15 @@ def test_related_data_that_knows_none_of_the_cases_is_noticed(engine, recwarn):
     assert not recwarn.list
     with pytest.warns(symrules.SymrulesNotice, match='no value of "x", "y" is in the related'):
         model.predict({"x": strangers, "y": strangers}, engine=engine, related=related)
+
+
+@both_engines
+@pytest.mark.parametrize("second", ["items(?order)", "not items(?order)"])
+def test_keys_of_another_type_between_two_relations_are_an_error(engine, second):
+    model = symrules.parse(
+        f"if orders(id, ?order) and {second} then buyer = yes\notherwise buyer = no"
+    )
+    related = {"orders": {"customer": [1], "order": ["o7"]}, "items": {"order": [7]}}
+    message = r'"orders\.arg2" holds text, but "items\.arg1" holds numbers'
+    with pytest.raises(symrules.DataError, match=message):
+        model.predict({"id": [1]}, related=related, engine=engine)

@@ -85,3 +85,8 @@ def test_folders_files_and_frames_mix_and_a_file_given_twice_is_read_once(tmp_pa
 def test_a_frame_needs_a_name():
     with pytest.raises(OptionError, match="dict of frames by name"):
         load_related(pl.DataFrame({"at": [4]}))
+
+
+def test_a_fault_in_a_frame_names_its_relation():
+    with pytest.raises(DataError, match='in the relation "orders": column "tags"'):
+        load_related({"orders": pl.DataFrame({"id": [1], "tags": [["new"]]})})
