@@ -26,13 +26,46 @@ reversal(Columns, Name, Sign, Measure, Answer) :-
     ),
     findall(Order, order(Measure, col(Name), col(twin(Name)), Order), Found),
     sort(Found, Orders),
-    encode(All, [test(versus(Twin, Measure), Against)|Orders], Space, Formulas),
-    search(Space, 5_000_000, 15_000_000, Search),   % as for a ban
-    ordinary_witness(Search, Formulas, Witness),
+    Tests = [test(versus(Twin, Measure), Against)|Orders],
+    twin_witness(All, Tests, Space, Any),
+    (   Any = case(Entries),
+        has_infinite_value(Name, Entries),
+        has_calculation(Space)
+    ->  finite_witness(All, Name, Tests, Witness)
+    ;   Witness = Any
+    ),
     (   Witness = case(Both)
     ->  twin_cases([Name], Both, [First, Second]),
         Answer = cases(First, Second)
     ;   Answer = Witness
+    ).
+
+has_infinite_value(Name, Entries) :-
+    member(Column, [Name, twin(Name)]),
+    memberchk(Column=Value, Entries),
+    float(Value),
+    float_class(Value, infinite).
+
+% Arithmetic on an infinite value is missing, so that alone would refute every claim about a sum.
+finite_witness(Columns, Name, Tests, Witness) :-
+    Low is -inf,
+    High is inf,
+    Finite = [test(col(Name), >(Low)), test(col(twin(Name)), <(High))],
+    twin_witness(Columns, [and(Finite)|Tests], _, Found),
+    (   Found == none
+    ->  Witness = open(rounding)
+    ;   Witness = Found
+    ).
+
+twin_witness(Columns, Tests, Space, Witness) :-
+    encode(Columns, Tests, Space, Formulas),
+    search(Space, 5_000_000, 15_000_000, Search),   % as for a ban
+    plain_witness(Search, Formulas, Plain),
+    (   Plain \== none,
+        Plain \== open(rounding),
+        ordinary_witness(Search, Formulas, case(Case))
+    ->  Witness = case(Case)
+    ;   Witness = Plain
     ).
 
 % Against constants, the order of the cells is enough, and that needs no arithmetic.

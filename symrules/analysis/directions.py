@@ -94,7 +94,8 @@ class _Claim:
 
     def reversal(self) -> Reversal | None:
         found = [each for each in self._questions() if each is not None]
-        return max(found, key=lambda each: each.is_refuted, default=None)
+        # One question that is left open leaves the claim open, however the others came out.
+        return max(found, key=lambda e: (e.is_refuted, e.doubt != DOUBTS["rounding"]), default=None)
 
     def _questions(self) -> Iterator[Reversal | None]:
         if self._program.file.target_score:

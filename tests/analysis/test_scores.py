@@ -114,6 +114,23 @@ def test_slopes_keep_a_direction_except_for_rounding_or_else_break_it():
     assert fault.kind == "broken_direction" and fault.second_case["area"] > 150
 
 
+@pytest.mark.parametrize("test", ["late + paid > 9", "paid > 0 and late / paid > 0.4"])
+def test_arithmetic_that_only_an_infinite_value_stops_keeps_a_direction(test):
+    model = parse(f"{CARD}if {test} then points += 5\nrising yes with late")
+    [note] = model.check()
+    assert not note.is_fault and "except for rounding" in note.message
+    assert model.predict(ROW).tolist() == ["yes"]
+    [fault] = parse(f"{CARD}if {test} then points -= 5\nrising yes with late").check()
+    assert fault.is_fault and abs(fault.second_case["late"]) < 1e6
+
+
+def test_a_direction_is_open_if_the_list_is_though_the_score_keeps_it():
+    rules = "if late + paid > 9 then points += 5\nif late * limit > 3 and limit > 0 then y = yes\n"
+    text = f"score points = 0, odds of yes double every 20\n{rules}otherwise y = no\n"
+    [reversal] = reversals(parse(text + "rising yes with late").program)
+    assert "not linear" in reversal.doubt
+
+
 def test_a_query_can_speak_of_a_score():
     card = parse(CARD)
     assert card.query("certain([points > 3], X)") == [{"X": "yes"}]
