@@ -267,10 +267,10 @@ def test_the_command_shows_the_diff_and_keeps_use_lines(run, write):
     assert Path("m.rules").read_text() == updated
 
 
-def test_the_figures_of_a_learned_cut_go_with_the_first_edit(run):
+def test_the_figures_of_a_learned_cut_go_with_the_first_edit(run, write):
     X, y = drawn(CARD, 0, 1500)
     old = ScorecardClassifier(engine="numpy", cut="f1").fit(X, pl.Series("risk", y)).model_
-    Path("m.rules").write_text(f"# Approved in May.\n{old}")
+    write("m.rules", f"# Approved in May.\n{old}")
     assert "held-out" in str(old.update(X, y))
     X, y = drawn(CARD.replace("+= 80", "-= 80"), 1)
     X.with_columns(risk=y).write_csv("new.csv")
