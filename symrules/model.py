@@ -235,7 +235,7 @@ class Model:
         """
         from symrules.engines.prolog.query import solutions
 
-        related = vars(self).get("_related") if related is None else related
+        related = self._related if related is None else related
         program = with_related(self.program, related, whole=True, trust=trust)
         table = None if X is None else whole_table(program, X)
         return solutions(program, goal, table, limit=limit, trust=trust)
@@ -385,7 +385,8 @@ class Model:
         related
             As for `predict`.
         """
-        return Model(recounted(self.with_related(related).program, X, y, sample_weight))
+        counted = recounted(self.with_related(related).program, X, y, sample_weight)
+        return Model(counted).with_related(self._related)
 
     def monitor(
         self, X: Any, y: Any = None, *, sample_weight: Any = None, related: Any = None
@@ -438,7 +439,7 @@ class Model:
 
         program = self.with_related(related)._decider.program
         new, report = update(program, X, y, max_edits, keep, ignore, sample_weight, seed)
-        return Model(new if report.changes else self.program, report)
+        return Model(new if report.changes else self.program, report).with_related(self._related)
 
     def with_related(self, related: Any) -> Model:
         """This model, reading this related data in every call. It is neither saved nor pickled.
@@ -453,8 +454,8 @@ class Model:
             return self
         last: Model | None = vars(self).get("_with_related")
         if last is None or last.program is not program:
-            last = vars(self)["_with_related"] = Model(program)
-        vars(last)["_related"] = related  # The program has only the columns that the rules read.
+            last = vars(self)["_with_related"] = Model(program, self.update_report)
+        vars(last)["_related"] = related
         return last
 
     def save(self, path: str | os.PathLike[str]) -> None:
@@ -523,6 +524,11 @@ class Model:
         from symrules.analysis.score_records import record_columns
 
         return narwhals.from_dict(record_columns(self.program), backend=backend).to_native()
+
+    @cached_property
+    def _related(self) -> Any:
+        """What `with_related` was given. The program holds only the part that its rules read."""
+        return None
 
     @cached_property
     def _identity(self) -> tuple[str, ...]:

@@ -13,6 +13,7 @@ from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import labelled_table
+from symrules.engines.related import notice_strangers
 from symrules.errors import DataError, listed, quoted
 from symrules.language.checker import check_file
 from symrules.language.fingerprint import fingerprint
@@ -98,6 +99,7 @@ def with_all_counts(
 def recounted(program: Program, X: Any, y: Any, sample_weight: Any = None) -> Program:
     """The program with fresh counts from labelled rows, and their fingerprint."""
     table, labels = labelled_table(program, X, y)
+    notice_strangers(program, table)
     return counted_on(program, table, labels, read_weights(sample_weight, X, table.n_rows))
 
 

@@ -18,6 +18,7 @@ from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import input_table, labelled_table
 from symrules.engines.probabilities import noted_counts
+from symrules.engines.related import notice_strangers
 from symrules.errors import DataError, RuleError
 from symrules.language.fingerprint import has_fresh_counts
 from symrules.language.printer import print_label
@@ -50,6 +51,7 @@ def monitor(program: Program, X: Any, y: Any = None, sample_weight: Any = None) 
     table, labels = (input_table(program, X), None) if y is None else labelled_table(program, X, y)
     if not table.n_rows:
         raise DataError("the data has no rows, so there is nothing to compare with the counts")
+    notice_strangers(program, table)
     weights = read_weights(sample_weight, X, table.n_rows)
     return Comparison(Decider(program).in_numpy(table), labels, weights).result()
 

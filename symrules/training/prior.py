@@ -16,9 +16,10 @@ from symrules.data.table import Cells, Table
 from symrules.engines.numpy.evaluator import Evaluator
 from symrules.engines.prolog.knowledge import read_knowledge
 from symrules.engines.prolog.runner import runner_for
-from symrules.errors import DataError, OptionError, notice, quoted, suggestion
+from symrules.errors import DataError, OptionError, RuleError, notice, quoted, suggestion
 from symrules.language.checker import check_file
 from symrules.language.loader import Inliner
+from symrules.language.printer import print_statement
 from symrules.program import Program, PrologFile
 from symrules.rules import (
     ALWAYS,
@@ -153,6 +154,8 @@ class Prior:
 
     def joined_with(self, learned: Sequence[Statement], preference: Sequence[Label]) -> Program:
         """The whole model, with the learned rules amended to meet the bans."""
+        for relation in (each for each in learned if isinstance(each, Relation)):
+            self._require_same_columns(relation)
         program = self._program(learned)
         if program.file.bans:
             program = self._keeping_bans(program, learned, preference)
@@ -168,6 +171,18 @@ class Prior:
         ranked = {label_key(label): label for label in (*preference, *classes)}
         rules = meet_bans(program, n_expert, list(ranked.values()))[n_expert:]
         return self._program([*(each for each in learned if not isinstance(each, Rule)), *rules])
+
+    def _require_same_columns(self, ours: Relation) -> None:
+        """The knowledge's line for a table replaces ours, and learned atoms may go by position."""
+        tables = {r.name: r.columns for r in self.table.related.relations if not r.is_facts}
+        for known in (each for each in self._statements if isinstance(each, Relation)):
+            names = tuple(column.name for column in known.columns)
+            if known.name == ours.name and tables.get(ours.name, names) != names:
+                raise RuleError(
+                    f"learned rules read {quoted(ours.name)} too, so this line must list all its "
+                    f"columns in order: {print_statement(ours, '')}",
+                    known.at,
+                )
 
     def _take_declarations(self, known: Sequence[Statement]) -> list[Statement]:
         """The data gives the types, but knowledge may name classes and categories that it lacks."""

@@ -15,6 +15,7 @@ from symrules.data.weights import read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions, RuleAnswers
 from symrules.engines.inputs import labelled_table
+from symrules.engines.related import notice_strangers
 from symrules.errors import DataError, OptionError, quoted, suggestion
 from symrules.language.fingerprint import has_fresh_counts
 from symrules.program import Program
@@ -46,6 +47,7 @@ def update(
             raise OptionError(f"{name} cannot be {value!r}; give a whole number of at least 0")
     kept, hidden = _named_rules(program, _listed(keep)), _named_columns(program, X, _listed(ignore))
     table, labels = labelled_table(program, X, y)
+    notice_strangers(program, table)
     weights = read_weights(sample_weight, X, table.n_rows)
     rows = np.flatnonzero((labels.indices >= 0) & (True if weights is None else weights > 0))
     if len(rows) < 2:

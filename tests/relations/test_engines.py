@@ -392,3 +392,39 @@ def test_keys_of_another_type_between_two_relations_are_an_error(engine, second)
     message = r'"orders\.arg2" holds text, but "items\.arg1" holds numbers'
     with pytest.raises(symrules.DataError, match=message):
         model.predict({"id": [1]}, related=related, engine=engine)
+
+
+def test_recount_update_and_monitor_notice_related_data_of_other_cases():
+    strangers = [f"p{number}" for number in range(12)]
+    X, y = {"x": strangers, "y": strangers}, ["none"] * 12
+    model = symrules.parse(UNDECLARED).with_related({"parent": {"a": ["ann"], "b": ["bob"]}})
+    for method in "recount", "update", "monitor":
+        with pytest.warns(symrules.SymrulesNotice, match="no value of"):
+            result = getattr(model, method)(X, y)
+        model = result if method == "recount" else model
+
+
+def test_a_recounted_or_updated_model_keeps_the_data_that_it_held(parents):
+    held = FAMILY.with_related(parents)
+    assert held.recount(PAIRS, LINKS).predict(PAIRS).tolist() == LINKS
+    updated = held.update(PAIRS, LINKS)
+    assert updated.update_report
+    assert updated.query("parent(bob, Child)") == [{"Child": 7}]
+
+
+@pytest.mark.filterwarnings("ignore::symrules.SymrulesNotice")
+@pytest.mark.parametrize("columns", ["elder, child", "child, elder", "elder"])
+def test_knowledge_must_declare_a_table_as_the_learned_rules_read_it(tmp_path, columns):
+    people = [f"p{number}" for number in range(40)]
+    pairs = [(people[at], people[at + gap], gap == 2) for gap in (1, 2, 3) for at in range(37)]
+    X, y = [{"x": one, "y": other} for one, other, _ in pairs], [each[2] for each in pairs]
+    (path := tmp_path / "k.rules").write_text(
+        f"relation parent({columns})\ndefine has_child as parent(elder: x)\n"
+    )
+    related = {"parent": {"elder": people[:-1], "child": people[1:]}}
+    learner = symrules.CompactRulesClassifier(related=related, knowledge=path)
+    if columns == "elder, child":
+        assert learner.fit(X, y).predict(X).tolist() == y
+    else:
+        with pytest.raises(symrules.RuleError, match=r"k.rules:1.*parent\(elder, child\)"):
+            learner.fit(X, y)

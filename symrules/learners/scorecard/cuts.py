@@ -65,8 +65,8 @@ def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0, least_share: floa
     """
     flagging, rate = cuts[1:], cuts[-1].precision
     match goal:
-        case "f1":  # Flagging every row is no decision, whatever its F1.
-            return max(cuts[:-1], key=lambda cut: cut.f1)
+        case "f1":  # Calling every row the rarer class is no decision, whatever its F1.
+            return max(cuts if rate > 0.5 else cuts[:-1], key=lambda cut: cut.f1)
         case "cost":
             return min(
                 cuts, key=lambda c: value * rate * (1 - c.recall) + c.share * (1 - c.precision)

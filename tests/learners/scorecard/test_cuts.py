@@ -58,3 +58,8 @@ def test_a_goal_that_no_cut_meets_is_refused_with_one_that_works(goal, value, ne
 def test_without_rules_the_best_f1_flags_nothing():
     flat = np.full(40, -7.0)
     assert choose_cut(possible_cuts(flat, ONES, HeldOut(flat, IS_POSITIVE, ONES)), "f1").share == 0
+
+
+def test_without_rules_the_best_f1_flags_every_row_for_the_commoner_class():
+    flat = np.full(40, 7.0)
+    assert choose_cut(possible_cuts(flat, ONES, HeldOut(flat, ~IS_POSITIVE, ONES)), "f1").share == 1
