@@ -12,7 +12,7 @@ def files(write):
 def test_a_rare_class_gets_a_scorecard_and_a_notice(run):
     result = run("learn", "rare.csv")
     assert '"yes" is rare (10.0%)' in result.stderr and "best F1" in result.stderr
-    assert "odds of yes double" in result.stdout and "flags 10.00% of rows" in result.stdout
+    assert "odds of yes double" in result.stdout and "flagged 10.00% of rows" in result.stdout
     assert "score" not in run("learn", "rare.csv", "--learner", "compact").stdout
 
 

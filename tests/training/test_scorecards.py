@@ -85,8 +85,11 @@ def test_the_nearest_recall_beside_a_ban_can_be_had(age, write):
     ("goal", "measure"), [("precision", precision_score), ("recall", recall_score)]
 )
 def test_a_goal_roughly_holds_on_new_rows(goal, measure):
-    flagged = fit(cut={goal: 0.7}).predict(NEW_X) == "yes"
-    assert measure(NEW_Y == "yes", flagged) == pytest.approx(0.7, abs=0.1)
+    fitted = fit(cut={goal: 0.7})
+    # Many rows share their points, so the nearest cut may be well past the goal.
+    assert 0.7 <= (promised := getattr(fitted.cut_, goal)) < 0.85
+    flagged = fitted.predict(NEW_X) == "yes"
+    assert measure(NEW_Y == "yes", flagged) == pytest.approx(promised, abs=0.1)
 
 
 def test_class_weights_move_the_cut_and_not_the_probabilities():

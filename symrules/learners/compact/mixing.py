@@ -3,18 +3,18 @@
 import numpy as np
 from numpy.random import Generator
 
-from symrules.learners.arrays import UInt32s
+from symrules.learners.arrays import Floats, UInt32s
 from symrules.learners.derived import Pair, Scale, calculate, sources_of
 from symrules.learners.examples import MISSING, Examples
 from symrules.support.threads import in_threads
 
 
 def mixed_codes(
-    examples: Examples, parents: UInt32s, donors: UInt32s, swapped: float, rng: Generator
+    examples: Examples, parents: UInt32s, donors: UInt32s, swapped: float | Floats, rng: Generator
 ) -> UInt32s:
     """The real rows' codes, then the parents' with a share `swapped` for the donors'.
 
-    A derived column is not mixed, but follows its sources.
+    The share may differ from row to row. A derived column is not mixed, but follows its sources.
     """
     codes = np.empty((len(examples.columns), examples.n_rows + len(parents)), np.uint32)
     codes[:, : examples.n_rows], synthetic = examples.codes, codes[:, examples.n_rows :]

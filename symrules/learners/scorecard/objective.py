@@ -18,6 +18,7 @@ from symrules.learners.scorecard.terms import Constraints, Design, Term, known, 
 RIDGE, TAUGHT_POINTS_RIDGE = 0.05, 0.3
 # The parts of `Objective.price`. Higher prices give shorter scorecards, which miss more detail.
 TESTS_PER_COLUMN, OUTLIER, FADING, BREVITY = 300, 0.75, 3, 0.02
+USUAL_VARIANCE = 0.11  # That of a label with one positive row in eight, which pays `BREVITY`.
 WIDEST = 1e100  # A column beyond this, or with a spread below its inverse, gets no line.
 
 
@@ -67,7 +68,8 @@ class Objective:
 
         Among m useless tests the best gains about log(m) nats, or more if it can single out an
         outlier. That fades as the teachers' targets replace the real ones. The part for brevity
-        grows as the root of what there is to learn.
+        grows as the root of what there is to learn. It is lower for a rare class, where a nat goes
+        further in ranking the few rows that get flagged.
         """
         dispersion = max(self.lesson.dispersion, self.targets.dispersion(fit.scores))
         n_tests = TESTS_PER_COLUMN * max(len(self.examples.columns), 1)
@@ -75,6 +77,8 @@ class Objective:
             math.log(n_tests) * dispersion, OUTLIER * self.targets.losses(fit.scores).max()
         )
         brevity = BREVITY * math.sqrt(self.targets.reducible_loss * dispersion)
+        if self.targets.loss is LOGISTIC:
+            brevity *= (self.targets.mean * (1 - self.targets.mean) / USUAL_VARIANCE) ** 0.25
         return (chance * self.lesson.observed**FADING + brevity) / self.detail
 
     def feature(self, term: Term) -> Features:

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps
-from symrules.learners.compact.sampling import thin
+from symrules.learners.compact.sampling import branches, thin
 from symrules.learners.copies import distinct_examples
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, Scorecard
@@ -34,6 +34,7 @@ MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind 
 # gets a few hundred points at most.
 SMOOTHING = 0.002
 RAREST = 1e-9  # Under extreme weights, a class may all but vanish from a sample.
+WEIGHT_DIGITS = 6  # More would change no rule but by chance.
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 1000  # Rows of the rarer class. They give a recall to within about 3 in 100.
 
@@ -64,14 +65,15 @@ def learn_points(
 ) -> Scorecard:
     """Whole points for the class with the index `positive`, against the rest."""
     with threadpool_limits(1, "blas"):
-        return _learn_points(examples, positive, settings, _branches(rng)[0])
+        return _learn_points(examples, positive, settings, branches(rng, 1)[0])
 
 
 def learn_and_hold_out(
     examples: Examples, positive: int, settings: Settings, rng: Generator
 ) -> tuple[Scorecard, HeldOut]:
     """What `learn_points` gives, and points by cross-validation on as many folds as a cut needs."""
-    is_positive, (own, dealer, *for_folds) = examples.labels == positive, _branches(rng)
+    is_positive = examples.labels == positive
+    own, dealer, *for_folds = branches(rng, N_FOLDS + 2)
     distinct, places = distinct_examples(examples)
     folds = deal_folds(is_positive[distinct], N_FOLDS, dealer)[places]
     n_rare = int(np.bincount(is_positive, minlength=2).min())
@@ -99,7 +101,7 @@ def learn_amounts(examples: Examples, settings: Settings, rng: Generator) -> Sco
     constraints = _constraints(examples, settings)
     if low == high:
         return Scorecard(low, {}, (low, high))
-    sample = thin(examples, MOST_ROWS, rng)
+    sample = thin(_unscaled(examples), MOST_ROWS, rng)
     scale = max(abs(low), abs(high))  # Dividing by it keeps squares from overflowing.
     values = numbers[sample.labels] / scale
     mean = float(np.average(values, weights=sample.weights))
@@ -122,7 +124,7 @@ def _learn_points(
         return Scorecard(float(round(log_odds / LOG_ODDS_PER_POINT)), {})
     # A sample of this size still holds the whole rarer class, and so most of the evidence.
     n_needed = round(min(n_others, n_positive) + math.sqrt(n_others * n_positive))
-    binary = replace(examples, labels=labels, classes=(False, True))
+    binary = replace(_unscaled(examples), labels=labels, classes=(False, True))
     sample = thin(binary, min(max(n_needed, MOST_TAUGHT * 9 // 10), MOST_ROWS), rng)
     rate = np.average(sample.labels, weights=sample.weights).clip(RAREST, 1 - RAREST)
     values = sample.labels + SMOOTHING * (rate - sample.labels)
@@ -167,12 +169,13 @@ def _constraints(examples: Examples, settings: Settings) -> Constraints:
     return Constraints(examples, settings.min_rows, directions)
 
 
+def _unscaled(examples: Examples) -> Examples:
+    """With the same weights in any unit. Their last bits differ, and would break ties otherwise."""
+    fractions, powers = np.frexp(examples.weights / examples.weights.max())
+    return replace(examples, weights=np.ldexp(fractions.round(WEIGHT_DIGITS), powers))
+
+
 def _as_rows(weights: Floats, variances: Floats) -> Floats:
     """The weights on the scale where 1 is the evidence of one row (Kish's effective size)."""
     weights = weights / weights.max()
     return weights * (weights @ variances) / (weights**2 @ variances)
-
-
-def _branches(rng: Generator) -> list[Generator]:
-    """A generator for each job, so that no result depends on which thread runs first."""
-    return np.random.default_rng(rng.integers(2**63)).spawn(N_FOLDS + 2)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Array, Floats, Integers
+from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import RARE, Bins
 from symrules.learners.scorecard.losses import Targets, fit_ridge
@@ -24,11 +25,13 @@ N_TREES, FOREST_DEPTH, FOREST_RIDGE = 150, 40, 0.1
 N_FOLDS, BOOSTING_DEPTH, BOOSTING_RIDGE, RATE = 5, 4, 1.0, 0.1
 ROUNDS_PER_CHECK, MOST_CHECKS = 10, 30  # Checked more often, boosting would stop by chance.
 IDLE_TREES = 2  # Votes for the mean, so that no row gets a probability of 0 or 1.
-RIDGES = 4.0 ** np.arange(4, -4, -1)  # Those that the linear model tries, strongest first.
-MOST_FEATURES = 300  # The linear model's time grows with their square.
+RIDGES = 4.0 ** np.arange(2, -5, -1)  # Those that the kernel model tries, strongest first.
+MOST_FEATURES, N_LANDMARKS = 300, 120  # The kernel model's time grows with the square of their sum.
+NARROWNESS = 1.5  # Of the kernel. More follows finer curves, and more noise.
 FARTHEST = 3  # In standard deviations. Outliers would tilt a line.
 FLAG_SCALE = 1.5  # It sets the penalty on a category's coefficient, against that on a number's.
-EQUALITY = 30.0  # In nats: how firmly the blend holds to equal shares.
+EQUALITY = 10.0  # In nats: how firmly the blend holds to equal shares.
+_NEGLIGIBLE = 1e-6
 
 
 def forest(bins: Bins, targets: Targets, rng: Generator) -> Floats:
@@ -63,9 +66,14 @@ def boosted_trees(bins: Bins, targets: Targets, rng: Generator) -> Floats:
     return targets.base + RATE * np.append(sums[folds, rows], sums[:, len(rows) :].mean(axis=0))
 
 
-def linear_model(examples: Examples, bins: Bins, targets: Targets) -> Floats:
-    """Ridge regression, with the penalty that does best by leave-one-out (Rad and Maleki 2020)."""
-    features = _standard_features(examples, bins)
+def kernel_model(examples: Examples, bins: Bins, targets: Targets, rng: Generator) -> Floats:
+    """Ridge regression on the columns, and on the likeness to some rows.
+
+    The penalty is the one that does best by leave-one-out (Rad and Maleki 2020).
+    """
+    plain = _standard_features(examples, bins)
+    likeness = _kernel_features(plain, targets, rng)
+    features = np.vstack([np.ones(examples.n_rows), plain / math.sqrt(len(plain) or 1), likeness])
     known = features[:, : len(targets)].copy()
     coefficients, least, best = np.zeros(len(features)), math.inf, np.zeros(examples.n_rows)
     for ridge in RIDGES:
@@ -101,9 +109,25 @@ def _tries(bins: Bins, factor: int) -> int:
     return round(factor * math.sqrt(len(bins.codes)))
 
 
+def _kernel_features(plain: Floats, targets: Targets, rng: Generator) -> Floats:
+    """Features whose products are nearly a Gaussian kernel (Williams and Seeger 2001).
+
+    They rest on a few landmark rows, among which unusual targets are favoured.
+    """
+    claims = targets.weights * np.sqrt(np.abs(targets.values - targets.mean))
+    landmarks = np.unique(draw(claims, N_LANDMARKS, rng))
+    norms = (plain**2).sum(axis=0)
+    distances = norms + norms[landmarks, None] - 2 * plain[:, landmarks].T @ plain
+    kernel = np.exp(-NARROWNESS * distances / max(distances.mean(), _NEGLIGIBLE))
+    variances, axes = np.linalg.eigh(kernel[:, landmarks])
+    is_kept = variances > _NEGLIGIBLE
+    features = (axes[:, is_kept] / np.sqrt(variances[is_kept])).T @ kernel
+    return features - features.mean(axis=1, keepdims=True)
+
+
 def _standard_features(examples: Examples, bins: Bins) -> Floats:
-    """A constant, the ordered columns, and flags for the commonest categories and gaps."""
-    features, flags = [np.ones(examples.n_rows)], []
+    """The ordered columns, and flags for the commonest categories and gaps."""
+    features, flags = list[Floats](), []
     for column, line in enumerate(bins.of_rows):
         counts = np.bincount(line)[: 1 if bins.is_ordered[column] else RARE]
         flags += [(-counts[place], column, place) for place in np.flatnonzero(counts)]
@@ -112,7 +136,7 @@ def _standard_features(examples: Examples, bins: Bins) -> Floats:
     for _, column, place in sorted(flags)[: MOST_FEATURES - len(features)]:
         flag = bins.of_rows[column] == place
         features.append(FLAG_SCALE * (flag - flag.mean()))
-    return np.array(features)
+    return np.array(features).reshape(-1, examples.n_rows)
 
 
 def _standardised(levels: Floats, codes: Array) -> Floats:

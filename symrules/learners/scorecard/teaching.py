@@ -12,23 +12,26 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Floats
+from symrules.learners.associations import classes_of
 from symrules.learners.compact.mixing import mixed_codes
-from symrules.learners.compact.sampling import draw
+from symrules.learners.compact.sampling import branches, draw
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import Bins, bin_columns
 from symrules.learners.scorecard.losses import LOGISTIC, Targets
-from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, linear_model
+from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, kernel_model
 from symrules.support.threads import in_threads
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
 N_SYNTHETIC = 6000  # More show the teachers more finely, and slow the search.
-SWAPPED = 0.12  # The share of a synthetic row's values from a second row. More stray from the data.
+# A synthetic row takes up to this share of its values from a second row of its class. More stray
+# from the data; fewer show the teachers only where they have seen the labels.
+MOST_SWAPPED = 0.6
 LEAST_EVIDENCE = 5.5  # In nats. Teachers that gain less on held-out rows may have learned noise.
 EXACT = 0.99  # A scorecard that explains this share of the loss leaves nothing to teach.
 # The nats by which each condition flatters a scorecard on its own rows, and the standard errors by
 # which it must still lead the teachers. Lower values keep more short but overfitted scorecards.
 OPTIMISM, CLEAR_LEAD = 4.0, 2.5
-OWN = 0.5  # The share of a real row's target that is its own label, and not the teachers' view.
+OWN = 0.25  # The share of a real row's target that is its own label, and not the teachers' view.
 # The real rows have at least this share of the weight, and half the rest when there are so many.
 # More weight on them brings in their noise; less, the teachers' bias.
 LEAST_REAL, HALFWAY_ROWS = 0.2, 8000
@@ -72,12 +75,12 @@ def teach(
     """
     if not examples.columns or len(targets) > MOST_TAUGHT or _is_exact(plain, targets):
         return None
-    extended = _with_synthetic_rows(examples, rng)
-    bins, streams = bin_columns(extended), np.random.default_rng(rng.integers(2**63)).spawn(2)
+    extended = _with_synthetic_rows(examples, targets.loss is not LOGISTIC, rng)
+    bins, streams = bin_columns(extended), branches(rng, 3)
     teachers = (
         partial(forest, bins, targets, streams[0]),
         partial(boosted_trees, bins, targets, streams[1]),
-        partial(linear_model, extended, bins, targets),
+        partial(kernel_model, extended, bins, targets, streams[2]),
     )
     opinions = np.array(list(in_threads(call, teachers)))
     if _evidence(opinions[:, : len(targets)].mean(axis=0), targets) < LEAST_EVIDENCE:
@@ -95,12 +98,21 @@ def _is_exact(scores: Floats, targets: Targets) -> bool:
     return part_classes or saved > EXACT * targets.reducible_loss
 
 
-def _with_synthetic_rows(examples: Examples, rng: Generator) -> Examples:
-    """The real rows, then copies that take some values from one other row."""
-    parents, donors = (draw(examples.weights, N_SYNTHETIC, rng) for _ in range(2))
-    extended = examples.take(np.append(np.arange(examples.n_rows), parents))
-    codes = mixed_codes(examples, parents, donors, SWAPPED, rng)
-    return replace(extended, codes=codes.astype(examples.codes.dtype))
+def _with_synthetic_rows(examples: Examples, is_numeric: bool, rng: Generator) -> Examples:
+    """The real rows, then blends of two rows of one class, which weigh 1 in all.
+
+    Each class gets as many blends as any other, so a rare one is shown as finely as the rest.
+    """
+    classes = classes_of(examples, is_numeric)
+    shares = np.bincount(classes, examples.weights)[classes] / examples.weights.sum()
+    draws = (draw(examples.weights / shares, N_SYNTHETIC, rng) for _ in range(2))
+    parents, donors = (rows[classes[rows].argsort(kind="stable")] for rows in draws)
+    codes = mixed_codes(examples, parents, donors, rng.uniform(0, MOST_SWAPPED, N_SYNTHETIC), rng)
+    return replace(
+        examples.take(np.append(np.arange(examples.n_rows), parents)),
+        codes=codes.astype(examples.codes.dtype),
+        weights=np.append(examples.weights, shares[parents] / shares[parents].sum()),
+    )
 
 
 def _evidence(scores: Floats, targets: Targets) -> float:
@@ -121,6 +133,6 @@ def _mixed(examples: Examples, bins: Bins, targets: Targets, scores: Floats) -> 
     values, n_real, total = targets.loss.mean(scores).copy(), len(targets), targets.weights.sum()
     values[:n_real] += OWN * (targets.values - values[:n_real])
     real = LEAST_REAL + (1 - LEAST_REAL) * total / (total + HALFWAY_ROWS)
-    synthetic = np.full(N_SYNTHETIC, (1 - real) * total / N_SYNTHETIC)
+    synthetic = (1 - real) * total * examples.weights[n_real:]
     mixed = Targets(values, np.append(real * targets.weights, synthetic), targets.loss)
     return Lesson(examples, bins, mixed, real * OWN, targets.dispersion(scores[:n_real]))

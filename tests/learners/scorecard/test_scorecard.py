@@ -296,3 +296,17 @@ def test_one_or_two_rows_give_no_rule(y):
     for rows in examples, replace(examples.select([]), codes=examples.codes[:0]):
         assert not scorecard.learn_amounts(rows, Settings(), rng).amounts
         assert not learn_and_hold_out(rows, 0, Settings(), rng)[0].amounts
+
+
+def test_the_unit_of_the_weights_changes_no_rule():
+    rng = np.random.default_rng(0)
+    X, weights = rng.normal(size=(500, 4)).round(2), rng.uniform(0.2, 3, 500)
+    examples = examples_of(X, rng.logistic(size=500) < X[:, 0] + X[:, 1] * X[:, 2] - 2)
+    one, other = (
+        scorecard.learn_points(
+            replace(examples, weights=each), 1, Settings(), np.random.default_rng(0)
+        )
+        for each in (weights, 10 * weights)
+    )
+    assert one.amounts
+    assert one == other

@@ -12,7 +12,7 @@ from symrules.learners.scorecard.trees import add_trees
 TEACHERS = {
     "forest": lambda examples, *rest: teachers.forest(*rest, np.random.default_rng(0)),
     "boosted": lambda examples, *rest: teachers.boosted_trees(*rest, np.random.default_rng(0)),
-    "linear": teachers.linear_model,
+    "kernel": lambda *problem: teachers.kernel_model(*problem, np.random.default_rng(0)),
 }
 
 
