@@ -12,6 +12,7 @@ from itertools import combinations, product
 import numpy as np
 
 from symrules.data.cells.inference import kind_of
+from symrules.data.cells.spelling import plain_text
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion, visible
 from symrules.relations.keys import GAP, Keys, Texts, find, numbers
@@ -26,7 +27,8 @@ MOST_WORDS = 50  # A shared set of more values than this names entities, and is 
 MOST_STEPS = 12  # Shared integers with no more values than this may be a scale, not names.
 STRAY_GAPS = 0.05  # A date with more gaps than this share is of an event that may never come.
 _COMPARED = 1000  # values of a column, from which its share in another is estimated
-_DATES_SAMPLED = 20  # values of a text column; if all of them are dates, so is the column
+_DATES_SAMPLED = 20  # values of a column; if all of them are dates, so is the column
+_OTHER_DATES = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])|date\(\d{4},.*\)")
 
 _KEY_WORDS = {"id", "key", "no", "nr", "number", "code", "ref", "uuid"}
 # The last words of names that point to another row of their own table, as in "referred_by".
@@ -354,14 +356,17 @@ def _check_target(relations: tuple[Relation, ...], target: str | None) -> None:
 
 
 def _check_dates_are_typed(own: Relation, relations: tuple[Relation, ...], texts: Texts) -> None:
-    """A frame may hold dates such as 31/12/2024 as text, which no limit in time would cover."""
+    """No limit in time would cover the text 31/12/2024, or the number 20241231."""
 
     def is_dated(relation: Relation) -> bool:
         return Kind.DATE in relation.kinds
 
     def spells_dates(place: Place) -> bool:
-        sample = map(texts.value, place.values[:_DATES_SAMPLED].tolist())
-        return place.is_text and all(kind_of(value) is Kind.DATE for value in sample)
+        keys = place.values[:: len(place.values) // _DATES_SAMPLED + 1].tolist()
+        sample = [plain_text(texts.value(key)) for key in keys if place.kind is not Kind.DATE]
+        return bool(sample) and all(
+            kind_of(text) is Kind.DATE or _OTHER_DATES.fullmatch(text) for text in sample
+        )
 
     # Beside a typed date, the text may be the one that says when a related row came to be.
     doubted = relations if is_dated(own) else (own, *relations)
@@ -369,8 +374,8 @@ def _check_dates_are_typed(own: Relation, relations: tuple[Relation, ...], texts
     timed = {*filter(is_dated, (own, *relations)), *(place.relation for place in spelt)}
     if spelt and own in timed and len(timed) > 1:
         raise DataError(
-            f"the column {quoted(str(spelt[0]))} holds dates as text, so rules could see the "
-            "future; give it a date type, or give --as-of none to use all rows"
+            f"the column {quoted(str(spelt[0]))} holds dates without a date type, so rules could "
+            "see the future; write them as 2024-03-01, or give --as-of none to use all rows"
         )
 
 

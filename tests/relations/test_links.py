@@ -104,8 +104,23 @@ def test_a_stray_gap_does_not_free_a_date_from_its_limit():
 
 def test_a_date_as_text_is_refused_beside_one_that_is_typed():
     payments = {"account": OWNERS, "card_issued": [DAY] * 60, "day": ["31/12/2024"] * 60}
-    with pytest.raises(DataError, match=r'"payments\.day" holds dates as text'):
+    with pytest.raises(DataError, match=r'"payments\.day" holds dates without a date type'):
         linked(ACCOUNTS | {"opened": [DAY] * 30}, {"payments": payments}, as_of="opened")
+
+
+def test_dates_as_numbers_are_refused_but_serial_numbers_are_not():
+    cases, payments = ACCOUNTS | {"opened": [20240115] * 30}, {"account": OWNERS}
+    with pytest.raises(DataError, match="holds dates without a date type"):
+        linked(cases, {"payments": payments | {"day": [20231230, 20240201] * 30}})
+    assert linked(cases, {"payments": payments | {"receipt": range(20240101, 20240161)}})
+
+
+def test_dates_as_terms_are_refused(tmp_path):
+    (facts := tmp_path / "facts.pl").write_text(
+        "".join(f"paid({owner}, date(2024, 3, 1)).\n" for owner in OWNERS)
+    )
+    with pytest.raises(DataError, match="holds dates without a date type"):
+        find_links(to_table(ACCOUNTS | {"opened": [DAY] * 30}), load_related(facts))
 
 
 def test_undated_lines_are_reached_only_through_their_dated_order():

@@ -166,7 +166,7 @@ DAY_FIRST = PAYMENTS.with_columns(pl.col("day").dt.strftime("%d/%m/%Y"))
 def test_dates_held_as_text_by_the_cases_stop_learning_unless_time_is_declined():
     cases = X.with_columns(pl.col("opened").dt.strftime("01/%m/%Y"))
     learner = CompactRulesClassifier(related={"payments": PAYMENTS})
-    with pytest.raises(DataError, match=r"opened.* holds dates as text"):
+    with pytest.raises(DataError, match=r"opened.* holds dates without a date type"):
         learner.fit(cases, Y)
     assert learner.set_params(as_of="none").fit(cases, Y).score(cases, Y) == 1
 
@@ -175,8 +175,8 @@ def test_dates_held_as_text_by_the_cases_stop_learning_unless_time_is_declined()
     ("payments", "as_of", "error", "message"),
     [
         (PAYMENTS, None, OptionError, "give --as-of"),
-        (DAY_FIRST, None, DataError, "payments.day.* holds dates as text"),
-        (DAY_FIRST, "opened", DataError, "payments.day.* holds dates as text"),
+        (DAY_FIRST, None, DataError, "payments.day.* holds dates without a date type"),
+        (DAY_FIRST, "opened", DataError, "payments.day.* holds dates without a date type"),
         (PAYMENTS.drop("account_id"), "opened", DataError, "no column of the cases shares"),
         (PAYMENTS.with_columns(risk=1), "opened", DataError, "holds the target"),
         (
