@@ -13,7 +13,7 @@ from symrules.learners.scorecard.terms import CONSTANT, Term
 # The search makes so many rounds, fewer on many rows, and ends early after so many without a gain.
 # More rounds, or more proposals in each, find better scorecards in more time.
 FEWEST_ROUNDS, MOST_ROUNDS, ROWS_IN_ALL_ROUNDS, PATIENCE = 12, 20, 240_000, 3
-N_PROPOSALS = 200
+N_PROPOSALS = 150
 MOST_RULES = 200  # At any detail. Nobody reads more, and time grows with their square.
 # The price starts this many times too high, and has fallen after this share of the rounds. So the
 # rules that matter most come first, and are not imitated by many small ones.
