@@ -69,7 +69,7 @@ def conformed(
 
 def is_same(one: Related, other: Related) -> bool:
     def outline(related: Related) -> list[object]:
-        return [(each.name, each.columns, each.n_rows) for each in related.relations]
+        return [related.is_whole, *((r.name, r.columns, r.n_rows) for r in related.relations)]
 
     if outline(one) != outline(other) or one.texts.spellings != other.texts.spellings:
         return False

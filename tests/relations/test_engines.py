@@ -254,6 +254,7 @@ def test_knowledge_may_call_a_relation(parents, tmp_path):
 
 def test_queries_and_knowledge_see_the_facts_in_their_own_order(tmp_path):
     related = {"parent": {"older": [3, 1, 2, 1], "younger": [7, 6, 5, 4]}}
+    FAMILY.predict({"x": [3], "y": [7]}, related=related)
     found = FAMILY.query("parent(_, Y)", related=related)
     assert [each["Y"] for each in found] == [7, 6, 5, 4]
     (tmp_path / "k.pl").write_text(

@@ -35,6 +35,7 @@ MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind 
 SMOOTHING = 0.002
 RAREST = 1e-9  # Under extreme weights, a class may all but vanish from a sample.
 WEIGHT_DIGITS = 6  # More would change no rule but by chance.
+LIGHTEST = 1e-100  # Of the heaviest weight, so that none underflows to 0.
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 1000  # Rows of the rarer class. They give a recall to within about 3 in 100.
 
@@ -171,7 +172,7 @@ def _constraints(examples: Examples, settings: Settings) -> Constraints:
 
 def _unscaled(examples: Examples) -> Examples:
     """With the same weights in any unit. Their last bits differ, and would break ties otherwise."""
-    fractions, powers = np.frexp(examples.weights / examples.weights.max())
+    fractions, powers = np.frexp(np.maximum(examples.weights / examples.weights.max(), LIGHTEST))
     return replace(examples, weights=np.ldexp(fractions.round(WEIGHT_DIGITS), powers))
 
 

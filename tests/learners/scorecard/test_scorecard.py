@@ -310,3 +310,12 @@ def test_the_unit_of_the_weights_changes_no_rule():
     )
     assert one.amounts
     assert one == other
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_class_may_weigh_next_to_nothing():
+    X = np.random.default_rng(0).normal(size=(12, 2))
+    examples = examples_of(X, np.arange(12) < 4)
+    weighted = replace(examples, weights=np.where(examples.labels == 1, 1e-300, 1e90))
+    card = scorecard.learn_points(weighted, 1, Settings(), np.random.default_rng(0))
+    assert (card.scores(examples) < 0).all()
