@@ -9,6 +9,12 @@ from symrules.learners.examples import Examples
 
 _WEIGHT_STEP = 2.0**-20  # Finer is truer to the weights, but sums stay exact over fewer rows.
 _MOST_REPEATS = 2**24  # A larger weight is taken for an amount, not a count of rows.
+_LIGHTEST = 1e-100  # Of the heaviest row. A lighter weight could underflow to none.
+
+
+def relative_weights(examples: Examples) -> Floats:
+    """Each weight as a share of the heaviest, and never 0."""
+    return np.maximum(examples.weights / examples.weights.max(), _LIGHTEST)
 
 
 def row_weights(examples: Examples) -> Floats:

@@ -11,7 +11,7 @@ from symrules.errors import OptionError, notice, quoted
 from symrules.learners.base import Learned
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.card import DOUBLING, LearnedScorecard, Scorecard, decode_scorecard
-from symrules.learners.scorecard.cuts import Cut, HeldOut, choose_cut, possible_cuts
+from symrules.learners.scorecard.cuts import Cut, HeldOut, choose_cut, possible_cuts, unmet_goal
 from symrules.rules import (
     ALWAYS,
     AS_LEARNED,
@@ -109,11 +109,7 @@ class Flagging:
             return nearest
         if (reached := getattr(nearest, goal[0])) >= goal[1]:
             return nearest
-        # Rounded down, so that the value shown works.
-        raise OptionError(
-            f"no cut gives {goal[0]}={goal[1]:g} beside the knowledge's rules and bans; "
-            f"the nearest is {goal[0]}={math.floor(reached * 1e4) / 1e4:g}"
-        )
+        raise unmet_goal(*goal, reached, " beside the knowledge's rules and bans")
 
 
 def cut_figures(cut: Cut, is_weighted: bool) -> str:

@@ -31,6 +31,7 @@ from symrules.learners.covering.ripper import Ripper
 from symrules.learners.derived import sources_of
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.weights import relative_weights
 from symrules.learners.widening import widened
 from symrules.schema import Label
 
@@ -44,8 +45,6 @@ BASE_PRICE, BASE_ROWS, NOISE_PRICE, UNEXPLAINED_PRICE = 0.023, 2500, 0.035, 2
 CLASS_POWER = 0.65  # How fast the price falls with more classes.
 HEAVY_PRICE = 1.0  # In rows of a heavy class. Lower admits rules on one or two of them.
 SLACK = 0.3  # What a shorter threshold may cost, as a share of the price.
-
-_LIGHTEST = 1e-100  # Of the heaviest row. A lighter weight could underflow to none.
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -82,8 +81,7 @@ class CompactRules(Learner):
         return widened(examples, self.monotone, self.pairs, rng)
 
     def learn(self, examples: Examples, caps: Caps, rng: Generator) -> Learned:
-        weights = np.maximum(examples.weights / examples.weights.max(), _LIGHTEST)
-        examples = replace(examples, weights=weights)
+        examples = replace(examples, weights=relative_weights(examples))
         if not examples.columns or np.count_nonzero(examples.class_weights()) == 1:
             return Learned(RuleList([], examples.commonest()[0]))
         given = [place for place, column in enumerate(examples.columns) if not sources_of(column)]

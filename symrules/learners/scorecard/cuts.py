@@ -84,11 +84,15 @@ def choose_cut(cuts: list[Cut], goal: str, value: float = 0.0, least_share: floa
                 f"a cut cannot go by {goal!r}; give share, precision, recall, cost or f1"
             )
     if not met:
-        # Rounded towards what can be met, so that the value shown works.
-        shown = (np.ceil if goal == "share" else np.floor)(nearest * 1e4) / 1e4
         cause = ", since no rule did better than chance" if len(cuts) == 2 else ""
-        raise OptionError(f"no cut gives {goal}={value:g}{cause}; the nearest is {goal}={shown:g}")
+        raise unmet_goal(goal, value, nearest, cause)
     return max(met, key=lambda cut: cut.recall)
+
+
+def unmet_goal(goal: str, value: float, nearest: float, cause: str) -> OptionError:
+    """The nearest value is rounded towards what can be met, so that it works as shown."""
+    shown = (np.ceil if goal == "share" else np.floor)(nearest * 1e4) / 1e4
+    return OptionError(f"no cut gives {goal}={value:g}{cause}; the nearest is {goal}={shown:g}")
 
 
 def _shares_from_top(points: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -27,6 +27,7 @@ from symrules.learners.scorecard.search import search
 from symrules.learners.scorecard.teachers import deal_folds
 from symrules.learners.scorecard.teaching import MOST_TAUGHT, Lesson, teach, untaught
 from symrules.learners.scorecard.terms import CONSTANT, Constraints
+from symrules.learners.weights import relative_weights
 from symrules.support.threads import in_threads
 
 MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind to the rarest rules.
@@ -35,7 +36,6 @@ MOST_ROWS = 50_000  # A larger table is searched on a sample: faster, but blind 
 SMOOTHING = 0.002
 RAREST = 1e-9  # Under extreme weights, a class may all but vanish from a sample.
 WEIGHT_DIGITS = 6  # More would change no rule but by chance.
-LIGHTEST = 1e-100  # Of the heaviest weight, so that none underflows to 0.
 N_FOLDS = 5
 ENOUGH_HELD_OUT = 1000  # Rows of the rarer class. They give a recall to within about 3 in 100.
 
@@ -172,7 +172,7 @@ def _constraints(examples: Examples, settings: Settings) -> Constraints:
 
 def _unscaled(examples: Examples) -> Examples:
     """With the same weights in any unit. Their last bits differ, and would break ties otherwise."""
-    fractions, powers = np.frexp(np.maximum(examples.weights / examples.weights.max(), LIGHTEST))
+    fractions, powers = np.frexp(relative_weights(examples))
     return replace(examples, weights=np.ldexp(fractions.round(WEIGHT_DIGITS), powers))
 
 
