@@ -1,8 +1,12 @@
 """Columns, targets and labels: the types that data and rules share."""
 
+import re
+import unicodedata
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
-from datetime import datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from enum import StrEnum
+from functools import lru_cache
 from typing import Any
 
 Label = str | int | float | bool
@@ -10,6 +14,9 @@ Label = str | int | float | bool
 BOOLEAN_CATEGORIES = ("false", "true")
 EPOCH = datetime(1970, 1, 1)
 MILLISECONDS_PER_DAY = 86_400_000
+WHITE_SPACE = " \t\n\r\N{NO-BREAK SPACE}"
+
+_TAIL_OF_ZEROS = re.compile(r"(-?[0-9]+)\.0+")
 
 
 class Kind(StrEnum):
@@ -37,6 +44,9 @@ class Reading:
 
     gaps: tuple[str, ...] = ()
     convention: str | None = None
+
+    def with_gaps(self, gaps: Iterable[str]) -> "Reading":
+        return Reading(tuple(dict.fromkeys([*self.gaps, *gaps])), self.convention)
 
 
 @dataclass(frozen=True)
@@ -88,8 +98,49 @@ def label_order(label: Label) -> tuple[bool, Label, str]:
     return isinstance(label, str), label, type(label).__name__
 
 
-def to_days(moment: datetime) -> float:
-    """A date as every engine holds it: days since 1970, to the millisecond."""
+def plain_text(value: object) -> str:
+    """The category that a value stands for in a text column; 1.0 and 1 are both "1"."""
+    match value:
+        case str():
+            return value
+        case bool():
+            return str(value).lower()
+        case float() if value.is_integer() and abs(value) < 1e16:
+            return str(int(value))
+        case datetime():
+            return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def category_key(text: str) -> str:
+    """Equal for two spellings of a category, such as " New York" and "new york", or 1.0 and 1.
+
+    prolog/runtime.pl and the SQL export compute the same key, so it has to stay this simple.
+    """
+    if text.isascii() and text.isalnum():
+        return text.lower()
+    key = "".join(map(character_key, text))
+    return whole[1] if (whole := _TAIL_OF_ZEROS.fullmatch(key)) else key
+
+
+@lru_cache(maxsize=4096)
+def character_key(character: str) -> str:
+    """A character in lower case, with its accents apart; nothing for white space.
+
+    None from outside ASCII becomes plain ASCII, so ASCII categories need only SQL's LOWER.
+    """
+    if character in WHITE_SPACE:
+        return ""
+    keys = unicodedata.normalize("NFD", character.casefold().lower()), character.lower()
+    return next((key for key in keys if key.isascii() == character.isascii()), character)
+
+
+def to_days(moment: date) -> float:
+    """A date as every engine holds it: days since 1970, in UTC and to the millisecond."""
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    elif moment.tzinfo:
+        moment = moment.astimezone(UTC).replace(tzinfo=None)
     return (moment - EPOCH) // timedelta(milliseconds=1) / MILLISECONDS_PER_DAY
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
 from symrules.data.table import Cells, Table
-from symrules.data.weights import Weights
 from symrules.engines.decisions import Decisions
 from symrules.program import Program
 from symrules.rules import ROWS, Declaration

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.analysis.baseline import with_baseline
+from symrules.analysis.weights import Weights, read_weights
 from symrules.data.labels import Labels
 from symrules.data.table import Table
-from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import labelled_table

@@ -11,7 +11,7 @@ from symrules.analysis.cases import (
 from symrules.analysis.edits import Edit, edits, recounted_rules
 from symrules.analysis.figure_changes import Errors, Figures, compare_figures
 from symrules.analysis.meaning import Meaning, Shift, compare_meanings, shifts_between
-from symrules.data.weights import read_weights
+from symrules.analysis.weights import read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.inputs import input_table, labelled_table
 from symrules.language.fingerprint import has_fresh_counts

@@ -6,8 +6,8 @@ from typing import Any
 from symrules.analysis.labelled import MAX_MATRIX_CLASSES, labelled_run
 from symrules.analysis.metric_tables import beside_baseline, class_table
 from symrules.analysis.metrics import Baseline, Metrics, baseline, measure
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels, conform_labels
-from symrules.data.weights import Weights
 from symrules.engines.decisions import Decisions
 from symrules.schema import Label
 from symrules.support.wording import aligned, figure

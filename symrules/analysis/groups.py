@@ -8,7 +8,7 @@ import numpy as np
 from symrules.analysis.labelled import LabelledRun
 from symrules.analysis.metrics import Metrics, measure
 from symrules.data.conform import conform
-from symrules.data.frames.containers import is_sequence
+from symrules.data.frames.tables import is_sequence
 from symrules.data.table import MISSING_CODE, Cells
 from symrules.errors import DataError, OptionError, quoted
 from symrules.schema import Column, Kind

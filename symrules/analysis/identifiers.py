@@ -5,9 +5,9 @@ from collections.abc import Collection, Sequence
 
 import numpy as np
 
-from symrules.data.common import common_codes
 from symrules.data.table import Cells, Table
 from symrules.errors import listed, notice
+from symrules.learners.common import common_codes
 from symrules.program import PrologFile
 from symrules.schema import Kind
 from symrules.support.names import is_named_like_an_id

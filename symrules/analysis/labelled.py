@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.analysis.metrics import NO_LABEL, Floats, Predictions
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels, conform_labels
-from symrules.data.weights import Weights
 from symrules.engines.decisions import Decisions
 from symrules.engines.probabilities import noted_counts
 from symrules.errors import DataError, OptionError, quoted, suggestion

@@ -20,14 +20,13 @@ from symrules.analysis.cases import (
 )
 from symrules.analysis.sum_changes import odds_change, sum_difference
 from symrules.analysis.trials import variations
-from symrules.data.cells.matching import category_key
 from symrules.engines.decisions import Decisions
 from symrules.engines.prolog.constraints import ConstraintWriter, another_spelling, gap_codes
 from symrules.engines.prolog.engine import ask
 from symrules.errors import quoted
 from symrules.language.printer import print_label
 from symrules.program import Program
-from symrules.schema import Column, Kind, Label, label_key
+from symrules.schema import Column, Kind, Label, category_key, label_key
 
 _TRIALS = 500  # More would show a few more changes to a sum, and slow each answer that stays open.
 

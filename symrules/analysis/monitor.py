@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from symrules.analysis import baseline, rates
 from symrules.analysis.moves import HIT_RATE, MATCH_RATE, MEAN_ERROR, SHARE, Monitoring, Move
 from symrules.analysis.rates import Rate
+from symrules.analysis.weights import Weights, read_weights
 from symrules.data.labels import Labels
-from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import input_table, labelled_table

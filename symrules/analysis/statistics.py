@@ -18,9 +18,9 @@ from symrules.analysis.evaluation import (
 from symrules.analysis.groups import measure_groups, read_groups
 from symrules.analysis.labelled import LabelledRun, labelled_run
 from symrules.analysis.metrics import NO_LABEL, baseline, measure
+from symrules.analysis.weights import read_weights
 from symrules.data.files.reader import Source
 from symrules.data.table import Cells
-from symrules.data.weights import read_weights
 from symrules.engines.decider import Decider, EngineName
 from symrules.engines.inputs import input_columns, labelled_table
 from symrules.engines.probabilities import noted_counts, rule_probabilities

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from symrules.analysis.weights import Weights, read_weights
 from symrules.cli.progress import progress
 from symrules.data.cells.matching import positions
 from symrules.data.files.reader import Source
 from symrules.data.labels import Labels
 from symrules.data.table import Table
-from symrules.data.weights import Weights, read_weights
 from symrules.engines.inputs import declared_names
 from symrules.errors import OptionError, quoted
 from symrules.program import Program

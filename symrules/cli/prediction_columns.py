@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from symrules.analysis.reasons import Reasons
 from symrules.data.cells.raw import Coded, Scalar, as_coded
-from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
 from symrules.data.files.reader import Source
 from symrules.data.table import MISSING_CODE
@@ -16,6 +15,7 @@ from symrules.engines.decisions import Decisions
 from symrules.engines.inputs import input_columns
 from symrules.errors import OptionError, quoted
 from symrules.model import EngineName, Model
+from symrules.schema import plain_text
 
 _ROWS_AT_ONCE = 100_000
 

@@ -13,8 +13,8 @@ import numpy as np
 
 from symrules.cli.prediction_columns import Batch, Predictions, label_text
 from symrules.data.cells.raw import Scalar
-from symrules.data.cells.spelling import plain_text
 from symrules.errors import listed, notice
+from symrules.schema import plain_text
 from symrules.support.files import scratch_folder
 
 if TYPE_CHECKING:

@@ -1,10 +1,8 @@
 """The one typed table that learners and engines read."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,20 +52,18 @@ class Cells:
 class Table:
     """Typed columns by name, in order. It has a length even without columns.
 
-    `first_row` counts the rows before this one's first, where it is a batch of a longer table.
-    `numbers` has the `row_numbers`, where they do not simply count on from there.
+    `numbers` has the `row_numbers`, where they do not simply count from 1.
     `related` is the related data (a `relations.relation.Related`) that the rows refer to.
     """
 
     cells: dict[str, Cells]
     n_rows: int
-    first_row: int = 0
     numbers: NDArray[np.int64] | None = None
     related: Any = None
 
     @classmethod
-    def of(cls, cells: Iterable[Cells], n_rows: int, first_row: int = 0) -> Table:
-        return cls({each.column.name: each for each in cells}, n_rows, first_row)
+    def of(cls, cells: Iterable[Cells], n_rows: int) -> Self:
+        return cls({each.column.name: each for each in cells}, n_rows)
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -76,20 +72,13 @@ class Table:
     @property
     def row_numbers(self) -> NDArray[np.int64]:
         """Each row's number, from 1. An empty row of a file has a number, but is in no table."""
-        if self.numbers is not None:
-            return self.numbers
-        return np.arange(self.first_row + 1, self.first_row + self.n_rows + 1)
+        return np.arange(1, self.n_rows + 1) if self.numbers is None else self.numbers
 
-    def select(self, names: Iterable[str]) -> Table:
+    def select(self, names: Iterable[str]) -> Self:
         return replace(self, cells={name: self.cells[name] for name in names})
 
-    def take(self, rows: NDArray[np.integer[Any]] | slice) -> Table:
-        """The rows at these positions."""
-        taken = {
-            name: replace(cells, array=cells.array[rows]) for name, cells in self.cells.items()
-        }
-        numbers = None if self.numbers is None else self.numbers[rows]
-        if isinstance(rows, slice):
-            span = range(self.n_rows)[rows]
-            return Table(taken, len(span), self.first_row + span.start, numbers, self.related)
-        return Table(taken, len(rows), numbers=numbers, related=self.related)
+    def take(self, rows: NDArray[np.integer[Any]] | slice) -> Self:
+        """The rows at these positions, which keep their numbers."""
+        cells = {name: replace(each, array=each.array[rows]) for name, each in self.cells.items()}
+        numbers = self.row_numbers[rows]
+        return replace(self, cells=cells, n_rows=len(numbers), numbers=numbers)

@@ -6,12 +6,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.conform import conform_row
 from symrules.data.table import Table
 from symrules.engines.bans import enforce, unproved_bans
 from symrules.engines.decisions import Decisions, RuleAnswers
 from symrules.engines.inputs import declared_names, input_columns, input_table
 from symrules.engines.numpy.evaluator import Evaluator
+from symrules.engines.one_row import conform_row
 from symrules.engines.probabilities import why_no_probabilities
 from symrules.engines.prolog.runner import runner_for, with_concepts
 from symrules.engines.related import check_keys, notice_strangers, ready

@@ -6,7 +6,7 @@ messages here have its wording, which its estimator checks and its users' filter
 
 import warnings
 
-from symrules.data.frames.containers import Container
+from symrules.data.frames.tables import Container
 from symrules.errors import DataError, visible
 
 _LISTED = 5

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 
 from symrules.data.conform import conform
-from symrules.data.frames.containers import container, positional_names
-from symrules.data.frames.tables import to_table
+from symrules.data.frames.tables import container, positional_names, to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
 from symrules.errors import DataError, quoted

@@ -12,7 +12,7 @@ from sklearn.tree import BaseDecisionTree
 
 from symrules.analysis.baseline import TREE, with_declared_counts
 from symrules.analysis.counting import with_counts
-from symrules.data.frames.containers import positional_names
+from symrules.data.frames.tables import positional_names
 from symrules.errors import OptionError, notice
 from symrules.importers.assembly import assemble, unused_name
 from symrules.language.fingerprint import fingerprint

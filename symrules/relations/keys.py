@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.matching import category_key
 from symrules.data.table import Cells
+from symrules.schema import category_key
 
 Keys = NDArray[np.int64]
 Rows = NDArray[np.int64]

@@ -12,12 +12,11 @@ from itertools import combinations, product
 import numpy as np
 
 from symrules.data.cells.inference import kind_of
-from symrules.data.cells.spelling import plain_text
 from symrules.data.table import Table
 from symrules.errors import DataError, OptionError, listed, notice, quoted, suggestion, visible
 from symrules.relations.keys import GAP, Keys, Texts, find, numbers
 from symrules.relations.relation import Related, Relation
-from symrules.schema import Kind
+from symrules.schema import Kind, plain_text
 
 # Lower shares find links in patchier data, and more links that are mere coincidence.
 SHARED = 0.5  # of the smaller column's values, for two columns to match

@@ -15,11 +15,11 @@ from symrules.analysis.identifiers import identifiers, leave_out_identifiers
 from symrules.analysis.labelled import positive_index, predictions_of
 from symrules.analysis.metric_tables import baseline_name
 from symrules.analysis.metrics import Baseline
+from symrules.analysis.weights import Weights, read_weights
 from symrules.data.cells.matching import positions
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import Labels, to_labels
 from symrules.data.table import Table
-from symrules.data.weights import Weights, read_weights
 from symrules.engines.decider import EngineName
 from symrules.engines.related import load_related
 from symrules.errors import DataError, OptionError, notice, quoted

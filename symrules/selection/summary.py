@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from symrules.analysis import metric_tables
 from symrules.analysis.labelled import MAX_MATRIX_CLASSES
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
 from symrules.data.table import Table
-from symrules.data.weights import Weights
 from symrules.errors import SymrulesNotice
 from symrules.learners.base import Learner
 from symrules.schema import Label

@@ -17,7 +17,18 @@ _COMPRESSED = re.compile(rb"(?P<gzip>\x1f\x8b)|(?P<bz2>BZh[1-9]1AY&SY)|(?P<lzma>
 MAX_UNPACKED = 2**32  # bytes; a small file must not be able to fill the disk
 
 
-def spooled(path: Path) -> IO[bytes]:
+class PlainFile:
+    """A user's file, or a temporary copy of what it holds, which lasts as long as this object."""
+
+    def __init__(self, path: Path, file: str) -> None:
+        with read_errors(file):
+            self._copy = _spooled(path) if str(path) == "-" or path.is_fifo() else None
+            stored = Path(self._copy.name) if self._copy else path.absolute()
+            self._copy = _unpacked(stored, file) or self._copy
+        self.path = Path(self._copy.name) if self._copy else stored
+
+
+def _spooled(path: Path) -> IO[bytes]:
     """A temporary copy of a pipe, or of standard input for "-", since files are read twice."""
     if str(path) == "-" and sys.stdin is None:
         raise DataError("standard input is closed")
@@ -31,7 +42,7 @@ def spooled(path: Path) -> IO[bytes]:
     return copy
 
 
-def unpacked(path: Path, file: str) -> IO[bytes] | None:
+def _unpacked(path: Path, file: str) -> IO[bytes] | None:
     """A temporary copy of what a gzip, bzip2 or xz file holds, or None for any other file."""
     with path.open("rb") as stream:
         signature = _COMPRESSED.match(stream.read(16))
@@ -50,6 +61,14 @@ def unpacked(path: Path, file: str) -> IO[bytes] | None:
         copy.flush()
         on_failure.pop_all()
     return copy
+
+
+@contextmanager
+def read_errors(file: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise DataError(f"cannot read {file}: {error.strerror or error}") from None
 
 
 @contextmanager

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from symrules.analysis.labelled import positive_index
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
-from symrules.data.weights import Weights
 from symrules.errors import DataError, listed, notice, quoted
 from symrules.learners.base import Learner
 from symrules.program import Program

@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.matching import category_key
 from symrules.data.conform import conform
 from symrules.data.table import Cells, Table
 from symrules.engines.numpy.evaluator import Evaluator
@@ -45,7 +44,7 @@ from symrules.rules import (
     conjuncts,
     without_spare_blanks,
 )
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, label_key
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Label, Target, category_key, label_key
 from symrules.training.privacy import without_private_values
 
 

@@ -7,13 +7,13 @@ names it, or if it is common in a column that a rule reads.
 from collections.abc import Collection, Mapping
 from dataclasses import replace
 
-from symrules.data.cells.matching import categories_of, category_key
-from symrules.data.common import common_codes
+from symrules.data.cells.matching import categories_of
 from symrules.data.table import Table
 from symrules.engines.prolog.categories import is_read_by_knowledge, knowledge_spellings, twin_keys
+from symrules.learners.common import common_codes
 from symrules.program import Program
 from symrules.rules import Declaration
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, category_key
 
 
 def without_private_values(

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from symrules.analysis.identifiers import counts_rows
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
 from symrules.data.table import Cells, Table
-from symrules.data.weights import Weights
 from symrules.errors import notice
 from symrules.language.phrasing import Phrasing
 from symrules.language.relation_names import all_apart

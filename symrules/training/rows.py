@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from symrules.analysis.weights import Weights, read_weights
 from symrules.data.labels import Labels
 from symrules.data.table import Table
-from symrules.data.weights import Weights, read_weights
 from symrules.errors import DataError, OptionError, notice, quoted, suggestion
 from symrules.learners.base import Learner
 from symrules.learners.examples import Examples, encode

@@ -4,8 +4,8 @@ from copy import copy
 from pathlib import Path
 from typing import Any
 
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
-from symrules.data.weights import Weights
 from symrules.errors import OptionError, notice, quoted
 from symrules.language.loader import Inliner
 from symrules.learners.base import Learner

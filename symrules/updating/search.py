@@ -10,8 +10,8 @@ import numpy as np
 from symrules.analysis.bans import breaches
 from symrules.analysis.directions import reversals
 from symrules.analysis.monitor import Comparison
+from symrules.analysis.weights import Weights
 from symrules.data.labels import Labels
-from symrules.data.weights import Weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
 from symrules.engines.numpy.evaluator import Floats, Mask

@@ -9,9 +9,9 @@ import numpy as np
 from symrules.analysis.counting import counted_on
 from symrules.analysis.edits import edits
 from symrules.analysis.monitor import NEEDS_WEIGHTS, Comparison
+from symrules.analysis.weights import read_weights
 from symrules.data.conform import column_names
 from symrules.data.labels import conform_labels
-from symrules.data.weights import read_weights
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions, RuleAnswers
 from symrules.engines.inputs import labelled_table

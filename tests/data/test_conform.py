@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from tables import values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data.conform import conform, conform_row
+from symrules.data.conform import conform
 from symrules.data.files.reader import Source
 from symrules.data.frames.tables import to_table
+from symrules.engines.one_row import conform_row
 from symrules.schema import Column, Kind
 
 AGE = Column("age", Kind.INTEGER)

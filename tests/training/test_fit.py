@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -14,7 +16,7 @@ CLASSIFIERS = [name for name in LEARNERS if name not in REGRESSORS]
 
 
 def learn(learner="ripper", x=X, y=Y, weights=None, **options):
-    labels = to_labels(y, name="risk")
+    labels = replace(to_labels(y), name="risk")
     return train(make_learner(learner, **options), to_table(x), labels, weights).model
 
 

@@ -5,21 +5,24 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from symrules.data.cells import spelling
-from symrules.data.cells.categories import is_stray, note_quantities, sorted_categories
-from symrules.data.cells.conversion import Origin, cell_reader, convert, shown
-from symrules.data.cells.raw import Abridged, Coded, Numbers, Raw, Scalar, Style, as_coded, iso_days
+from symrules.data.cells.conversion import cell_reader, convert, iso_days
+from symrules.data.cells.origin import Origin, shown
+from symrules.data.cells.raw import Abridged, Coded, Raw, Scalar, Style, as_coded, texts_of
 from symrules.data.table import EXACT_INTEGERS, NUMERIC_KINDS, Cells
 from symrules.errors import DataError, notice, quoted
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, plain_text
 
+# Odd cells count as typing mistakes if there are at most this many, or this share of the usual.
+STRAY_CELLS, STRAY_SHARE = 2, 0.05
+_MANY_VALUES = 20
 _GLANCE = 64  # first cells, which mostly show that a column has fractions
 _SAMPLE = 500  # distinct values; if all are words, a column is text with no closer look
+_QUANTITY = re.compile(r"\s*[-+<>~]? ?(?!0[0-9])[0-9][0-9.,]* ?[^\s0-9]{0,8}\s*")
 _LEADING_ZERO = re.compile(r"0[0-9]+")
 _LONG = re.compile(r"-?[0-9]{16,}")
 _FULL_YEAR = re.compile("[0-9]{4}")
@@ -28,9 +31,10 @@ _RECENT_SERIAL_DATES = range(40_179, 47_848)  # 2010 to 2030, as spreadsheets co
 
 def infer(raw: Raw, origin: Origin) -> Cells:
     """A column, typed by its values."""
-    if isinstance(raw, Numbers):
-        if not _has_long_integers(raw.array):
-            return typed(raw, Kind.DATE if raw.are_dates else Kind.NUMBER, origin)
+    if not isinstance(raw, Coded):
+        integers = np.asarray(raw) if _are_integers(raw) else np.zeros(1)
+        if not (is_code(int(integers.max(initial=0))) or is_code(int(integers.min(initial=0)))):
+            return typed(raw, Kind.DATE if raw.dtype.kind == "M" else Kind.NUMBER, origin)
         raw = as_coded(raw)
     if raw.style is Style.DECLARED:
         return replace(typed(raw, Kind.TEXT, origin), is_ordinal=raw.is_ordinal)
@@ -41,17 +45,15 @@ def infer(raw: Raw, origin: Origin) -> Cells:
     return typed(raw, _common_kind(raw, origin), origin)
 
 
-def _has_long_integers(array: NDArray[Any]) -> bool:
-    if array.dtype not in (np.int64, np.uint64):
-        return False
-    return is_code(int(array.max(initial=0))) or is_code(int(array.min(initial=0)))
-
-
 def typed(raw: Raw, kind: Kind, origin: Origin) -> Cells:
     """A column of this kind; whole numbers are marked as such, and categories are sorted."""
     if kind is Kind.TEXT and (raw := as_coded(raw)).style is not Style.DECLARED:
-        texts = list(map(cell_reader(Column(origin.column, kind), origin, raw.style), raw.values))
-        return sorted_categories(origin.column, Coded(raw.codes, texts))
+        read = cell_reader(Column(origin.column, kind), origin, raw.style)
+        is_exact = raw.style is Style.TYPED and not origin.reading.gaps
+        texts = [each if is_exact and type(each) is str else read(each) for each in raw.values]
+        # Sorted, so that a table gives the same rules in any container and any order of rows.
+        codes, categories = raw.recoded(texts, sorted(text for text in texts if text is not None))
+        return Cells(Column(origin.column, kind, categories), codes)
     is_numeric = kind in NUMERIC_KINDS
     cells = convert(raw, Column(origin.column, Kind.NUMBER if is_numeric else kind), origin)
     if is_numeric and (_are_integers(raw) or _is_whole(cells.array)):
@@ -73,7 +75,7 @@ def ordinal(raw: Raw, order: tuple[str, ...], origin: Origin) -> Cells:
 
 
 def _are_integers(raw: Raw) -> bool:
-    return isinstance(raw, Numbers) and (raw.are_integers or raw.array.dtype.kind in "iu")
+    return not isinstance(raw, Coded) and raw.dtype.kind in "iu"
 
 
 def _is_whole(array: NDArray[np.float64]) -> bool:
@@ -107,13 +109,10 @@ def is_code(value: Scalar) -> bool:
 
 def _strings(raw: Coded, origin: Origin) -> Cells:
     """Strings in a frame are text, unless all are ISO dates."""
-    if origin.reading.gaps:
-        raw = Coded(raw.codes, [None if origin.is_gap_code(v) else v for v in raw.values])
-    if not (texts := raw.texts):
-        return typed(raw, Kind.NUMBER, origin)
+    texts = [text for text in texts_of(raw) if not origin.is_gap_code(text)]
     if all(spelling.ISO_DATE.fullmatch(text) and kind_of(text) is Kind.DATE for text in texts):
-        return typed(raw, Kind.DATE, origin)
-    cells = sorted_categories(origin.column, raw)
+        return typed(raw, Kind.DATE if texts else Kind.NUMBER, origin)
+    cells = typed(raw, Kind.TEXT, origin)
     note_quantities(cells.column)
     return cells
 
@@ -126,7 +125,7 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
         return Kind.TEXT
     kinds = {code: kind_of(v) for code, v in enumerate(raw.values) if not origin.is_gap(v)}
     if not kinds:
-        words = set(map(spelling.tidied, raw.texts)) - spelling.GAPS
+        words = set(map(spelling.tidied, texts_of(raw))) - spelling.GAPS
         return Kind.NUMBER if all(map(origin.is_gap_code, words)) else Kind.TEXT
     rows = Counter(kinds.values())
     if rows.keys() == {Kind.TEXT}:
@@ -135,21 +134,22 @@ def _common_kind(raw: Coded, origin: Origin) -> Kind:
         counts = raw.counts()
         rows = Counter({k: sum(counts[code] for code in kinds if kinds[code] is k) for k in rows})
     kind = max(Kind, key=rows.__getitem__)
-    texts = {value for code in kinds if isinstance(value := raw.values[code], str)}
-    if kind is Kind.NUMBER and _are_codes([raw.values[code] for code in kinds], origin):
+    values = [raw.values[code] for code in kinds]
+    if kind is Kind.NUMBER and _are_codes(values, origin):
         return Kind.TEXT
     if strays := [code for code in kinds if kinds[code] is not kind]:
         if kind.is_ordered:
-            are_few = is_stray(rows.total() - rows[kind], rows[kind])
-            _report_strays(raw, strays, kind, origin, are_few)
+            row = int(np.isin(raw.codes, strays).argmax())
+            fault = f"{origin.cell(row, raw.values[raw.codes[row]])} is not a {kind}"
+            _report_strays(fault, origin, is_stray(rows.total() - rows[kind], rows[kind]))
         return Kind.TEXT
-    _check_spellings(texts, kind, origin)
+    _check_spellings({value for value in values if isinstance(value, str)}, kind, origin)
     return kind
 
 
 def _are_codes(values: Sequence[Scalar], origin: Origin) -> bool:
     codes = list(map(str, filter(is_code, values)))
-    if not codes or any("." in text or "," in text for text in map(spelling.plain_text, values)):
+    if not codes or any("." in text or "," in text for text in map(plain_text, values)):
         return False
     notice(
         f"column {quoted(origin.column)} is read as text, to keep codes such as "
@@ -158,11 +158,11 @@ def _are_codes(values: Sequence[Scalar], origin: Origin) -> bool:
     return True
 
 
-def _report_strays(
-    raw: Coded, strays: Sequence[int], kind: Kind, origin: Origin, are_few: bool
-) -> None:
-    row = int(np.isin(raw.codes, strays).argmax())
-    fault = f"{origin.cell(row, raw.values[raw.codes[row]])} is not a {kind}"
+def is_stray(n_odd: int, n_usual: int) -> bool:
+    return n_odd < n_usual and n_odd <= max(STRAY_CELLS, STRAY_SHARE * n_usual)
+
+
+def _report_strays(fault: str, origin: Origin, are_few: bool) -> None:
     as_gap = "name it with --missing" if origin.file else "replace it with None"
     if are_few:
         raise DataError(
@@ -191,3 +191,15 @@ def _note_serial_dates(cells: Cells) -> None:
             f"column {quoted(cells.column.name)} is read as numbers, such as {min(first)}; if "
             "these are a spreadsheet's serial dates, give them a date format and save again"
         )
+
+
+def note_quantities(column: Column) -> None:
+    """Say so if many categories are numbers in all but type, such as "12 kg"."""
+    if len(column.categories) > _MANY_VALUES:
+        sample = column.categories[:: len(column.categories) // _MANY_VALUES]
+        quantities = list(filter(_QUANTITY.fullmatch, sample))
+        if len(quantities) > 0.8 * len(sample):
+            notice(
+                f"column {quoted(column.name)} is text, with values such as "
+                f"{shown(quantities[0])}; make them plain numbers to compare them as numbers"
+            )

@@ -1,22 +1,16 @@
 """Finding a model's columns and categories in data that spells them a little differently."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, lru_cache
-from typing import TypeVar
+from typing import Any
 
 from symrules.data.cells.raw import Scalar
-from symrules.data.cells.spelling import POINT, folded, plain_text, readings
+from symrules.data.cells.spelling import POINT, folded, readings
 from symrules.errors import DataError, listed, quoted, suggestion
-from symrules.schema import Kind
+from symrules.schema import Kind, category_key, plain_text
 
-Key = TypeVar("Key", bound=Hashable)
-
-WHITE_SPACE = " \t\n\r\N{NO-BREAK SPACE}"
-
-_TAIL_OF_ZEROS = re.compile(r"(-?[0-9]+)\.0+")
 _IGNORED_ENDING = re.compile(r"\A(-?[0-9]+)\.0+\Z|(?<=\w)\.\Z")
 
 
@@ -46,34 +40,11 @@ def positions(
     return [exact[name] for name in wanted]
 
 
-def _unique(pairs: Iterable[tuple[Key, int]]) -> dict[Key, int]:
+def _unique(pairs: Iterable[tuple[Hashable, int]]) -> dict[Any, int]:
     """The pairs whose key occurs once."""
     pairs = list(pairs)
     counts = Counter(key for key, _ in pairs)
     return {key: index for key, index in pairs if counts[key] == 1}
-
-
-def category_key(text: str) -> str:
-    """Equal for two spellings of a category, such as " New York" and "new york", or 1.0 and 1.
-
-    prolog/runtime.pl and the SQL export compute the same key, so it has to stay this simple.
-    """
-    if text.isascii() and text.isalnum():
-        return text.lower()
-    key = "".join(map(character_key, text))
-    return whole[1] if (whole := _TAIL_OF_ZEROS.fullmatch(key)) else key
-
-
-@lru_cache(maxsize=4096)
-def character_key(character: str) -> str:
-    """A character in lower case, with its accents apart; nothing for white space.
-
-    None from outside ASCII becomes plain ASCII, so ASCII categories need only SQL's LOWER.
-    """
-    if character in WHITE_SPACE:
-        return ""
-    keys = unicodedata.normalize("NFD", character.casefold().lower()), character.lower()
-    return next((key for key in keys if key.isascii() == character.isascii()), character)
 
 
 def loose_key(text: str) -> str:
@@ -88,8 +59,7 @@ class Categories:
     """
 
     def __init__(self, names: Sequence[str], key: Callable[[str], str] = category_key) -> None:
-        self.names = names
-        self.key = key
+        self.names, self.key = names, key
         self.exact = {name: code for code, name in enumerate(names)}
 
     def find(self, value: Scalar) -> int | None:

@@ -7,7 +7,7 @@ convention that can make sense of it.
 import re
 import unicodedata
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from functools import lru_cache
 
 from symrules.schema import Column, Kind, Reading, to_days
@@ -18,10 +18,9 @@ POINT, COMMA = DECIMAL_MARKS = (".", ",")
 DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
 TWO_DIGIT_YEARS = range(1950, 2050)
 
-_SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 GAPS = frozenset(
     {"", "?", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "<null>", "\\N"}
-    | {*_SPREADSHEET_ERRORS, "#SPILL!", "#CALC!"}
+    | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 )
 # These mean a gap among numbers, but may be real categories among words.
 POSSIBLE_GAPS = frozenset(
@@ -153,7 +152,7 @@ def _number_readings(text: str) -> Readings:
 def _date_readings(text: str) -> Readings:
     if ISO_DATE.fullmatch(text):
         with suppress(ValueError, OverflowError):
-            return dict.fromkeys(DATE_ORDERS, days(datetime.fromisoformat(text)))
+            return dict.fromkeys(DATE_ORDERS, to_days(datetime.fromisoformat(text)))
     for pattern, either_order in _DATES:
         if match := pattern.fullmatch(text):
             usual = match["month"], match["day"]
@@ -161,46 +160,17 @@ def _date_readings(text: str) -> Readings:
             found = {}
             for order, (month, day) in fields.items():
                 with suppress(ValueError, OverflowError):
-                    found[order] = days(datetime.combine(_date(match, month, day), _time(match)))
+                    found[order] = to_days(_moment(match, month, day))
             return found
     return {}
 
 
-def _date(match: re.Match[str], month: str, day: str) -> date:
-    year = int(match["year"])
+def _moment(match: re.Match[str], month: str, day: str) -> datetime:
+    year, hour, zone = int(match["year"]), int(match["hour"] or 0), match["zone"] or ""
     if len(match["year"]) == 2:
         year = TWO_DIGIT_YEARS[(year - TWO_DIGIT_YEARS.start) % 100]
-    return date(year, _MONTH_NUMBERS.get(month.lower()) or int(month), int(day))
-
-
-def _time(match: re.Match[str]) -> time:
-    if not match["hour"]:
-        return time()
-    hour = int(match["hour"])
     if match["half"]:
         hour = hour % 12 + (12 if match["half"].upper() == "PM" else 0)
-    zone = match["zone"] or ""
-    return time.fromisoformat(f"{hour:02}{match['rest']}{'' if zone.isalpha() else zone}")
-
-
-def days(moment: date) -> float:
-    """A date as a table holds it; one with a time zone is moved to UTC."""
-    if not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time())
-    elif moment.tzinfo:
-        moment = moment.astimezone(UTC).replace(tzinfo=None)
-    return to_days(moment)
-
-
-def plain_text(value: object) -> str:
-    """The category that a value stands for in a text column; 1.0 and 1 are both "1"."""
-    match value:
-        case str():
-            return value
-        case bool():
-            return str(value).lower()
-        case float() if value.is_integer() and abs(value) < 1e16:
-            return str(int(value))
-        case datetime():
-            return value.isoformat().removesuffix("T00:00:00")
-    return str(value)
+    clock = time.fromisoformat(f"{hour:02}{match['rest'] or ''}{'' if zone.isalpha() else zone}")
+    number = _MONTH_NUMBERS.get(month.lower()) or int(month)
+    return datetime.combine(date(year, number, int(day)), clock)

@@ -36,21 +36,22 @@ def _days(layout: str, texts: pl.Series) -> pl.Series:
 
 
 # Each shape with its parser. All cells of a shape have the same type and fit the same conventions.
-_WHOLE = r"-?[0-9]{1,15}"
+# A pattern stops where the shape is settled, and leaves the rest of the cell to the parser.
+_WHOLE = r"-?[0-9]{1,15}$"
 _DAY, _CLOCK = r"[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}", r"[0-9]{2}:[0-9]{2}:[0-5][0-9]"
 _SHAPES: dict[str, Callable[[pl.Series], pl.Series]] = {
     _WHOLE: _whole_numbers,
     **{
-        rf"-?(?:{digits})(?:[eE][+-]?[0-9]{{1,2}})?": partial(_decimals, mark)
+        f"-?(?:{digits.replace('.', f'[{mark}]')})": partial(_decimals, mark)
         for mark in ".,"
         for digits in [
-            rf"[1-9][0-9]{{0,2}}[{mark}][0-9]{{3}}",  # which may be thousands
-            rf"[0-9]+[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}})|(?:0|[0-9]{{4,}})[{mark}][0-9]{{3}}",
+            "[1-9][0-9]{0,2}.[0-9]{3}(?:[eE]|$)",  # which may be thousands
+            "[0-9]+.(?:[0-9]{4}|[0-9]{1,2}(?:[eE]|$))|(?:0|[0-9]{4,}).[0-9]{3}",
         ]
     },
-    _DAY: partial(_days, "%Y-%m-%d"),
+    f"{_DAY}$": partial(_days, "%Y-%m-%d"),
     **{
-        f"{_DAY}{join}{_CLOCK}{fraction}{zone}": partial(_days, f"%F{join}%T{directive}{zone}")
+        f"{_DAY}{join}{_CLOCK}{fraction}{zone}$": partial(_days, f"%F{join}%T{directive}{zone}")
         for join in " T"
         for fraction, directive in [("", ""), (r"\.[0-9]{1,9}", "%.f")]
         for zone in ("", "Z")
@@ -61,17 +62,17 @@ _SHAPES: dict[str, Callable[[pl.Series], pl.Series]] = {
 def abridged(series: pl.Series, reading: Reading) -> Coded:
     """A file's column, in which the first cell of each common shape stands for the others."""
     sample = "\n".join(_sample(series))
-    shapes = [shape for shape in _SHAPES if re.search(f"(?m)^ *{shape} *$", sample)]
-    if not shapes:
-        return from_strings(series, Style.WRITTEN)
-    texts = series.str.strip_chars(" ") if " " in sample else series
+    stripped = "\n".join(map(str.strip, sample.split("\n")))
+    if not (shapes := [shape for shape in _SHAPES if re.search(f"(?m)^{shape}", stripped)]):
+        return from_strings(series)
+    texts = series.str.strip_chars(" ") if stripped != sample else series
     gaps = [*gap_numbers(reading, Kind.NUMBER), *gap_numbers(reading, Kind.DATE)]
     numbers = pl.Series(dtype=pl.Float64).clear(len(series))
     codes, firsts = np.zeros(len(series), np.int32), list[int]()
     for shape in shapes:
         parsed = _SHAPES[shape](texts)
         if shape != _WHOLE:
-            parsed = parsed.set(~texts.str.contains(f"^{shape}$"), None)
+            parsed = parsed.set(~texts.str.contains(f"^{shape}"), None)
         if gaps:
             parsed = parsed.set(parsed.is_in(gaps) | texts.is_in(reading.gaps), None)
         if (fits := parsed.is_not_null()).any():
@@ -81,16 +82,16 @@ def abridged(series: pl.Series, reading: Reading) -> Coded:
             numbers = parsed
             firsts.append(int(fits.arg_max() or 0))
     rest = numbers.is_null().arg_true().to_numpy()
-    others = from_strings(series.gather(rest), Style.WRITTEN)
+    others = from_strings(series.gather(rest))
     codes[rest] = np.where(others.codes == MISSING_CODE, MISSING_CODE, others.codes + len(firsts))
     values = [*(series[row] for row in firsts), *others.values]
-    array, in_full = numbers.to_numpy(), cache(partial(from_strings, series, Style.WRITTEN))
+    array, in_full = numbers.to_numpy(writable=True), cache(partial(from_strings, series))
     return Abridged(
         codes, values, Style.WRITTEN, numbers=array, firsts=firsts, rest=rest, in_full=in_full
     )
 
 
-def from_strings(series: pl.Series, style: Style) -> Coded:
+def from_strings(series: pl.Series, style: Style = Style.WRITTEN) -> Coded:
     """A sample often has all the distinct values, which saves a pass to find them."""
     distinct = sorted(set(_sample(series)))
     coded = series.cast(pl.Enum(distinct), strict=False)

@@ -1,21 +1,21 @@
 """Splitting a large delimited file of UTF-8 text with polars.
 
-polars pads short rows and leaves stray quotes undefined. So it gets a file only if every row is
-complete or a blank line, which is checked first.
+polars pads short rows and leaves stray quotes undefined, so it gets only a file that is regular.
+It gets it in pieces, because its own streaming takes more memory the more cores there are.
 """
 
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from io import BufferedReader
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from symrules.data.files.blocks import MAX_LINE, Block
+from symrules.data.files.blocks import Block
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
+from symrules.support.text import MAX_LINE
 from symrules.support.threads import in_threads
 
 PIECE = 2**22  # bytes at a time; more parse faster, but take more memory
@@ -23,27 +23,26 @@ PIECE = 2**22  # bytes at a time; more parse faster, but take more memory
 _ONE_ROW = re.compile(rb'(?:[^"\r\n]|"[^"\r\n]*+")*+\r?\n')
 _MAY_BE_EMPTY = pl.col(pl.String).str.contains(r"^[\s\x00\x1c-\x1f\u200b\ufeff']*$").fill_null(True)
 
+as_strings = partial(pl.Series, dtype=pl.String)
+
 
 def is_regular(path: Path, separator: str, layout: Layout) -> bool:
     """Whether each row of data is full and well quoted, or else a blank line."""
     escaped, used = pl.escape_regex(separator), set(layout.positions)
-    # The last row is found by counting lines, so then no cell may span several.
-    line_ends = r"\r\n" if layout.options.last_row else r"\r"
-    cell = rf'(?:[^"\r\n{escaped}]*|"(?:[^"{line_ends}]|"")*")'
+    cell = rf'(?:[^"\r\n{escaped}]*|"(?:[^"\r]|"")*")'
     row = escaped.join(cell if at in used else "" for at in range(layout.width))
 
     def fits(piece: bytes) -> bool:
         text = pl.Series([piece]).cast(pl.String).str
-        if len(used) == layout.width and _has_plain_rows(piece, separator, layout.width):
-            return True
-        return text.contains(rf"\A(?:(?:{row})?\r?\n)*\z")[0]
+        is_plain = len(used) == layout.width and _has_plain_rows(piece, separator, layout.width)
+        return is_plain or text.contains(rf"\A(?:(?:{row})?\r?\n)*\z")[0]
 
     with path.open("rb") as stream:
         above = (stream.readline(MAX_LINE) for _ in range(layout.first_row - 1))
         if not all(map(_ONE_ROW.fullmatch, above)):
             return False
     try:
-        return all(in_threads(fits, _pieces(path, layout)))
+        return all(in_threads(fits, _pieces(path, layout.first_row)))
     except pl.exceptions.PolarsError:  # not UTF-8, or too many columns for one expression
         return False
 
@@ -69,46 +68,34 @@ def blocks(
     # Without a header, polars would pass over blank lines at the start.
     header = separator.join(f'"{name}"' for name in schema).encode() + b"\n"
     start, wanted = layout.first_row, sorted({0, *(layout.positions[index] for index in indices)})
-    for piece in _pieces(path, layout):
+    for piece in _pieces(path, layout.first_row):
         frame = read(header + piece, columns=wanted)
-        rows = np.arange(start, start + frame.height)
-        start += frame.height
+        rows, start = np.arange(start, start + frame.height), start + frame.height
+        keep = rows <= layout.last_row
         # Only a row whose first cell is blank needs its other cells, to tell what it holds.
         if (is_blank := frame.select("0").select(_MAY_BE_EMPTY).to_series()).any():
             frame = frame if frame.width == layout.width else read(header + piece)
             blanks = frame.with_row_index().filter(is_blank)
-            blanks = blanks.filter(pl.all_horizontal(_MAY_BE_EMPTY))
-            keep = np.ones(len(rows), bool)
-            for at, *cells in blanks.iter_rows():
+            for at, *cells in blanks.filter(pl.all_horizontal(_MAY_BE_EMPTY)).iter_rows():
                 keep[at] = layout.holds_data(Row(int(rows[at]), cells))
-            frame, rows = frame.filter(keep), rows[keep]
-        if len(rows):
+        if len(rows := rows[keep]):
+            frame = frame if keep.all() else frame.filter(keep)
             columns = {index: frame[str(layout.positions[index])] for index in indices}
             yield Block(rows, columns), Row(int(rows[-1]), frame.row(-1))
 
 
-def _pieces(path: Path, layout: Layout) -> Iterator[bytes]:
+def _pieces(path: Path, first_row: int) -> Iterator[bytes]:
     """Whole rows of data, many at a time, each with a line end."""
-    n_left = layout.last_row - layout.first_row + 1
     with path.open("rb") as stream:
-        for _ in range(layout.first_row - 1):
+        for _ in range(first_row - 1):
             stream.readline()
-        while n_left > 0 and (piece := stream.read(PIECE) + stream.readline(MAX_LINE)):
-            if np.count_nonzero(np.frombuffer(piece, np.uint8) == ord('"')) % 2:  # inside a cell
-                piece += _rest_of_row(stream)
-            if layout.options.last_row:
-                kept = piece.splitlines(keepends=True)[:n_left]
-                piece, n_left = b"".join(kept), n_left - len(kept)
-            if n_left and stream.peek(1):
-                yield piece
-            elif piece := piece.rstrip(b"\r\n"):  # blank lines may end a file
+        while piece := stream.read(PIECE) + stream.readline(MAX_LINE):
+            n_quotes = np.count_nonzero(np.frombuffer(piece, np.uint8) == ord('"'))
+            rest = bytearray()  # of the last row, if the piece ends inside one of its cells
+            while n_quotes % 2 and len(rest) < MAX_LINE and (line := stream.readline(MAX_LINE)):
+                rest += line
+                n_quotes += line.count(b'"')
+            if stream.peek(1):
+                yield piece + rest if rest else piece
+            elif piece := (piece + rest).rstrip(b"\r\n"):  # Blank lines may end a file.
                 yield piece + b"\n"
-
-
-def _rest_of_row(stream: BufferedReader) -> bytes:
-    rest = bytearray()
-    while len(rest) < MAX_LINE and (line := stream.readline(MAX_LINE)):
-        rest += line
-        if line.count(b'"') % 2:
-            break
-    return bytes(rest)

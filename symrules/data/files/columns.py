@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 
-from symrules.data.cells.categories import cleaned
-from symrules.data.cells.conventions import Convention, evidence
-from symrules.data.cells.conversion import Origin, convert
+from symrules.data.cells.cleaning import cleaned
+from symrules.data.cells.conversion import convert
 from symrules.data.cells.inference import infer, kind_of, ordinal, typed
-from symrules.data.cells.matching import category_key, loose_key
-from symrules.data.cells.raw import Coded, Raw, Style, from_cells
+from symrules.data.cells.matching import loose_key
+from symrules.data.cells.origin import Origin, evidence
+from symrules.data.cells.raw import Coded, Raw, Style, from_cells, texts_of
 from symrules.data.cells.spelling import COMMA, GAPS, may_be_gap, tidied
 from symrules.data.files.blocks import Block, Format
 from symrules.data.table import Cells
-from symrules.schema import Column, Kind, Reading
+from symrules.schema import Column, Kind, Reading, category_key
 from symrules.support.threads import map_columns
 
 
@@ -33,17 +33,18 @@ class Columns:
     def raw(self, block: Block, index: int) -> tuple[Raw, Origin]:
         file, reading = self.file, self.readings[index]
         raw = block.raw(index, reading)
-        own_evidence = cache(lambda: evidence(raw.texts, reading.gaps))
-        convention = Convention(
-            in_file=True,
+        return raw, Origin(
+            file.names[index],
+            reading,
+            raw,
+            file.name,
+            block.rows,
             is_training=self.is_training,
             given=set(filter(None, (file.options.decimal, file.options.date_order))),
-            recorded=reading.convention,
-            shown=(lambda: self._evidence[index]) if self.all_blocks else own_evidence,
             point_is_doubtful=file.point_is_doubtful,
             has_comma_nearby=lambda: self._has_decimal_comma,
+            all_evidence=(lambda: self._evidence[index]) if self.all_blocks else None,
         )
-        return raw, Origin(file.names[index], file.name, block.rows, reading, convention)
 
     def conformed(self, block: Block, wanted: Mapping[int, Column]) -> Iterator[Cells]:
         raws = map_columns(partial(self.raw, block), wanted, len(block.rows))
@@ -63,7 +64,7 @@ class Columns:
                 cells = ordinal(raw, kind, origin)
             else:
                 cells = typed(raw, kind, origin) if kind else infer(raw, origin)
-            gap_words = set(filter(may_be_gap, map(tidied, raw.texts if is_written else ())))
+            gap_words = set(filter(may_be_gap, map(tidied, texts_of(raw) if is_written else ())))
             if cells.column.kind.is_ordered:
                 among_numbers |= gap_words - GAPS
             found.append((cells, origin, gap_words, is_written and kind is None))
@@ -83,7 +84,7 @@ class Columns:
         shown: dict[int, set[str]] = {index: set() for index in self.readings}
         for block in self.all_blocks(shown) if self.all_blocks else ():
             for index, reading in self.readings.items():
-                shown[index] |= evidence(block.raw(index, reading).texts, reading.gaps)
+                shown[index] |= evidence(texts_of(block.raw(index, reading)), reading.gaps)
         return shown
 
     @cached_property
@@ -98,13 +99,9 @@ class Columns:
         return False
 
 
-def with_gaps(reading: Reading, gaps: Iterable[str]) -> Reading:
-    return replace(reading, gaps=tuple(dict.fromkeys([*reading.gaps, *gaps])))
-
-
 def _with_reading(cells: Cells, origin: Origin, gaps: list[str]) -> Cells:
-    convention = origin.convention.record(cells.column.kind)
-    reading = replace(with_gaps(origin.reading, gaps), convention=convention)
+    convention = origin.record(cells.column.kind)
+    reading = replace(origin.reading.with_gaps(gaps), convention=convention)
     column = replace(cells.column, reading=reading)
     if convention and reading.gaps:  # only now is the value of a code such as 9.999 known
         return convert(from_cells(cells), column, replace(origin, reading=reading))

@@ -14,14 +14,14 @@ from functools import cached_property
 from itertools import chain, count, islice
 from pathlib import Path
 
-from symrules.data.cells.raw import Scalar
 from symrules.data.files import orange
-from symrules.data.files.blocks import Block, lines, not_text
+from symrules.data.files.blocks import Block
 from symrules.data.files.header import Row
 from symrules.data.files.layout import Layout
 from symrules.data.files.options import Options
 from symrules.errors import DataError
 from symrules.support.forks import polars_would_hang
+from symrules.support.text import lines, not_text
 
 SEPARATORS = "\t;,|"  # in order of preference: commas are the likeliest to stand inside a cell
 SMALL = 2**19  # bytes; below this, importing polars takes longer than it saves
@@ -50,34 +50,27 @@ class Delimited(Layout):
         super().__init__(chain(first, rows), file, options)
         if is_orange:
             orange.declare(self, *first[1:])
-        self._is_large = path.stat().st_size > SMALL and not polars_would_hang()
         self.point_is_doubtful = self._separator == ";"
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
-        if not self._suits_polars:
-            rows = self._rows(lines(self._path, self.name, self.options.encoding))
-            return self.without_totals(self.blocks_of(islice(rows, self.last_row), indices))
-        from symrules.data.files.bulk import blocks
+        text = lines(self._path, self.name, self.options.encoding)
+        rows = islice(self._rows(text), self.last_row)
+        if self._path.stat().st_size <= SMALL or polars_would_hang():
+            return self.without_totals(self.blocks_of(rows, indices))
+        from symrules.data.files import bulk
 
-        return self.without_totals(blocks(self._path, self._separator, self, indices))
+        if self._is_regular:
+            return self.without_totals(bulk.blocks(self._path, self._separator, self, indices))
+        # Whichever parser splits a large file, polars types its cells.
+        return self.without_totals(self.blocks_of(rows, indices, bulk.as_strings))
 
     @cached_property
-    def _suits_polars(self) -> bool:
-        is_usual = len(self.names) > 1 and self._separator != " " and self._quote == '"'
-        is_utf8 = codecs.lookup(self.options.encoding or "utf-8").name.startswith("utf-8")
-        if not (self._is_large and is_usual and is_utf8):
-            return False
+    def _is_regular(self) -> bool:
         from symrules.data.files.bulk import is_regular
 
-        return is_regular(self._path, self._separator, self)
-
-    def _column(self, cells: Sequence[Scalar]) -> object:
-        """Whichever parser splits a large file, polars types its cells."""
-        if not self._is_large:
-            return super()._column(cells)
-        import polars as pl
-
-        return pl.Series(cells, dtype=pl.String)
+        is_usual = len(self.names) > 1 and self._separator != " " and self._quote == '"'
+        is_utf8 = codecs.lookup(self.options.encoding or "utf-8").name.startswith("utf-8")
+        return is_usual and is_utf8 and is_regular(self._path, self._separator, self)
 
     def _rows(self, text: Iterable[str]) -> Iterator[Row]:
         numbers = count(1)

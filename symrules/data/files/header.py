@@ -7,12 +7,13 @@ from itertools import pairwise
 from statistics import median_low
 from typing import NamedTuple
 
-from symrules.data.cells.conversion import shown
 from symrules.data.cells.inference import kind_of
+from symrules.data.cells.origin import shown
 from symrules.data.cells.raw import Scalar
-from symrules.data.cells.spelling import may_be_gap, plain_text, tidied
-from symrules.errors import DataError, quoted
-from symrules.schema import Kind
+from symrules.data.cells.spelling import may_be_gap, tidied
+from symrules.data.files.options import Options
+from symrules.errors import DataError, notice, quoted
+from symrules.schema import Kind, plain_text
 
 MOST_TITLE_ROWS = 30
 
@@ -73,7 +74,24 @@ class Body:
         return 2 * n_like > len(cells) and not self.words_above_numbers(cells)
 
 
-def find_header(rows: Sequence[Row]) -> int:
+def split_header(head: list[Row], file: str, options: Options) -> tuple[Row | None, list[Row]]:
+    """The header, and the rows of data below it."""
+    if not options.header:
+        return None, head
+    is_given = options.header_row is not None
+    index = 0 if is_given else _find_header(head)
+    header = head[index]
+    body = [row for row in head[index + 1 :] if row.number >= (options.first_row or 1)]
+    if not is_given:
+        _check_header(header, body, file)
+    if options.first_row is None:
+        _check_first_row(header, body, file)
+    if index > 0:
+        notice(f"{file}: row {header.number} is taken as the header; --header-row sets another")
+    return header, body
+
+
+def _find_header(rows: Sequence[Row]) -> int:
     """The position of the header among rows that are not empty."""
     top = [row.filled for row in rows[: MOST_TITLE_ROWS + _ROWS_COMPARED]]
     fills = list(map(len, top))
@@ -95,7 +113,7 @@ def find_header(rows: Sequence[Row]) -> int:
     return found
 
 
-def check_header(header: Row, below: Sequence[Row], file: str) -> None:
+def _check_header(header: Row, below: Sequence[Row], file: str) -> None:
     """Refuse a header that is more likely to be data."""
     names = header.filled
     numbered = {index: int(text) for index, text in names.items() if _NUMBERED.fullmatch(text)}
@@ -111,7 +129,7 @@ def check_header(header: Row, below: Sequence[Row], file: str) -> None:
         )
 
 
-def check_first_row(header: Row, below: Sequence[Row], file: str) -> None:
+def _check_first_row(header: Row, below: Sequence[Row], file: str) -> None:
     """Refuse a row of units, or a second row of names."""
     if len(below) < 2:
         return

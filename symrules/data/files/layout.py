@@ -2,23 +2,26 @@
 
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain, pairwise
 
 import numpy as np
 
-from symrules.data.cells.conversion import shown
-from symrules.data.cells.raw import Scalar, Style, from_values
+from symrules.data.cells.origin import shown
+from symrules.data.cells.raw import Style, from_values
 from symrules.data.files.blocks import Block, Format, check_width, in_batches
-from symrules.data.files.header import Row, check_first_row, check_header, find_header, usual_length
+from symrules.data.files.header import Row, split_header, usual_length
 from symrules.data.files.options import Options
-from symrules.data.frames.containers import positional_names
-from symrules.errors import DataError, notice
+from symrules.data.frames.tables import positional_names
+from symrules.errors import DataError
 
 # The layout is judged from the first 60 rows, or from up to 1,000 if they have few cells.
 _HEAD_ROWS = range(60, 1000)
 _HEAD_CELLS = 5000
 
 _TOTAL = re.compile(r"(?i)(?:grand |sub-?)?(?:totals?|totale|sum|summe|gesamt|average|mean) ?:?")
+_as_raw = partial(from_values, style=Style.WRITTEN)
 
 
 class Layout(Format):
@@ -29,9 +32,8 @@ class Layout(Format):
     def __init__(self, rows: Iterable[Row], file: str, options: Options) -> None:
         self.name, self.options = file, options
         self.last_row = options.last_row or sys.maxsize
-        self._last_bare_row = 0
         head = self._head(rows, options)
-        header, body = _split(head, file, options)
+        header, body = split_header(head, file, options)
         self.header_row = header.number if header else None
         self.first_row = max(options.first_row or 1, header.number + 1 if header else 1)
 
@@ -74,12 +76,8 @@ class Layout(Format):
         if len(self.positions) == 1 or not row.is_empty:
             return True
         if len(row.cells) > 1:
-            self._last_bare_row = max(self._last_bare_row, row.number)
+            self.last_bare_row = max(self.last_bare_row, row.number)
         return False
-
-    def n_empty_rows(self, last_row: int) -> int:
-        """Blank lines at the end do not count, but bare separators may be rows of gaps."""
-        return max(0, self._last_bare_row - max(last_row, self.first_row - 1))
 
     def _checked(self, row: Row) -> Row:
         if len(self.positions) == 1 and row.is_empty:
@@ -95,31 +93,25 @@ class Layout(Format):
         mend = "put double quotes around a cell that holds the separator"
         if len(cells) < self._extent:
             mend = f"complete it or, if the table ends above it, use --last-row {row.number - 1}"
-        cells_had = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
-        raise DataError(
-            f"{place} has {cells_had}, but the table has {self._extent} columns; {mend}"
-        )
+        had = f"{len(cells)} cell{'s' * (len(cells) > 1)}"
+        raise DataError(f"{place} has {had}, but the table has {self._extent} columns; {mend}")
 
-    def blocks_of(self, rows: Iterable[Row], indices: Sequence[int]) -> Iterator[tuple[Block, Row]]:
+    def blocks_of(
+        self, rows: Iterable[Row], indices: Sequence[int], column: Callable[..., object] = _as_raw
+    ) -> Iterator[tuple[Block, Row]]:
         """Blocks of those rows that hold data, each with its last row."""
         data = map(self._checked, filter(self.holds_data, rows))
         for batch in in_batches(data, self.width):
             cells = list(zip(*(row.cells for row in batch), strict=False))
-            columns = {index: self._column(cells[self.positions[index]]) for index in indices}
+            columns = {index: column(cells[self.positions[index]]) for index in indices}
             yield Block(np.array([row.number for row in batch]), columns), batch[-1]
-
-    def _column(self, cells: Sequence[Scalar]) -> object:
-        return from_values(cells, Style.WRITTEN)
 
     def without_totals(self, blocks: Iterable[tuple[Block, Row]]) -> Iterator[Block]:
         """The same blocks, but the last only once its last row is known not to be a total."""
-        held = None
-        for following in blocks:
-            if held:
-                yield held[0]
-            held = following
-        if held:
-            self._check_last_row(held[1])
+        for held, following in pairwise(chain(blocks, [None])):
+            assert held
+            if not following:
+                self._check_last_row(held[1])
             yield held[0]
 
     def _check_last_row(self, row: Row) -> None:
@@ -132,20 +124,3 @@ class Layout(Format):
                 f"{self.name}, row {row.number}: {shown(text)} looks like a row of totals; use "
                 f"--last-row {row.number - 1} to drop it, or --last-row {row.number} to keep it"
             )
-
-
-def _split(head: list[Row], file: str, options: Options) -> tuple[Row | None, list[Row]]:
-    """The header, and the rows of data below it."""
-    if not options.header:
-        return None, head
-    is_given = options.header_row is not None
-    index = 0 if is_given else find_header(head)
-    header = head[index]
-    body = [row for row in head[index + 1 :] if row.number >= (options.first_row or 1)]
-    if not is_given:
-        check_header(header, body, file)
-    if options.first_row is None:
-        check_first_row(header, body, file)
-    if index > 0:
-        notice(f"{file}: row {header.number} is taken as the header; --header-row sets another")
-    return header, body

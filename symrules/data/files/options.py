@@ -1,15 +1,13 @@
 """The options that settle what a file leaves open."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
-from typing import Any
+from typing import Any, Self
 
-from symrules.data.cells.spelling import COMMA, DATE_ORDERS, POINT, plain_text, tidied
+from symrules.data.cells.spelling import COMMA, DATE_ORDERS, POINT, tidied
 from symrules.errors import OptionError, quoted, suggestion
-from symrules.schema import Kind
+from symrules.schema import Kind, plain_text
 
 _MARKS = {"point": POINT, "comma": COMMA, POINT: POINT, COMMA: COMMA}
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -32,14 +30,10 @@ class Options:
     types: Mapping[str, Kind | tuple[str, ...]] = field(default_factory=dict)
 
     @classmethod
-    def checked(cls, given: Mapping[str, Any]) -> Options:
-        known = [each.name for each in fields(cls)]
-        values = {}
-        for name, value in given.items():
-            if name not in known:
-                raise OptionError(f"no option {quoted(name)}{suggestion(name, known)}")
-            if value is not None:
-                values[name] = _checked(name, value)
+    def checked(cls, given: Mapping[str, Any]) -> Self:
+        for name in given:
+            _choice("option", name, [each.name for each in fields(cls)])
+        values = {name: _checked(name, value) for name, value in given.items() if value is not None}
         if "header_row" in values and not values.get("header", True):
             raise OptionError("--header-row and --no-header contradict each other")
         return cls(**values)
@@ -52,10 +46,8 @@ class Options:
         for text in self.missing:
             # A column's name may have an equals sign too.
             name = next((n for n in names if text.startswith(f"{n}=")), text.partition("=")[0])
-            is_for_one = name not in ("", text)
-            pairs.append(
-                (name.strip(), text[len(name) + 1 :].strip()) if is_for_one else (None, text)
-            )
+            code = text[len(name) + 1 :].strip()
+            pairs.append((None, text) if name in ("", text) else (name.strip(), code))
         return pairs
 
 

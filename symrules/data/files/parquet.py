@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from symrules.data.files.blocks import Block, Format, check_width
+from symrules.data.files.blocks import Block, Format
 from symrules.data.files.options import Options
 from symrules.data.frames.series import raw_column
 from symrules.errors import DataError
@@ -29,7 +29,6 @@ class Parquet(Format):
         self.names, self._n_rows, index = self._ask(None)
         self.left_out = [at for at, name in enumerate(self.names) if name in index]
         self.target = max(set(range(len(self.names))).difference(self.left_out), default=-1)
-        check_width(len(self.names), file)
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
         step = _CELLS_PER_BLOCK // (len(indices) + 4) + 1
@@ -70,6 +69,4 @@ def _serve(path: Path, file: str) -> Generator[object, Any, None]:
             frame = scan.select(map(pl.nth, indices or [0])).slice(rows.start, len(rows)).collect()
             if frame.height != len(rows):
                 raise ValueError("it has fewer rows than it says")
-            reply = {
-                i: raw_column(each, each.name) for i, each in zip(indices, frame, strict=False)
-            }
+            reply = dict(zip(indices, map(raw_column, frame, frame.columns), strict=False))

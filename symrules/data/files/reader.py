@@ -1,29 +1,31 @@
 """A table in a file: typed by its cells for training, or as a model wants it."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
 from symrules.data.cells.matching import positions
 from symrules.data.cells.raw import Raw
 from symrules.data.cells.spelling import folded
-from symrules.data.cells.unseen import Tally, note_surprises
-from symrules.data.files.blocks import Block, Format, gathered
-from symrules.data.files.columns import Columns, with_gaps
+from symrules.data.cells.unseen import Tally
+from symrules.data.files.blocks import Block, Format, check_width, gathered
+from symrules.data.files.columns import Columns
+from symrules.data.files.delimited import Delimited
 from symrules.data.files.options import Options
-from symrules.data.frames.tables import to_polars
+from symrules.data.frames.series import to_series
 from symrules.data.labels import Labels, labels_of, matched_labels
 from symrules.data.table import Cells, Table
 from symrules.errors import DataError, notice, visible
 from symrules.schema import Column, Kind, Reading, Target
 from symrules.support.forks import require_polars
-from symrules.support.unpacking import spooled, unpacked
+from symrules.support.threads import map_columns
+from symrules.support.unpacking import PlainFile, read_errors
 
 if TYPE_CHECKING:
     import polars as pl
@@ -44,22 +46,17 @@ class Source:
         self.path = Path(path)
         self.name = "standard input" if str(path) == "-" else visible(str(path))
         self._options = Options.checked(options)
-        with self._reading():
-            stored = self.path.absolute()
-            if str(path) == "-" or stored.is_fifo():
-                self._copy = spooled(self.path)
-                stored = Path(self._copy.name)
-            self._unpacked = unpacked(stored, self.name)
-        self._stored = Path(self._unpacked.name) if self._unpacked else stored
+        self._plain = PlainFile(self.path, self.name)
         self._open(self._options)
 
     def _open(self, options: Options) -> None:
-        with self._reading():
-            self._file = open_format(self._stored, self.name, options)
+        with read_errors(self.name):
+            self._file = open_format(self._plain.path, self.name, options)
         self.names = self._file.names
         self._loaded: Block | None = None
         if not self.names:
             raise DataError(f"{self.name} has no columns")
+        check_width(len(self.names), self.name)
         types = zip(self._positions(list(options.types)), options.types.values(), strict=True)
         self._types = {**self._file.kinds, **dict(types)}
         self._gaps: list[list[str]] = [[] for _ in self.names]
@@ -74,7 +71,7 @@ class Source:
         """
         indices = self._positions(self.names)  # which refuses a repeated name
         target = indices[self._file.target] if target is None else target
-        readings = {index: with_gaps(Reading(), self._gaps[index]) for index in indices}
+        readings = {index: Reading().with_gaps(self._gaps[index]) for index in indices}
         block = gathered(self._blocks(indices), indices)
         columns = Columns(self._file, readings, is_training=True)
         return self._table(columns.inferred(block, self._types, target), block)
@@ -107,7 +104,7 @@ class Source:
         columns = self._located(wanted, others)
         block = self._load(columns)
         table = self._table(self._columns(columns).conformed(block, columns), block)
-        note_surprises(table, wanted)
+        Tally(wanted).count(table).report()
         return table
 
     def labelled(
@@ -124,7 +121,7 @@ class Source:
     def raw_columns(self, names: Sequence[str], others: Iterable[str] = ()) -> list[Raw]:
         """These columns, just as the file has them."""
         columns = self._located([Column(name, Kind.TEXT) for name in names], others)
-        return list(map(self._load(columns).verbatim, columns))
+        return list(map(self._load(columns).raw, columns))
 
     def batches(
         self, wanted: Sequence[Column], kept: Sequence[str] = (), others: Iterable[str] = ()
@@ -135,14 +132,14 @@ class Source:
         """
         columns, extra = self._located(wanted, others), self._positions(kept)
         typing = replace(self._columns(columns), all_blocks=self._blocks)
-        tally, n_rows, last_row = Tally(), 0, 0
+        tally, n_rows, last_row = Tally(wanted), 0, (self._file.first_row or 1) - 1
         for block in self._blocks([*columns, *extra]):
-            table = replace(self._table(typing.conformed(block, columns), block), first_row=n_rows)
-            tally.count(table, wanted)
+            table = self._table(typing.conformed(block, columns), block, n_rows)
+            tally.count(table)
             n_rows, last_row = n_rows + table.n_rows, block.rows[-1]
-            yield table, list(map(block.verbatim, extra))
+            yield table, list(map(block.raw, extra))
         tally.report()
-        if n_empty := self._file.n_empty_rows(last_row):
+        if (n_empty := self._file.last_bare_row - last_row) > 0:
             notice(f"{self.name}: empty rows at the end are left out ({n_empty:,})")
 
     def _positions(self, names: Sequence[str], others: Iterable[str] = ()) -> list[int]:
@@ -158,11 +155,11 @@ class Source:
 
     def _columns(self, declared: Mapping[int, Column | Target]) -> Columns:
         """For prediction: options add to the gap codes that the model has."""
-        readings = {i: with_gaps(each.reading, self._gaps[i]) for i, each in declared.items()}
+        readings = {i: each.reading.with_gaps(self._gaps[i]) for i, each in declared.items()}
         return Columns(self._file, readings)
 
     def _blocks(self, indices: Iterable[int]) -> Iterator[Block]:
-        with self._reading():
+        with read_errors(self.name):
             yield from self._file.blocks(sorted(set(indices)))
 
     def _load(self, indices: Iterable[int]) -> Block:
@@ -174,16 +171,10 @@ class Source:
             self._loaded.columns.update(held)
         return self._loaded
 
-    def _table(self, cells: Iterable[Cells], block: Block) -> Table:
-        table, first_row = Table.of(cells, len(block.rows)), self._file.first_row
-        return table if first_row is None else replace(table, numbers=block.rows - (first_row - 1))
-
-    @contextmanager
-    def _reading(self) -> Iterator[None]:
-        try:
-            yield
-        except OSError as error:
-            raise DataError(f"cannot read {self.name}: {error.strerror or error}") from None
+    def _table(self, cells: Iterable[Cells], block: Block, n_above: int = 0) -> Table:
+        n_rows, first_row = len(block.rows), self._file.first_row
+        places = block.rows - first_row if first_row else np.arange(n_above, n_above + n_rows)
+        return replace(Table.of(cells, n_rows), numbers=places + 1)
 
 
 def open_format(path: Path, file: str, options: Options) -> Format:
@@ -204,12 +195,10 @@ def open_format(path: Path, file: str, options: Options) -> Format:
         from symrules.data.files.weka import Arff
 
         return Arff(path, file, options)
-    from symrules.data.files.delimited import Delimited
-
     return Delimited(path, file, options)
 
 
-def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
+def read_table(path: str | os.PathLike[str], **options: Any) -> "pl.DataFrame":
     """Read a CSV, TSV, ARFF, xlsx or Parquet file as the command line does.
 
     Parameters
@@ -236,4 +225,8 @@ def read_table(path: str | os.PathLike[str], **options: Any) -> pl.DataFrame:
         With text as `Enum`, and nulls for gaps.
     """
     require_polars()
-    return to_polars(Source(path, **options).whole())
+    import polars as pl
+
+    table = Source(path, **options).whole()
+    columns = map_columns(to_series, table.cells.values(), table.n_rows)
+    return pl.DataFrame(dict(zip(table.cells, columns, strict=True)))

@@ -16,13 +16,16 @@ import numpy as np
 from arff import ArffException, _parse_values
 from numpy.typing import NDArray
 
-from symrules.data.cells.conversion import Origin, each_value, shown
+from symrules.data.cells.conversion import each_value
 from symrules.data.cells.matching import positions
-from symrules.data.cells.raw import Coded, Numbers, Raw, Scalar, Style, factorised
-from symrules.data.cells.spelling import Misfit, days
-from symrules.data.files.blocks import Block, Format, check_width, in_batches, lines
+from symrules.data.cells.origin import Origin, shown
+from symrules.data.cells.raw import Coded, Raw, Scalar, Style, factorised, moments_of
+from symrules.data.cells.spelling import Misfit
+from symrules.data.files.blocks import Block, Format, in_batches
 from symrules.data.files.options import Options
 from symrules.errors import DataError, suggestion
+from symrules.schema import to_days
+from symrules.support.text import lines
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+\""""
 _TOKEN = re.compile(rf"""{_QUOTED}|['"].*|(?<!\S)%.*|(?P<tab>(?<![\s,]) *+\t\s*+(?!,))""")
@@ -41,13 +44,15 @@ class Attribute(NamedTuple):
 
     name: str
     zero: str | None = None
-    categories: Sequence[str] | None = None
+    categories: dict[str, None] | None = None  # in order, and quick to search
     parse: Callable[[str], float] | None = None
     expected: str = "a number"
 
     def read(self, value: Scalar) -> Any:
         if value is None or value == _KEEL_GAP:
             return None
+        if self.categories is not None and value not in self.categories:
+            raise Misfit(f"is not a declared value{suggestion(str(value), self.categories)}")
         try:
             return self.parse(str(value)) if self.parse else value
         except (ValueError, OverflowError, re.error):
@@ -59,7 +64,6 @@ class Arff(Format):
         self._path, self.name, self.options = path, file, options
         self._roles: dict[str, list[str]] = {}
         self._attributes = [self._attribute(*each) for each in self._header(self._lines())]
-        check_width(len(self._attributes), file)
         self.names = [attribute.name for attribute in self._attributes]
         if outputs := positions(self._roles.get("output", []), self.names, file):
             self.target, self.left_out = outputs[-1], outputs
@@ -76,11 +80,12 @@ class Arff(Format):
 
     def _column(self, index: int, cells: Sequence[str | None], rows: NDArray[np.int64]) -> Raw:
         attribute, raw = self._attributes[index], factorised(cells)
-        values = each_value(raw, Origin(attribute.name, self.name, rows), attribute.read)
+        values = each_value(raw, Origin(attribute.name, file=self.name, rows=rows), attribute.read)
         if attribute.categories is not None:
-            return Coded(raw.recoded(values), attribute.categories, Style.DECLARED)
+            return Coded(*raw.recoded(values, attribute.categories), Style.DECLARED)
         if attribute.parse:
-            return Numbers(raw.mapped(values, np.nan, np.float64), attribute.parse is not float)
+            numbers = raw.mapped(values, np.nan, np.float64)
+            return numbers if attribute.parse is float else moments_of(numbers)
         return Coded(raw.codes, values)
 
     def _lines(self) -> Iterator[tuple[int, str]]:
@@ -112,15 +117,14 @@ class Arff(Format):
             word, *rest = re.split(r"[\s\[(]+", declared, maxsplit=1)
             if declared[0] == "{" and declared[-1] == "}":
                 values = [v for v in self._values(number, declared[1:-1].strip()) if v is not None]
-                return _nominal(name, list(dict.fromkeys(values)))
+                return Attribute(name, next(iter(values), None), dict.fromkeys(values))
             match word.lower():
                 case "numeric" | "real" | "integer":
                     return Attribute(name, "0", parse=float)
                 case "string":
                     return Attribute(name)
                 case "date":
-                    pattern = self._unquoted(number, rest[0]) if rest else _DEFAULT_DATE
-                    return _dates(name, pattern)
+                    return _dates(name, self._unquoted(number, rest[0]) if rest else _DEFAULT_DATE)
         raise self._fault(number, "expected a name, then numeric, string, date or {...}", line)
 
     def _row(self, number: int, line: str) -> Sequence[str | None]:
@@ -151,17 +155,6 @@ class Arff(Format):
         return DataError(f"{self.name}, row {number}: {fault}, in {shown(text)}")
 
 
-def _nominal(name: str, categories: list[str]) -> Attribute:
-    code_of = {category: code for code, category in enumerate(categories)}
-
-    def code(text: str) -> int:
-        if text not in code_of:
-            raise Misfit(f"is not a declared value{suggestion(text, categories)}")
-        return code_of[text]
-
-    return Attribute(name, next(iter(categories), None), categories, code)
-
-
 def _dates(name: str, pattern: str) -> Attribute:
     """A column of dates in a format of Java's SimpleDateFormat."""
 
@@ -175,6 +168,6 @@ def _dates(name: str, pattern: str) -> Attribute:
     year, year_layout = ("", "") if "%y" in layout.lower() else ("1970 ", "%Y ")
 
     def parse(text: str) -> float:
-        return days(datetime.strptime(year + text, year_layout + layout))
+        return to_days(datetime.strptime(year + text, year_layout + layout))
 
     return Attribute(name, parse=parse, expected=f"a date like {shown(pattern)}")

@@ -1,10 +1,10 @@
 """Excel workbooks, read by python-calamine."""
 
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
@@ -31,12 +31,12 @@ _TEXT_RESULT = re.compile(rb"""\bt=["']str["']""")
 
 class Workbook(Layout):
     def __init__(self, path: Path, file: str, options: Options) -> None:
-        with library_errors(file, "an xlsx workbook"), path.open("rb") as stream:
-            _check_size(path, file)
-            with CalamineWorkbook.from_filelike(stream) as book:
+        with library_errors(file, "an xlsx workbook"), ZipFile(path) as archive:
+            _check_size(archive, file)
+            with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
                 sheet = _chosen_sheet(book, file, options.sheet)
                 self._rows = _rows(book, sheet)
-            self._formulas = _without_results(path, sheet)
+            self._formulas = _without_results(archive, sheet)
         super().__init__(self._rows, file, options)
         if self.header_row:
             self._check_formulas(self.header_row, self.header_row, set(self.positions))
@@ -44,11 +44,10 @@ class Workbook(Layout):
     def _check_formulas(self, first_row: int, last_row: int, positions: set[int]) -> None:
         for row, at, address in self._formulas:
             if first_row <= row <= last_row and at in positions:
-                name = self.names[self.positions.index(at)]
+                name = quoted(self.names[self.positions.index(at)])
                 raise DataError(
-                    f"{self.name}, row {row}, column {quoted(name)}: cell "
-                    f"{address} has a formula, but no stored result; open the workbook in a "
-                    "spreadsheet and save it again"
+                    f"{self.name}, row {row}, column {name}: cell {address} has a formula, but no "
+                    "stored result; open the workbook in a spreadsheet and save it again"
                 )
 
     def blocks(self, indices: Sequence[int]) -> Iterator[Block]:
@@ -56,41 +55,35 @@ class Workbook(Layout):
         return self.without_totals(self.blocks_of(self._rows, indices))
 
 
-def _check_size(path: Path, file: str) -> None:
+def _check_size(archive: ZipFile, file: str) -> None:
     """calamine fills the rectangle that a sheet's cells span, and aborts if it does not fit."""
-    with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
-            raise DataError(f"{file} unpacks to more than {MAX_UNPACKED >> 30} GB; save it as CSV")
-        if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
-            raise DataError(f"{file} is not an xlsx workbook; save it as xlsx or CSV")
-        for member in archive.infolist():
-            n_rows, letters = 0, set()
-            for cell in _FILLED_CELL.finditer(archive.read(member)):
-                n_rows = max(n_rows, int(cell[2]))
-                letters.add(cell[1])
-            if n_rows * max(map(_column_number, letters), default=0) > MAX_CELLS:
-                raise DataError(
-                    f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
-                    "delete any stray cells far from the table, or save it as CSV"
-                )
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED:
+        raise DataError(f"{file} unpacks to more than {MAX_UNPACKED >> 30} GB; save it as CSV")
+    if not any(name.lower().endswith("workbook.xml") for name in archive.namelist()):
+        raise DataError(f"{file} is not an xlsx workbook; save it as xlsx or CSV")
+    for member in archive.infolist():
+        n_rows, letters = 0, set()
+        for cell in _FILLED_CELL.finditer(archive.read(member)):
+            n_rows = max(n_rows, int(cell[2]))
+            letters.add(cell[1])
+        if n_rows * max(map(_column_number, letters), default=0) > MAX_CELLS:
+            raise DataError(
+                f"{file} has a sheet that spans more than {MAX_CELLS:,} cells; "
+                "delete any stray cells far from the table, or save it as CSV"
+            )
 
 
 def _chosen_sheet(book: CalamineWorkbook, file: str, sheet: str | int | None) -> str:
     """The sheet of this name or number, or else the first that holds a table."""
     names = book.sheet_names
     if sheet is not None:
-        index = Categories(names, loose_key).find(str(sheet))
-        numbers = {str(number): number - 1 for number in range(1, len(names) + 1)}
-        index = numbers.get(str(sheet)) if index is None else index
-        if index is None:
-            wanted = str(sheet)
+        index = Categories(names, loose_key).find(wanted := str(sheet))
+        numbers = {str(at + 1): at for at in range(len(names))}
+        if index is None and (index := numbers.get(wanted)) is None:
             raise DataError(f"{file} has no sheet {quoted(wanted)}{suggestion(wanted, names)}")
         return names[index]
-    shown = [
-        each.name
-        for each in book.sheets_metadata
-        if each.typ == SheetTypeEnum.WorkSheet and each.visible == SheetVisibleEnum.Visible
-    ]
+    worksheets = (each for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet)
+    shown = [each.name for each in worksheets if each.visible == SheetVisibleEnum.Visible]
     tables = [name for name in shown if _holds_table(book, name)] if len(shown) > 1 else shown
     if len(tables) > 1:
         notice(f"{file}: reading sheet {quoted(tables[0])}; --sheet picks from {listed(tables)}")
@@ -116,17 +109,16 @@ def _column_number(letters: bytes) -> int:
     return sum(26**place * (letter & 31) for place, letter in enumerate(letters[::-1][:8]))
 
 
-def _without_results(path: Path, sheet: str) -> list[tuple[int, int, str]]:
+def _without_results(archive: ZipFile, sheet: str) -> list[tuple[int, int, str]]:
     """The row, position and address of each formula with no result, which calamine calls empty."""
-    with zipfile.ZipFile(path) as archive:
-        members = {PurePosixPath(name).name.lower(): name for name in archive.namelist()}
-        book = ElementTree.fromstring(archive.read(members["workbook.xml"]))
-        links = ElementTree.fromstring(archive.read(members["workbook.xml.rels"]))
-        entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
-        link = next(value for key, value in entry.items() if key.endswith("}id"))
-        target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
-        member = next(name for name in archive.namelist() if name.endswith(target.lstrip("/")))
-        formulas = list(_FORMULA.finditer(archive.read(member)))
+    members = {PurePosixPath(name).name.lower(): name for name in archive.namelist()}
+    book = ElementTree.fromstring(archive.read(members["workbook.xml"]))
+    links = ElementTree.fromstring(archive.read(members["workbook.xml.rels"]))
+    entry = next(each for each in book.iterfind(".//{*}sheet") if each.get("name") == sheet)
+    link = next(value for key, value in entry.items() if key.endswith("}id"))
+    target = next(each.attrib["Target"] for each in links if each.get("Id") == link)
+    member = next(name for name in archive.namelist() if name.endswith(target.lstrip("/")))
+    formulas = list(_FORMULA.finditer(archive.read(member)))
     # XlsxWriter stores 0 for every formula, and asks the spreadsheet to work them all out.
     asks = any(each.get("fullCalcOnLoad") in ("1", "true") for each in book.iterfind("{*}calcPr"))
     if not (asks and all(formula["result"] == b"0" for formula in formulas)):

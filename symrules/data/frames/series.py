@@ -1,20 +1,15 @@
-"""One column of pandas, polars or Arrow as a raw column, with as little copying as can be."""
-
-from __future__ import annotations
+"""One column of pandas, polars or Arrow, in and out, with as little copying as can be."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from symrules.data.cells.raw import Coded, Numbers, Raw, Style, from_array, from_values, scalar
-from symrules.data.table import EXACT_INTEGERS
+from symrules.data.cells.raw import Coded, Raw, Style, from_array, from_values, moments_of, scalar
+from symrules.data.table import EXACT_INTEGERS, Cells
 from symrules.errors import DataError, quoted
+from symrules.schema import Kind
 from symrules.support.forks import polars_would_hang
-
-if TYPE_CHECKING:
-    import polars as pl
 
 
 def is_a(value: object, library: str, class_name: str) -> bool:
@@ -25,18 +20,15 @@ def is_a(value: object, library: str, class_name: str) -> bool:
 def raw_column(column: Any, name: str) -> Raw:
     """One column, from whichever library holds it."""
     try:
-        if isinstance(column, Raw):
+        if isinstance(column, Coded):
             return column
         if is_a(column, "pandas", "Series"):
             return _from_pandas(column)
-        if is_a(column, "polars", "Series"):
+        is_arrow = is_a(column, "pyarrow", "ChunkedArray") or is_a(column, "pyarrow", "Array")
+        if is_arrow and getattr(column.type, "tz", None):  # polars refuses some zones; all are UTC
+            column = column.cast(sys.modules["pyarrow"].timestamp(column.type.unit))
+        if is_arrow or is_a(column, "polars", "Series"):
             return _from_polars(column)
-        if is_a(column, "pyarrow", "ChunkedArray") or is_a(column, "pyarrow", "Array"):
-            import polars as pl
-
-            if getattr(column.type, "tz", None):  # moments are in UTC; polars refuses some zones
-                column = column.cast(sys.modules["pyarrow"].timestamp(column.type.unit))
-            return _from_polars(pl.Series(column))
         if isinstance(column, np.ndarray) and column.ndim == 1:
             return from_array(column)
         return from_values(list(column))
@@ -55,11 +47,10 @@ def _from_pandas(series: Any) -> Raw:
         return _from_pandas(series.dt.tz_convert(None))
     if isinstance(dtype, np.dtype) and dtype.kind != "O":
         return from_array(series.to_numpy())
+    if dtype.kind in "iu" and series.hasnans:
+        return np.ma.array(series.fillna(0).to_numpy(), mask=series.isna().to_numpy())
     if dtype.kind in "fiu":
-        if not series.hasnans:
-            return Numbers(series.to_numpy())
-        floats = series.to_numpy(np.float64, na_value=np.nan)
-        return Numbers(floats) if dtype.kind == "f" else _with_gaps(floats, series)
+        return series.to_numpy(np.float64, na_value=np.nan) if series.hasnans else series.to_numpy()
     if dtype.kind == "b" or pandas.api.types.infer_dtype(series) == "string":
         array = series.to_numpy() if isinstance(dtype, np.dtype) else series.array
         codes, distinct = pandas.factorize(array)
@@ -67,37 +58,46 @@ def _from_pandas(series: Any) -> Raw:
     return from_values(series.tolist())
 
 
-def _with_gaps(floats: NDArray[Any], series: Any) -> Raw:
-    """Gaps turn integers into floats, in which long codes would run together."""
-    if np.any(np.abs(floats) >= EXACT_INTEGERS):
-        return from_values(series.to_list())
-    return Numbers(floats, are_integers=True)
-
-
-def _from_polars(series: pl.Series) -> Raw:
+def _from_polars(column: Any) -> Raw:
     import polars as pl
 
     from symrules.data.cells.strings import codes_of, from_strings
 
-    dtype = series.dtype
-    if not (dtype.is_numeric() or dtype.is_temporal()) and polars_would_hang():
-        return from_values(series.to_list())
-    if isinstance(dtype, pl.Enum):
-        return Coded(codes_of(series), dtype.categories.to_list(), Style.DECLARED)
-    if dtype == pl.String:
-        return from_strings(series, Style.TYPED)
-    if dtype == pl.Categorical:
-        # All such columns share one list of categories, so only those in use count.
-        return from_strings(series.cast(pl.String), Style.DECLARED)
-    if dtype == pl.Boolean:
-        return Coded(codes_of(series), (False, True))
-    if dtype in (pl.Datetime, pl.Date, pl.Duration):
+    dtype = (series := pl.Series(column)).dtype
+    if dtype in (pl.Datetime, pl.Date, pl.Duration) or dtype.is_float():
         return from_array(series.to_numpy())
-    if dtype.is_float() or dtype.is_decimal():
-        floats = series.cast(pl.Float64).to_numpy() if dtype != pl.Float32 else series.to_numpy()
-        has_codes = dtype.is_decimal() and np.any(np.abs(floats) >= EXACT_INTEGERS)
-        return from_values(series.to_list()) if has_codes else Numbers(floats)
-    if dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128):
-        array = series.to_numpy()
-        return _with_gaps(array, series) if series.has_nulls() else Numbers(array)
+    is_integer = dtype.is_integer() and dtype not in (pl.Int128, pl.UInt128)
+    if is_integer and not series.has_nulls():
+        return series.to_numpy()
+    if dtype.is_decimal():
+        floats = series.cast(pl.Float64).to_numpy()
+        return from_values(series.to_list()) if np.any(abs(floats) >= EXACT_INTEGERS) else floats
+    if not polars_would_hang():
+        if is_integer:
+            return np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy())
+        if isinstance(dtype, pl.Enum):
+            return Coded(codes_of(series), dtype.categories.to_list(), Style.DECLARED)
+        if dtype == pl.Boolean:
+            return Coded(codes_of(series), (False, True))
+        if dtype in (pl.String, pl.Categorical):
+            # All categorical columns share one list of categories, so only those in use count.
+            style = Style.TYPED if dtype == pl.String else Style.DECLARED
+            return from_strings(series.cast(pl.String), style)
     return from_values(series.to_list())
+
+
+def to_series(cells: Cells) -> Any:
+    """A typed column as a series of polars."""
+    import polars as pl
+
+    array, kind, names = cells.array, cells.column.kind, cells.column.categories
+    if kind is Kind.DATE:
+        moments = pl.Series(moments_of(array))
+        return moments if np.any(array > np.floor(array)) else moments.cast(pl.Date)
+    if kind.is_ordered:
+        numbers = pl.Series(array, nan_to_null=True)
+        fits = kind is Kind.INTEGER and np.fmax.reduce(np.abs(array), initial=0) < 2**63
+        return numbers.cast(pl.Int64, wrap_numerical=True) if fits else numbers
+    values, dtype = ((False, True), None) if kind is Kind.BOOLEAN else (names, pl.Enum(names))
+    codes = array if array.min(initial=0) < 0 else array.view(np.uint32)  # which gathers faster
+    return pl.Series([*values, None], dtype=dtype).gather(codes)  # A gap's code picks the last.

@@ -9,15 +9,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.matching import category_key
-from symrules.data.cells.spelling import plain_text
 from symrules.data.table import Cells, Table
 from symrules.engines.related import ready
 from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.rules import Condition, Term
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, category_key, plain_text
 
 if TYPE_CHECKING:
     from symrules.relations.joins import Joiner

@@ -10,10 +10,10 @@ from contextlib import suppress
 from datetime import datetime
 from functools import lru_cache, partial
 
-from symrules.data.cells.matching import Categories, categories_of, category_key
-from symrules.data.cells.spelling import plain_text
+from symrules.data.cells.matching import Categories, categories_of
 from symrules.engines.prolog import terms
 from symrules.program import Program
+from symrules.schema import category_key, plain_text
 
 Spell = Callable[[str], str]
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, count
 
-from symrules.data.cells.matching import categories_of, category_key
+from symrules.data.cells.matching import categories_of
 from symrules.data.cells.spelling import gap_values
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.relational_operands import RelationalOperands
@@ -21,7 +21,7 @@ from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.rules import Ban, Rule
-from symrules.schema import Column, Kind, Label, label_key
+from symrules.schema import Column, Kind, Label, category_key, label_key
 
 QUERY_LIBRARY = "backward"
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from symrules.data.cells.matching import category_key
-from symrules.data.cells.spelling import gap_values, plain_text
+from symrules.data.cells.spelling import gap_values
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.categories import (
     categories_for,
@@ -13,7 +12,7 @@ from symrules.engines.prolog.categories import (
     twin_keys,
 )
 from symrules.program import Program
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, category_key, plain_text
 
 _HEADING = "% What the model knows of its columns, categories, classes and rules."
 

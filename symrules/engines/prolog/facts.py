@@ -9,7 +9,6 @@ from importlib.resources import files
 
 import numpy as np
 
-from symrules.data.cells.matching import category_key
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.engine import own_engine
 from symrules.engines.prolog.goals import Constants
@@ -21,7 +20,7 @@ from symrules.relations import query
 from symrules.relations.keys import GAP, Keys, Rows, distinct
 from symrules.relations.relation import Relation
 from symrules.rules import Relation as Declared
-from symrules.schema import Kind
+from symrules.schema import Kind, category_key
 
 _CHUNK_CELLS = 200_000  # More would save few calls, and Ctrl-C is heard only between them.
 # Facts that symrules wrote need no check, and hold dates as days.

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
-from symrules.data.cells.matching import category_key
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.layout import COMPARISONS, clause, grouped, negation
 from symrules.engines.prolog.predicates import relation_predicate
@@ -15,7 +14,7 @@ from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.relations import query
 from symrules.relations.keys import Texts
-from symrules.schema import Kind
+from symrules.schema import Kind, category_key
 
 Place = tuple[str, str]  # a relation's name, and one of its columns
 

@@ -11,8 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.matching import Categories, category_key
-from symrules.data.cells.spelling import plain_text
+from symrules.data.cells.matching import Categories
 from symrules.data.table import MISSING_CODE, Cells, Table
 from symrules.engines.prolog import terms
 from symrules.engines.prolog.categories import categories_for, spelling
@@ -26,7 +25,7 @@ from symrules.engines.prolog.standalone import program_clauses
 from symrules.errors import DataError, KnowledgeError, PrologError, quoted
 from symrules.language.lowering import lower
 from symrules.program import Program
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, category_key, plain_text
 
 _runners: dict[int, "Runner"] = {}
 

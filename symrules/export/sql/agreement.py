@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from symrules.analysis.check import Finding, check, faults_first
-from symrules.data.cells.conversion import shown
+from symrules.data.cells.origin import shown
 from symrules.data.cells.raw import Raw, Scalar, as_coded
-from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import raw_columns
 from symrules.engines.decider import Decider
 from symrules.engines.decisions import Decisions
@@ -26,7 +25,7 @@ from symrules.export.sql.expression import case_expression, points_expression
 from symrules.export.sql.relations import table_name
 from symrules.program import Program
 from symrules.relations.keys import GAP, Keys, Texts
-from symrules.schema import Kind, from_days
+from symrules.schema import Kind, from_days, plain_text
 from symrules.support.wording import counted
 
 _Answer = tuple[int, float]  # a rule's index, and the points

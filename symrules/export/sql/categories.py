@@ -10,7 +10,7 @@ from itertools import chain
 
 from symrules.data.cells import spelling
 from symrules.data.cells.conversion import lists_all
-from symrules.data.cells.matching import categories_of, category_key, character_key
+from symrules.data.cells.matching import categories_of
 from symrules.errors import RuleError, quoted
 from symrules.export.sql import values as spell
 from symrules.export.sql.dialects import SQL_SERVER
@@ -18,7 +18,7 @@ from symrules.export.sql.steps import Cell, Steps
 from symrules.export.sql.values import DIGITS
 from symrules.language import core
 from symrules.program import Program
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, category_key, character_key, plain_text
 
 # Two columns may hold any letter, but each costs a REPLACE. These are the accented Latin letters,
 # Greek and Cyrillic.
@@ -206,7 +206,7 @@ def _numbers(cell: Cell, column: Column, uses: Uses) -> list[tuple[str, str]]:
         code = known.exact[category]
         if number is None or known.find(number) != code:
             continue
-        if not number.is_integer() or known.by_key.get(spelling.plain_text(number)) != code:
+        if not number.is_integer() or known.by_key.get(plain_text(number)) != code:
             is_text = cell.sql.is_stored_as_text(cell.stored)
             value = f"CASE WHEN NOT {is_text} THEN {cell.sql.as_double(cell.text)} END"
             branches.append((f"{value} = {cell.sql.number(number)}", cell.sql.string(category)))

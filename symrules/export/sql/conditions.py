@@ -7,7 +7,7 @@ what the rules mean too. Only NOT needs its operand's NULL turned into false fir
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property
 
-from symrules.data.cells.spelling import TRUTH, plain_text
+from symrules.data.cells.spelling import TRUTH
 from symrules.errors import RuleError, quoted
 from symrules.export.sql import values as spell
 from symrules.export.sql.categories import read_category, text_column, text_uses
@@ -17,7 +17,7 @@ from symrules.export.sql.relations import QueryWriter
 from symrules.export.sql.steps import Cell, Steps
 from symrules.language import core
 from symrules.program import Program
-from symrules.schema import Kind, Label, from_days
+from symrules.schema import Kind, Label, from_days, plain_text
 
 # SQL has no defines, and each use repeats the text of one, so a chain of them can explode.
 MAX_EXPRESSION_LENGTH = 16 * 2**20

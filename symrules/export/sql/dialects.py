@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import Literal
 
-from symrules.data.cells.matching import WHITE_SPACE
 from symrules.errors import RuleError, quoted
 from symrules.export.sql.values import enclosed, finite
+from symrules.schema import WHITE_SPACE
 
 Template = Callable[..., str]
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from symrules.data.cells.matching import Categories, loose_key
-from symrules.data.cells.spelling import plain_text
 from symrules.engines.bans import unproved_bans
 from symrules.engines.probabilities import noted_counts, rule_probabilities
 from symrules.errors import RuleError, listed, notice, quoted
@@ -21,7 +20,7 @@ from symrules.language import core
 from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.rules import Ban
-from symrules.schema import Label, label_key
+from symrules.schema import Label, label_key, plain_text
 
 COLUMNS = ("prediction", "rule", "points", "probability")
 

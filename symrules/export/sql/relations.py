@@ -12,8 +12,6 @@ from functools import cache, partial
 from itertools import count
 from typing import Literal
 
-from symrules.data.cells.matching import category_key
-from symrules.data.cells.spelling import plain_text
 from symrules.errors import RuleError, quoted
 from symrules.export.sql.categories import read_entity
 from symrules.export.sql.cells import read_value
@@ -23,7 +21,7 @@ from symrules.language.lowering import lower
 from symrules.program import Program
 from symrules.relations import query
 from symrules.rules import Relation
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, category_key, plain_text
 
 # A cell as the table has it, as a number or a date, or as the text by which it is matched.
 Form = Literal["stored", "value", "key"]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from symrules.data.cells.matching import categories_of, category_key
+from symrules.data.cells.matching import categories_of
 from symrules.errors import RuleError, notice, quoted
 from symrules.export.sql.declarations import read_declarations
 from symrules.export.sql.expression import to_sql
@@ -14,7 +14,7 @@ from symrules.importers.sql.syntax import Query, room_to_nest, split_steps, word
 from symrules.importers.sql.translation import Translator
 from symrules.program import Program
 from symrules.rules import Compare, Constant, Member, Name, Rule, children, walk
-from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Target, label_order
+from symrules.schema import BOOLEAN_CATEGORIES, Column, Kind, Target, category_key, label_order
 from symrules.support.collector import collector_paused
 
 _HEADING = "Imported from SQL."

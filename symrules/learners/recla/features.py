@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from symrules.data.common import common_codes
 from symrules.data.table import Cells, Table
 from symrules.learners.arrays import Array, Floats
+from symrules.learners.common import common_codes
 
 
 @dataclass(frozen=True)

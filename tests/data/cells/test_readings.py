@@ -10,10 +10,11 @@ from tables import values
 
 from symrules import DataError
 from symrules.data.cells.spelling import gap_values
-from symrules.data.conform import conform, conform_row
+from symrules.data.conform import conform
 from symrules.data.files.reader import Source
 from symrules.data.frames.tables import to_table
 from symrules.data.labels import conform_labels, to_labels
+from symrules.engines.one_row import conform_row
 from symrules.schema import Column, Kind, Reading, Target
 
 pytestmark = pytest.mark.filterwarnings("ignore::symrules.SymrulesNotice")

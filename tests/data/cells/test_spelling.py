@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from symrules.data.cells.raw import iso_days
+from symrules.data.cells.conversion import iso_days
 from symrules.data.cells.spelling import folded, readings
 from symrules.schema import Kind, to_days
 

@@ -146,6 +146,14 @@ def test_an_empty_row_is_counted_wherever_a_piece_ends(shrink, write, n_above):
     assert f'row {n_above + 103}, column "n": "ten"' in _outcome(path, WANTED)
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("n_rows", range(36, 42))
+def test_blank_lines_at_the_end_are_no_rows_wherever_a_piece_ends(shrink, write, n_rows):
+    shrink(0)
+    batches = Source(write("t.csv", "word,n\n" + "a,1\n" * n_rows + "\n\n")).batches(WANTED)
+    assert sum(table.n_rows for table, _ in batches) == n_rows
+
+
 @pytest.mark.parametrize("wanted", [WANTED[:1], WANTED[1:]], ids=["later column", "first column"])
 def test_a_row_is_empty_only_if_its_unread_cells_are_too(shrink, write, wanted):
     path = write("t.csv", "word,n,last\n" + "a,1,x\n,,y\n,,\n\n" * 30)
@@ -181,7 +189,7 @@ def test_a_late_cell_settles_the_spelling_of_every_batch(shrink, write):
     wanted = [WANTED[0], Column("day", Kind.DATE)]
     batches = [table for table, _ in Source(path).batches(wanted)]
     assert values(batches[0].take(slice(1))) == {"n": [1234], "day": [datetime(2024, 2, 1)]}
-    assert batches[1].first_row == batches[0].n_rows
+    assert batches[1].row_numbers[0] == batches[0].n_rows + 1
 
 
 @pytest.mark.filterwarnings("ignore")

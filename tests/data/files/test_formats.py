@@ -152,6 +152,20 @@ def test_long_codes_stay_apart(first, dtype, read):
     assert found == [{"code": [str(first), str(first + 1)]}] * 4
 
 
+def test_the_blocks_of_a_parquet_file_join_up_with_their_gaps(read, monkeypatch):
+    monkeypatch.setattr("symrules.data.files.parquet._CELLS_PER_BLOCK", 10)
+    day, code = datetime(2024, 3, 1), 2**53 + 1
+    columns = {
+        "n": [1, 2, None, 4, 5],
+        "day": [day, None, day, day, None],
+        "word": ["b", None, "a", "b", "c"],
+        "code": [1, 2, 3, None, code],
+    }
+    expected = columns | {"code": ["1", "2", "3", None, str(code)]}
+    with pytest.warns(SymrulesNotice, match="to keep codes"):
+        assert read(_parquet(pa.table(columns))) == expected
+
+
 @pytest.mark.parametrize(("name", "columns"), [(None, ["x", "y"]), ("key", ["x", "y", "key"])])
 def test_the_index_of_pandas_is_neither_an_input_nor_the_target(name, columns, tmp_path):
     frame = pd.DataFrame({"x": [1, 2, 3], "y": list("aba")}, pd.Index([7, 3, 4], name=name))

@@ -12,9 +12,10 @@ from tables import CSV, ROWS, try_table, values
 
 from symrules import DataError, OptionError, SymrulesError, SymrulesNotice, read_table
 from symrules.data.conform import conform
-from symrules.data.files.blocks import MAX_COLUMNS, MAX_LINE
+from symrules.data.files.blocks import MAX_COLUMNS
 from symrules.data.files.reader import Source
 from symrules.schema import Column, Kind, Target
+from symrules.support.text import MAX_LINE
 
 HEADER, BODY = CSV.split("\n", 1)
 SEMICOLONS = CSV.replace(",", ";").replace('"Rome; RM"', "Rome, RM")

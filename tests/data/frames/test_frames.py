@@ -10,7 +10,8 @@ from scipy import sparse
 from tables import values
 
 from symrules import DataError, SymrulesNotice
-from symrules.data.frames.tables import to_polars, to_table
+from symrules.data.frames.series import to_series
+from symrules.data.frames.tables import to_table
 from symrules.schema import Column, Kind
 from symrules.support.threads import FEWEST_ROWS
 
@@ -44,7 +45,7 @@ TYPED = (
         lambda columns: pd.DataFrame(columns).astype({"ward": "category"}),
         lambda columns: pl.DataFrame(columns).cast({"ward": pl.Categorical}),
         lambda columns: pl.DataFrame(columns).to_dicts(),
-        lambda columns: to_polars(to_table(columns)),
+        lambda columns: {name: to_series(cells) for name, cells in to_table(columns).cells.items()},
     ],
 )
 def test_every_container_gives_the_same_table(hold):

@@ -6,8 +6,8 @@ import unicodedata
 import pytest
 
 from symrules import PrologError, RipperClassifier, SymrulesError, parse
-from symrules.data.cells.matching import category_key
 from symrules.engines.prolog import terms
+from symrules.schema import category_key
 
 RULES = """\
 target y: allow, block, review

@@ -5,11 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from symrules.data.cells.spelling import plain_text
 from symrules.data.conform import conform
-from symrules.data.frames.containers import is_sequence
+from symrules.data.frames.tables import is_sequence
 from symrules.errors import DataError, quoted
-from symrules.schema import Column, Kind
+from symrules.schema import Column, Kind, plain_text
 
 Weights = NDArray[np.float64] | None
 
