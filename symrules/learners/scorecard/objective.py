@@ -17,7 +17,7 @@ from symrules.learners.scorecard.terms import Constraints, Design, Term, known, 
 # rules. Elsewhere it would only make two copies of a strong rule look better than one.
 RIDGE, TAUGHT_POINTS_RIDGE = 0.05, 0.3
 # The parts of `Objective.price`. Higher prices give shorter scorecards, which miss more detail.
-TESTS_PER_COLUMN, OUTLIER, FADING, BREVITY = 300, 0.75, 3, 0.02
+TESTS_PER_COLUMN, OUTLIER, FADING, BREVITY = 300, 0.75, 3, 0.019
 USUAL_VARIANCE = 0.11  # That of a label with one positive row in eight, which pays `BREVITY`.
 WIDEST = 1e100  # A column beyond this, or with a spread below its inverse, gets no line.
 

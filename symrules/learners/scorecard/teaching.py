@@ -4,7 +4,7 @@ Fitting the teachers' probabilities on many rows, instead of the labels of a few
 hold more rules than the real rows could vouch for one by one.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from operator import call
 
@@ -12,20 +12,15 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Floats
-from symrules.learners.associations import classes_of
-from symrules.learners.compact.mixing import mixed_codes
-from symrules.learners.compact.sampling import branches, draw
+from symrules.learners.compact.sampling import branches
 from symrules.learners.examples import Examples
 from symrules.learners.scorecard.binning import Bins, bin_columns
+from symrules.learners.scorecard.blends import with_blends
 from symrules.learners.scorecard.losses import LOGISTIC, Targets
 from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, kernel_model
 from symrules.support.threads import in_threads
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
-N_SYNTHETIC = 6000  # More show the teachers more finely, and slow the search.
-# A synthetic row takes up to this share of its values from a second row of its class. More stray
-# from the data; fewer show the teachers only where they have seen the labels.
-MOST_SWAPPED = 0.6
 LEAST_EVIDENCE = 5.5  # In nats. Teachers that gain less on held-out rows may have learned noise.
 EXACT = 0.99  # A scorecard that explains this share of the loss leaves nothing to teach.
 # The nats by which each condition flatters a scorecard on its own rows, and the standard errors by
@@ -75,7 +70,7 @@ def teach(
     """
     if not examples.columns or len(targets) > MOST_TAUGHT or _is_exact(plain, targets):
         return None
-    extended = _with_synthetic_rows(examples, targets.loss is not LOGISTIC, rng)
+    extended = with_blends(examples, targets.loss is not LOGISTIC, rng)
     bins, streams = bin_columns(extended), branches(rng, 3)
     teachers = (
         partial(forest, bins, targets, streams[0]),
@@ -96,23 +91,6 @@ def _is_exact(scores: Floats, targets: Targets) -> bool:
     saved = targets.total_loss(targets.base) - targets.total_loss(scores)
     part_classes = targets.loss is LOGISTIC and np.array_equal(scores > 0, targets.values > 0.5)
     return part_classes or saved > EXACT * targets.reducible_loss
-
-
-def _with_synthetic_rows(examples: Examples, is_numeric: bool, rng: Generator) -> Examples:
-    """The real rows, then blends of two rows of one class, which weigh 1 in all.
-
-    Each class gets as many blends as any other, so a rare one is shown as finely as the rest.
-    """
-    classes = classes_of(examples, is_numeric)
-    shares = np.bincount(classes, examples.weights)[classes] / examples.weights.sum()
-    draws = (draw(examples.weights / shares, N_SYNTHETIC, rng) for _ in range(2))
-    parents, donors = (rows[classes[rows].argsort(kind="stable")] for rows in draws)
-    codes = mixed_codes(examples, parents, donors, rng.uniform(0, MOST_SWAPPED, N_SYNTHETIC), rng)
-    return replace(
-        examples.take(np.append(np.arange(examples.n_rows), parents)),
-        codes=codes.astype(examples.codes.dtype),
-        weights=np.append(examples.weights, shares[parents] / shares[parents].sum()),
-    )
 
 
 def _evidence(scores: Floats, targets: Targets) -> float:

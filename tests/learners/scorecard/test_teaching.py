@@ -3,9 +3,10 @@ import pytest
 from encoded import examples_of
 
 from symrules.learners.scorecard.binning import bin_columns
+from symrules.learners.scorecard.blends import N_BLENDS
 from symrules.learners.scorecard.losses import LOGISTIC, Targets
 from symrules.learners.scorecard.teachers import kernel_model
-from symrules.learners.scorecard.teaching import N_SYNTHETIC, teach
+from symrules.learners.scorecard.teaching import teach
 
 
 def test_a_rare_class_gets_half_of_the_synthetic_rows_but_only_its_own_weight():
@@ -15,7 +16,7 @@ def test_a_rare_class_gets_half_of_the_synthetic_rows_but_only_its_own_weight():
     targets = Targets(0.001 + 0.998 * y, np.ones(1000), LOGISTIC)
     lesson = teach(examples_of(X, y), targets, np.full(1000, targets.base), 0, rng)
     is_rare, weights = lesson.examples.labels[1000:] == 1, lesson.targets.weights[1000:]
-    assert is_rare.sum() == pytest.approx(N_SYNTHETIC / 2, abs=1)
+    assert is_rare.sum() == pytest.approx(N_BLENDS / 2, abs=1)
     assert np.average(is_rare, weights=weights) == pytest.approx(y.mean(), rel=0.01)
     assert lesson.targets.weights.sum() == pytest.approx(1000)
 
