@@ -10,7 +10,7 @@ from symrules.learners.base import Caps
 from symrules.learners.examples import Examples
 from symrules.learners.intrinsics import lowest_bit
 from symrules.learners.rule_lists import CodedRule, RuleList, covers_of, tightest, with_default
-from symrules.learners.weights import as_cases
+from symrules.learners.weights import with_case_weights
 from symrules.support.kernels import kernel
 
 _Data = tuple[Integers, Int32s, Floats]  # The rules' labels, and the rows' labels and weights.
@@ -34,7 +34,7 @@ def within_caps(examples: Examples, rule_list: RuleList, caps: Caps) -> RuleList
         len(rules) <= caps.rules and _sizes(examples, rules).sum() <= caps.conditions
     ):
         return rule_list
-    examples = as_cases(examples)
+    examples = with_case_weights(examples)
     rules = [rules[index] for index in np.unique(rule_list.decide(examples)) if index < len(rules)]
     loose = Caps(caps.rules, caps.conditions + _SHORTENED_WITHIN)
 

@@ -35,6 +35,6 @@ def case_weights(examples: Examples) -> Floats:
     return given if are_small and (given == given.round()).all() else scaled
 
 
-def as_cases(examples: Examples) -> Examples:
+def with_case_weights(examples: Examples) -> Examples:
     weights = case_weights(examples)
     return replace(examples, weights=weights if len(weights) else np.ones(examples.n_rows))

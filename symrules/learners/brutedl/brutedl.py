@@ -23,7 +23,7 @@ from symrules.learners.decoding import condition_of
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList, tightest
 from symrules.learners.trimming import within_caps
-from symrules.learners.weights import as_cases
+from symrules.learners.weights import with_case_weights
 from symrules.rules import Rule
 
 
@@ -79,7 +79,7 @@ class BruteDL(Learner):
     prune: bool = option(True, FLAG)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        examples = as_cases(examples)
+        examples = with_case_weights(examples)
         tests = candidate_tests(examples, self.max_cuts, self.max_values)
         space = make_space(examples, tests)
         pool, removals = self._search(space, min(self.max_depth, caps.conditions))

@@ -11,7 +11,7 @@ from symrules.learners.c45.tree import grow_tree, prune_tree
 from symrules.learners.c45.walks import Confidence
 from symrules.learners.examples import Examples
 from symrules.learners.trimming import within_caps
-from symrules.learners.weights import as_cases
+from symrules.learners.weights import with_case_weights
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -48,7 +48,7 @@ class C45(Learner):
     prune: bool = option(True, FLAG)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        unpruned = grow_tree(as_cases(examples), self.min_cases)
+        unpruned = grow_tree(with_case_weights(examples), self.min_cases)
         tree = prune_tree(unpruned, Confidence.of(self.confidence)) if self.prune else unpruned
         steps.grown(unpruned)
         if self.prune:

@@ -17,7 +17,7 @@ from symrules.learners.c45.walks import Confidence
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, covers_of, with_default
 from symrules.learners.trimming import within_caps, without_harmful
-from symrules.learners.weights import as_cases
+from symrules.learners.weights import with_case_weights
 
 _LEAST_LEAF_WEIGHT = 1 - 1e-9  # One row, allowing for rounding.
 
@@ -58,7 +58,7 @@ class C45Rules(Learner):
     variant: str = option("full", one_of("full", "simple"))
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        examples = as_cases(examples)
+        examples = with_case_weights(examples)
         tree = grow_tree(examples, self.min_cases)
         steps.grown(tree)
         confidence = Confidence.of(self.confidence)

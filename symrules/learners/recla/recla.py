@@ -30,7 +30,7 @@ from symrules.learners.recla.trials import LOSSES, CrossValidator, Trial, by_int
 from symrules.learners.recla.wrapped import wrap
 from symrules.learners.registry import LEARNERS
 from symrules.learners.rule_lists import RuleList
-from symrules.learners.weights import as_cases
+from symrules.learners.weights import with_case_weights
 
 _SPLITTINGS = ("ep", "ew", "km")
 _SEARCHES = ("vni", "ini")
@@ -111,7 +111,7 @@ class Recla(Learner):
     n_jobs: int | None = option(None, whole(1) | _JOBS | NONE)
 
     def learn(self, examples: Examples, caps: Caps, rng: np.random.Generator) -> Learned:
-        examples = as_cases(examples)
+        examples = with_case_weights(examples)
         values = np.array(examples.classes)
         targets = self._checked(targets_of(examples, values))
         wrapped = partial(wrap, caps=caps, costs=self.costs, seed=int(rng.integers(2**31)))
