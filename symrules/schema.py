@@ -1,4 +1,4 @@
-"""Columns, targets and labels: the types that data and rules share."""
+"""What data and rules share: columns, targets, labels, and when two categories are equal."""
 
 import re
 import unicodedata
@@ -125,9 +125,9 @@ def category_key(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def character_key(character: str) -> str:
-    """A character in lower case, with its accents apart; nothing for white space.
+    """A character in lower case, with each accent as a separate mark; "" for white space.
 
-    None from outside ASCII becomes plain ASCII, so ASCII categories need only SQL's LOWER.
+    A character outside ASCII never gets an ASCII key, so ASCII categories need only SQL's LOWER.
     """
     if character in WHITE_SPACE:
         return ""

@@ -7,7 +7,7 @@ import numpy as np
 
 from symrules.data.table import Cells, Table
 from symrules.errors import listed, notice
-from symrules.learners.common import common_codes
+from symrules.learners.common_categories import common_codes
 from symrules.program import PrologFile
 from symrules.schema import Kind
 from symrules.support.names import is_named_like_an_id

@@ -13,7 +13,7 @@ from symrules.schema import Column, Kind, plain_text
 Weights = NDArray[np.float64] | None
 
 _HEAVIEST = 1e100  # Sums and products of weights must stay finite.
-_WANTED = "a weight must be a finite number that is not negative; 0 leaves its row out"
+_WANTED = "a weight must be a number below 1e100 that is not negative; 0 leaves its row out"
 
 
 def read_weights(given: Any, X: Any = None, n_rows: int | None = None) -> Weights:

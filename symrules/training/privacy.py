@@ -10,7 +10,7 @@ from dataclasses import replace
 from symrules.data.cells.matching import categories_of
 from symrules.data.table import Table
 from symrules.engines.prolog.categories import is_read_by_knowledge, knowledge_spellings, twin_keys
-from symrules.learners.common import common_codes
+from symrules.learners.common_categories import common_codes
 from symrules.program import Program
 from symrules.rules import Declaration
 from symrules.schema import Column, Kind, category_key

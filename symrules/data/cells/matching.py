@@ -48,12 +48,12 @@ def _unique(pairs: Iterable[tuple[Hashable, int]]) -> dict[Any, int]:
 
 
 def loose_key(text: str) -> str:
-    """A key for class labels, under which "yes." is also "Yes"."""
+    """A key for class labels, sheet names and hints, under which "yes." is also "Yes"."""
     return _IGNORED_ENDING.sub(r"\1", folded(text))
 
 
 class Categories:
-    """The categories of a column. A value is the one that has its key.
+    """The categories of a column. A value matches the category with the same key.
 
     Categories that share a key are twins, and each matches only its exact spelling.
     """

@@ -18,11 +18,11 @@ POINT, COMMA = DECIMAL_MARKS = (".", ",")
 DAY_FIRST, MONTH_FIRST = DATE_ORDERS = ("dmy", "mdy")
 TWO_DIGIT_YEARS = range(1950, 2050)
 
-GAPS = frozenset(
+GAPS = frozenset(  # In any column, and only in this exact case.
     {"", "?", "N/A", "n/a", "NULL", "null", "NaN", "nan", "NaT", "<NA>", "<null>", "\\N"}
     | {"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"}
 )
-# These mean a gap among numbers, but may be real categories among words.
+# These mean a gap among numbers, but may be real categories among words. Any case counts.
 POSSIBLE_GAPS = frozenset(
     {"na", "n.a.", "none", "nil", "missing", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "."}
     | {gap.casefold() for gap in GAPS}
@@ -95,7 +95,7 @@ def tidied(text: str) -> str:
 
 
 def folded(text: str) -> str:
-    """A key under which case, spacing and Unicode form make no difference."""
+    """A key for names and truth words, whatever their case, spacing and Unicode form."""
     words = unicodedata.normalize("NFKC", tidied(text)).casefold().split()
     return _SPACING.sub("", " ".join(words))
 

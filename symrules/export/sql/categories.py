@@ -1,4 +1,4 @@
-"""SQL that matches a cell with the categories of a column, as `cells/matching.py` does."""
+"""SQL that matches a cell with the categories of a column, by `schema.category_key`."""
 
 import string
 import sys

@@ -11,7 +11,6 @@ from numpy.random import Generator
 
 from symrules.learners.arrays import Bits, Floats, Integers
 from symrules.learners.compact.bit_matrix import BitMatrix, literal_test
-from symrules.learners.compact.sampling import branches
 from symrules.learners.compact.sweeps import (
     BODY,
     LABEL,
@@ -26,6 +25,7 @@ from symrules.learners.compact.sweeps import (
 )
 from symrules.learners.examples import Examples, Test
 from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.sampling import branches
 from symrules.support.threads import in_threads
 
 # The price starts high, so that the rules that matter most come first and fill the caps.

@@ -7,8 +7,8 @@ from numpy.random import Generator
 
 from symrules.learners.compact.ensemble import tree_votes
 from symrules.learners.compact.forest import Splits
-from symrules.learners.compact.sampling import thin
 from symrules.learners.examples import MISSING, Examples, Operator, Test
+from symrules.learners.sampling import thin
 
 # Each of these buys time. Raised, it makes a weak but useful column or test less likely to be lost.
 MOST_COLUMNS, MOST_TESTS = 100, 480

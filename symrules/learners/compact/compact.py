@@ -24,13 +24,13 @@ from symrules.learners.compact.bit_matrix import make_bit_matrix, weight_of
 from symrules.learners.compact.candidates import MOST_COLUMNS, useful_columns
 from symrules.learners.compact.chance import beats_chance, significant
 from symrules.learners.compact.polishing import polish, supported
-from symrules.learners.compact.sampling import perplexity, thin
 from symrules.learners.compact.sweeps import Objective
 from symrules.learners.compact.teaching import teach
 from symrules.learners.covering.ripper import Ripper
 from symrules.learners.derived import sources_of
 from symrules.learners.examples import Examples
 from symrules.learners.rule_lists import CodedRule, RuleList
+from symrules.learners.sampling import perplexity, thin
 from symrules.learners.weights import relative_weights
 from symrules.learners.widening import widened
 from symrules.schema import Label

@@ -17,9 +17,9 @@ from symrules.learners.arrays import Int32s, Integers, UInt32s
 from symrules.learners.compact.annealing import Budget, Solution, cool
 from symrules.learners.compact.bit_matrix import make_bit_matrix, restrict, weight_of
 from symrules.learners.compact.forest import Splits, TreeData, grow_tree
-from symrules.learners.compact.sampling import branches, draw, perplexity
 from symrules.learners.compact.sweeps import Objective
 from symrules.learners.examples import Examples, Test
+from symrules.learners.sampling import branches, draw, perplexity
 from symrules.support.kernels import kernel
 from symrules.support.threads import in_threads
 

@@ -15,9 +15,9 @@ from symrules.learners.compact.ensemble import (
     list_votes,
     tree_votes,
 )
-from symrules.learners.compact.mixing import mixed_codes
-from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples, Test
+from symrules.learners.mixing import mixed_codes
+from symrules.learners.sampling import draw
 
 # More synthetic rows show the ensemble's boundary more finely, and slow the search.
 FEWEST_SYNTHETIC, SYNTHETIC_PER_ROW, MOST_SYNTHETIC = 16_000, 8, 32_000

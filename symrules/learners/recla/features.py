@@ -9,7 +9,7 @@ import numpy as np
 
 from symrules.data.table import Cells, Table
 from symrules.learners.arrays import Array, Floats
-from symrules.learners.common import common_codes
+from symrules.learners.common_categories import common_codes
 
 
 @dataclass(frozen=True)

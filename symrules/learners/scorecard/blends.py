@@ -1,4 +1,4 @@
-"""Synthetic rows on which teachers show what they have learned: blends of two like real rows."""
+"""Synthetic rows on which teachers show what they have learned: blends of two real rows."""
 
 from dataclasses import replace
 
@@ -7,9 +7,9 @@ from numpy.random import Generator
 
 from symrules.learners.arrays import Floats, UInt32s
 from symrules.learners.associations import classes_of
-from symrules.learners.compact.mixing import mixed_codes
-from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
+from symrules.learners.mixing import mixed_codes
+from symrules.learners.sampling import draw
 
 N_BLENDS = 6000  # More show the teachers more finely, and slow the search.
 # A blend takes up to this share of its values from a donor, the nearest of so many rows of its
@@ -26,7 +26,9 @@ def with_blends(examples: Examples, is_numeric: bool, rng: Generator) -> Example
     classes = classes_of(examples, is_numeric)
     shares = np.bincount(classes, examples.weights)[classes] / examples.weights.sum()
     drawn = draw(examples.weights / shares, N_BLENDS, rng)
-    shuffles = (rng.permutation(drawn) for _ in range(1 + N_CANDIDATES))
+    # A number is predicted better with any donor: far ones tell correlated columns' slopes apart.
+    n_candidates = 1 if is_numeric else N_CANDIDATES
+    shuffles = (rng.permutation(drawn) for _ in range(1 + n_candidates))
     parents, *candidates = (rows[classes[rows].argsort(kind="stable")] for rows in shuffles)
     donors = nearest(examples, parents, np.array(candidates))
     codes = mixed_codes(examples, parents, donors, rng.uniform(0, MOST_SWAPPED, N_BLENDS), rng)

@@ -1,4 +1,4 @@
-"""The scorecard learner: a few rules whose amounts add up to log-odds, or to a number.
+"""The steps of learning a scorecard, whose amounts add up to log-odds or to a number.
 
 Matrix products run on one thread each. They are too small to gain from more, and their rounding
 then cannot depend on the number of cores. The threads go to the teachers and the folds.
@@ -15,9 +15,9 @@ from threadpoolctl import threadpool_limits
 from symrules.errors import OptionError, quoted, suggestion
 from symrules.learners.arrays import Floats
 from symrules.learners.base import Caps
-from symrules.learners.compact.sampling import branches, thin
 from symrules.learners.copies import distinct_examples
 from symrules.learners.examples import Examples
+from symrules.learners.sampling import branches, thin
 from symrules.learners.scorecard.card import LOG_ODDS_PER_POINT, Scorecard
 from symrules.learners.scorecard.cuts import HeldOut
 from symrules.learners.scorecard.losses import LOGISTIC, SQUARED, Targets

@@ -1,4 +1,4 @@
-"""Three accurate models that nobody could read, and their blend.
+"""Three accurate models that nobody could read, and their stacked score.
 
 A teacher learns from the first rows of the examples, which have targets, and scores all of them.
 Its score for a row with a target is held out: it comes from models that never saw that row.
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Array, Floats, Integers
-from symrules.learners.compact.sampling import draw
 from symrules.learners.examples import Examples
+from symrules.learners.sampling import draw
 from symrules.learners.scorecard.binning import RARE, Bins
 from symrules.learners.scorecard.losses import Targets, fit_ridge
 from symrules.learners.scorecard.trees import add_trees
@@ -30,7 +30,7 @@ MOST_FEATURES, N_LANDMARKS = 300, 120  # The kernel model's time grows with the 
 NARROWNESS = 1.5  # Of the kernel. More follows finer curves, and more noise.
 FARTHEST = 3  # In standard deviations. Outliers would tilt a line.
 FLAG_SCALE = 1.5  # It sets the penalty on a category's coefficient, against that on a number's.
-EQUALITY = 10.0  # In nats: how firmly the blend holds to equal shares.
+EQUALITY = 10.0  # In nats: how firmly stacking holds to equal shares.
 _NEGLIGIBLE = 1e-6
 
 
@@ -89,8 +89,8 @@ def kernel_model(examples: Examples, bins: Bins, targets: Targets, rng: Generato
     return best
 
 
-def blend(scores: Floats, targets: Targets) -> Floats:
-    """The teachers' lines of scores, weighted and calibrated by their held-out part (stacking)."""
+def stacked(scores: Floats, targets: Targets) -> Floats:
+    """The teachers' scores, a row each, weighted and calibrated by their held-out part."""
     mean = scores.mean(axis=0)
     # Corrections to the mean: a free shift, a nearly free stretch, and a lean to each teacher.
     features = np.vstack([np.ones_like(mean), mean - targets.base, scores - mean])

@@ -12,12 +12,12 @@ import numpy as np
 from numpy.random import Generator
 
 from symrules.learners.arrays import Floats
-from symrules.learners.compact.sampling import branches
 from symrules.learners.examples import Examples
+from symrules.learners.sampling import branches
 from symrules.learners.scorecard.binning import Bins, bin_columns
 from symrules.learners.scorecard.blends import with_blends
 from symrules.learners.scorecard.losses import LOGISTIC, Targets
-from symrules.learners.scorecard.teachers import blend, boosted_trees, forest, kernel_model
+from symrules.learners.scorecard.teachers import boosted_trees, forest, kernel_model, stacked
 from symrules.support.threads import in_threads
 
 MOST_TAUGHT = 10_000  # With more real rows than this, teaching costs much time and adds little.
@@ -27,7 +27,7 @@ EXACT = 0.99  # A scorecard that explains this share of the loss leaves nothing 
 # which it must still lead the teachers. Lower values keep more short but overfitted scorecards.
 OPTIMISM, CLEAR_LEAD = 4.0, 2.5
 OWN = 0.25  # The share of a real row's target that is its own label, and not the teachers' view.
-# The real rows have at least this share of the weight, and half the rest when there are so many.
+# The real rows' share of the weight starts at `LEAST_REAL`, and is halfway to 1 at `HALFWAY_ROWS`.
 # More weight on them brings in their noise; less, the teachers' bias.
 LEAST_REAL, HALFWAY_ROWS = 0.2, 8000
 
@@ -80,7 +80,7 @@ def teach(
     opinions = np.array(list(in_threads(call, teachers)))
     if _evidence(opinions[:, : len(targets)].mean(axis=0), targets) < LEAST_EVIDENCE:
         return None
-    scores = blend(opinions, targets)
+    scores = stacked(opinions, targets)
     if _is_clearly_better(plain, size, scores[: len(targets)], targets):
         return None
     return _mixed(extended, bins, targets, scores)
