@@ -73,6 +73,10 @@ class Place:
         words = _words(self.name)[: -1 if self.is_named_as_key else None]
         return not _ROLE_WORDS.isdisjoint(words[-1:])
 
+    def is_named_after(self, key: Place) -> bool:
+        """As first_order_id is after order_id."""
+        return bool(key.subject) and self.subject.endswith(key.subject)
+
     @property
     def is_first(self) -> bool:
         """A relation's first column is usually what its rows are about."""
@@ -271,6 +275,8 @@ def _nearest_key(place: Place, integers: list[Place], linked: set[Place]) -> Pla
     is_joined = any(each.relation is place.relation for each in linked)
     if is_joined and (place.is_named_as_key or place.is_named_as_role) and not place.is_unique:
         keys = [key for key in integers if key.relation is place.relation and key.is_unique]
+        # Small integers always lie among a table's own ids, so product_id is no order_id.
+        keys = [key for key in keys if place.is_named_as_role or place.is_named_after(key)]
         keys = [key for key in keys if key in linked and _share(place, key) >= CONTAINED]
     elif not is_joined and place.relation.name and (place.is_first or place.is_named_as_key):
         keys = [key for key in integers if key.relation is not place.relation]

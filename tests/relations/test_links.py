@@ -133,3 +133,12 @@ def test_undated_lines_are_reached_only_through_their_dated_order():
         "lines.order_id = orders.order_id",
         "orders.day < opened",
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "is_linked"), [("product_id", False), ("first_order_id", True), ("parent_id", True)]
+)
+def test_small_keys_point_into_their_own_table_only_if_their_name_says_so(name, is_linked):
+    orders = {"order_id": range(1, 61), "account_id": OWNERS, name: [*range(1, 7)] * 10}
+    links = linked(ACCOUNTS, {"orders": orders, "lines": {"order_id": [*range(1, 61)] * 2}})
+    assert (f"orders.{name}" in str(links)) == is_linked
